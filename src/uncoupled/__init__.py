@@ -1,0 +1,53 @@
+"""Regression without labels, from pairwise comparisons and the target's distribution."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from uncoupled.comparisons import Comparisons
+    from uncoupled.estimators.calibrated_ranking import CalibratedRanking
+    from uncoupled.estimators.risk_approximation import RiskApproximation
+    from uncoupled.estimators.svm_rank import SVMRank
+    from uncoupled.estimators.target_transformation import TargetTransformation
+    from uncoupled.marginals.base import Marginal
+    from uncoupled.marginals.brackets import BracketMarginal
+    from uncoupled.marginals.empirical import EmpiricalMarginal
+    from uncoupled.marginals.kde import KDEMarginal
+    from uncoupled.marginals.percentiles import PercentileMarginal
+
+__all__ = [
+    "BracketMarginal",
+    "CalibratedRanking",
+    "Comparisons",
+    "EmpiricalMarginal",
+    "KDEMarginal",
+    "Marginal",
+    "PercentileMarginal",
+    "RiskApproximation",
+    "SVMRank",
+    "TargetTransformation",
+]
+
+# Loaded on first use: scikit-learn takes seconds to import, and most workflow steps do not need it.
+_HOMES = {
+    "BracketMarginal": "marginals.brackets",
+    "CalibratedRanking": "estimators.calibrated_ranking",
+    "Comparisons": "comparisons",
+    "EmpiricalMarginal": "marginals.empirical",
+    "KDEMarginal": "marginals.kde",
+    "Marginal": "marginals.base",
+    "PercentileMarginal": "marginals.percentiles",
+    "RiskApproximation": "estimators.risk_approximation",
+    "SVMRank": "estimators.svm_rank",
+    "TargetTransformation": "estimators.target_transformation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'uncoupled' has no attribute {name!r}")
+    return getattr(import_module(f"uncoupled.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

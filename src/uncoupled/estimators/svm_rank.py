@@ -1,0 +1,87 @@
+"""SVMRank, the paper's ranking baseline."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from uncoupled.arrays import Floats
+from uncoupled.comparisons import Comparisons
+from uncoupled.estimators.base import UncoupledRegressor
+from uncoupled.estimators.solvers import bfgs
+from uncoupled.estimators.whitening import Whitening
+
+SCORE_DECIMALS = 7  # Scores closer than this are equal: rounding error must not break their tie.
+
+
+class SVMRank(UncoupledRegressor):
+    """Score items with a linear SVM on x⁺ − x⁻, and predict F⁻¹ of the score's rank among the rows of X.
+
+    The SVM minimises ½‖θ‖² + C Σ max(0, 1 − θᵀ(x⁺ − x⁻))² on whitened features.
+
+    Parameters
+    ----------
+    C : float
+        The price of a violated margin. The margin is measured in whitened features, so it has no units.
+    alpha : float
+        A further ridge penalty on the coefficients of the standardised features, added to the mean loss.
+    tol : float
+        The solver stops when the gradient's norm, in whitened coordinates, is under this.
+    max_iter : int
+
+    Attributes
+    ----------
+    coef_, intercept_ : the linear score, in the features' units
+    marginal_, n_iter_
+    """
+
+    def __init__(self, *, C: float = 1.0, alpha: float = 0.0, tol: float = 1e-7, max_iter: int = 500) -> None:
+        self.C = C
+        self.alpha = alpha
+        self.tol = tol
+        self.max_iter = max_iter
+
+    def fit(
+        self, X: ArrayLike, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
+    ) -> Self:
+        """Fit to (n, d) features, pairs of their row positions (larger first) and the target's distribution."""
+        self._check_number("C", 1e-12)
+        self._check_number("alpha", 0)
+        self._check_number("tol", 0)
+        self._check_number("max_iter", 1)
+        rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal)
+        whitening = Whitening(rows)
+
+        winners, losers, weights = comparisons.outcomes()
+        compared, positions = np.unique([winners, losers], return_inverse=True)
+        winners, losers = positions.reshape(2, -1)
+        items = whitening.transform(rows[compared])
+        shares = weights / weights.sum()
+        penalty = 1 / (2 * self.C * weights.sum()) + self.alpha * whitening.ridge
+
+        def objective(theta: Floats) -> tuple[float, Floats]:
+            scores = items @ theta
+            slack = np.maximum(1 - scores[winners] + scores[losers], 0)
+            pull = shares * slack
+            slopes = np.bincount(losers, pull, len(items)) - np.bincount(winners, pull, len(items))
+            return pull @ slack + penalty @ theta**2, 2 * (slopes @ items + penalty * theta)
+
+        theta, self.n_iter_, failure = np.zeros(len(penalty)), 0, None
+        if len(theta):
+            theta, self.n_iter_, failure = bfgs(
+                objective, theta, np.diag(1 + penalty), self.tol, self.max_iter
+            )
+        self.intercept_, self.coef_ = whitening.on_features(np.concatenate([[0], theta]))
+        self._scores, counts = np.unique(self._score(rows), return_counts=True)
+        self._ranks = (np.cumsum(counts) - counts / 2) / len(rows)
+        self.marginal_ = marginal
+        if failure:
+            self._warn_not_converged(failure)
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        ranks = np.interp(self._score(self._check_predict_input(X)), self._scores, self._ranks)
+        return self.marginal_._value_at_rank(ranks)
+
+    def _score(self, X: Floats) -> Floats:
+        return np.round(X @ self.coef_ + self.intercept_, SCORE_DECIMALS)

@@ -1,0 +1,56 @@
+"""Choosing a kernel's bandwidth by held-out log likelihood."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.marginals.lattice import Lattice
+
+N_FOLDS = 5
+MAX_SAMPLE = 2000
+RESOLUTION = 12
+# The lattice's mean log density is good to about 1e-5. Closer calls than this are settled exactly.
+CLOSE_CALL = 5e-5
+# A point this far out on its neighbours' kernels is scored exactly too.
+FAINT = np.exp(-4.5)
+
+
+def choose_bandwidth(sample: Floats, candidates: Floats) -> float:
+    """The candidate with the best 5-fold held-out log likelihood, on at most 2,000 of the sample."""
+    shuffled = shuffled_subsample(sample)
+    n_folds = min(N_FOLDS, len(shuffled))
+    sizes = [len(part) for part in np.array_split(shuffled, n_folds)]
+    order = np.argsort(shuffled)
+    values, folds = shuffled[order], np.repeat(np.arange(n_folds), sizes)[order]
+    scores = np.array([held_out_score(values, folds, bandwidth) for bandwidth in candidates])
+    close = candidates[scores >= scores.max() - CLOSE_CALL]
+    if len(close) == 1:
+        return float(close[0])
+    return float(max(close, key=lambda bandwidth: held_out_score(values, folds, bandwidth, exact=True)))
+
+
+def shuffled_subsample(sample: ArrayLike) -> Floats:
+    # Sorting removes the given order. Shuffling follows, as folds of a sorted sample choose too wide a kernel.
+    return np.random.default_rng(0).permutation(np.sort(np.asarray(sample, dtype=float)))[:MAX_SAMPLE]
+
+
+def held_out_score(values: Floats, folds: Indices, bandwidth: float, *, exact: bool = False) -> float:
+    """The mean log density of the sorted values, each under the KDE of the other folds."""
+    lattice = Lattice(values, bandwidth, RESOLUTION)
+    peak = 1 / (np.sqrt(2 * np.pi) * RESOLUTION)
+    total = 0.0
+    for fold in range(folds.max() + 1):
+        held = folds == fold
+        sums = lattice.at_values(lattice.smooth((~held).astype(float), blur=1 / 3))[held] / peak
+        rough = exact | (sums < FAINT)
+        total += np.log(sums[~rough]).sum() + _log_kernel_sums(values[held][rough], values[~held], bandwidth)
+        total -= held.sum() * np.log((~held).sum() * bandwidth * np.sqrt(2 * np.pi))
+    return total / len(values)
+
+
+def _log_kernel_sums(points: Floats, centres: Floats, bandwidth: float) -> float:
+    exponents = -0.5 * ((points[:, None] - centres) / bandwidth) ** 2
+    largest = exponents.max(axis=1)
+    # The floor keeps exp off its slow path for underflow.
+    terms = np.exp(np.maximum(exponents - largest[:, None], -700))
+    return float((largest + np.log(terms.sum(axis=1))).sum())
