@@ -1,0 +1,1 @@
+"""What the workflow's rules call. Nothing in here is public."""
