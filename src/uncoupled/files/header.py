@@ -23,7 +23,11 @@ def find_header(rows: list[list[str]]) -> tuple[int, bool]:
         return above[-1], True  # The first full row is data, so the header has gaps.
     if rows[first][:2] == ["", "0"]:
         return first, True  # pandas numbers the columns that have no names.
-    return first, not all(numbers)
+    # Words beside fractions, with the same mix on the next row, are data too.
+    below = next((rows[i] for i in candidates if i > first), [])
+    fractions = sum(is_number(cell) and "." in cell for cell in rows[first])
+    alike = numbers == [is_number(cell) for cell in below if cell]
+    return first, not (all(numbers) or (alike and fractions > 0))
 
 
 def _is_preamble(rows: list[list[str]], i: int) -> bool:

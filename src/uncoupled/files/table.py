@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -57,6 +57,7 @@ class Table:
     Attributes
     ----------
     name, format : the file, and how it was split into cells
+    decimal : the decimal mark, if the user gave one
     columns : the names in the header; an unnamed column is called "column 3"
     unnamed : the names that were made up in that way
     notes : what was skipped or assumed, in words for the user
@@ -64,7 +65,7 @@ class Table:
 
     def __init__(self, name: str, grid: Grid, decimal: str | None, notes: list[str]) -> None:
         self.name, self.format, self.notes = name, grid.format, notes
-        self._grid, self._decimal = grid, decimal
+        self._grid, self.decimal = grid, decimal
         self._rows: Indices = np.arange(grid.height)
         self._name_columns()
         if grid.skipped:
@@ -109,12 +110,12 @@ class Table:
         texts = [text for text in self.text(column)[unread][::step] if fold(text) not in MISSING]
         return 2 * sum(map(is_number, texts)) + np.isfinite(known[::step]).sum() >= len(texts)
 
-    def numbers(self, column: str) -> Floats:
-        """The cells as finite numbers, and NaN where a value is missing."""
+    def numbers(self, column: str, *, missing: Collection[str] = ()) -> Floats:
+        """The cells as finite numbers, and NaN where a value is missing or is one of these words."""
         values, unread = self._known(column)
         if unread.any():
             codes, distinct = pd.factorize(self.text(column)[unread])
-            values[unread] = self._parse(distinct, column)[codes]
+            values[unread] = self._parse(distinct, column, missing)[codes]
         return values
 
     def keep(self, rows: NDArray[np.bool_]) -> None:
@@ -135,7 +136,7 @@ class Table:
         known = known[self._rows]
         return known, np.isnan(known) & (not self._grid.all_numbers)
 
-    def _parse(self, texts: Texts, column: str) -> Floats:
+    def _parse(self, texts: Texts, column: str, missing: Collection[str]) -> Floats:
         def refuse(text: str, problem: str) -> InputError:
             return self.error(int(np.argmax(self.text(column) == text)), column, f"{shown(text)} {problem}")
 
@@ -148,7 +149,7 @@ class Table:
             odd = next(text for text in texts if symbols[1] in text)
             raise refuse(odd, f"is in {symbols[1]}, but other cells are in {symbols[0]}. Use one currency.")
 
-        mark = self._decimal or _usual_decimal(texts)
+        mark = self.decimal or _usual_decimal(texts)
         if mark is None:
             doubtful = next((text for text in texts if re.search("[.,]", text) and is_number(text)), None)
             mark = self._file_decimal if doubtful else "."
@@ -167,7 +168,7 @@ class Table:
         for text in texts[np.isnan(values)]:
             if is_number(text):
                 raise refuse(text, f"does not fit the decimal mark {mark!r}. Write all numbers the same way.")
-            if fold(text) not in MISSING:
+            if fold(text) not in MISSING and fold(text) not in missing:
                 raise refuse(text, "is not a finite number. Correct it, empty the cell, or delete the row.")
         return values
 

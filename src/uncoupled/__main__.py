@@ -1,0 +1,6 @@
+"""`python -m uncoupled` is the `uncoupled` command."""
+
+from uncoupled.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,102 @@
+"""The diagnostics that `--plot` draws."""
+
+import warnings
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from scipy.stats import rankdata
+
+from uncoupled.arrays import Floats
+from uncoupled.cli.fitting import Fit
+from uncoupled.cli.inputs import Inputs
+from uncoupled.comparisons import Comparisons
+from uncoupled.files.spelling import Texts
+
+MAX_NAMED = 60
+MAX_DRAWN = 400
+BLUE, PALE, GREY = "#1f5fa8", "#a9c6e8", "#555555"
+# Ids such as $5 and $10 are text, not mathematics.
+_STYLE: Any = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def draw(inputs: Inputs, fit: Fit, options: Namespace, path: Path) -> None:
+    unit = "target" if options.marginal else "percentile"
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The id is still in the CSV.
+        figure = Figure(figsize=(11, 9), layout="constrained")
+        axes = figure.subplot_mosaic("ab;ac;ad")
+        _estimates(axes["a"], inputs.ids if inputs.new_ids is None else inputs.new_ids, fit, unit)
+        _agreement(axes["b"], inputs.comparisons, fit.item_estimates)
+        _spread(axes["c"], inputs, fit.item_estimates, unit)
+        _evidence(axes["d"], inputs.comparisons, len(inputs.ids))
+        accuracy = f": {fit.accuracy:.1%} of held-out comparisons right" if np.isfinite(fit.accuracy) else ""
+        figure.suptitle(options.method + accuracy)
+        figure.savefig(path, dpi=130)
+
+
+def _estimates(axes: Axes, ids: Texts, fit: Fit, unit: str) -> None:
+    n = len(ids)
+    places = np.unique(np.linspace(0, n - 1, MAX_DRAWN).round().astype(int))
+    rows = np.argsort(fit.values[:, 0], kind="stable")[places]
+    title = "Estimates"
+    if fit.values.shape[1] > 1:
+        axes.hlines(places + 1, *fit.values[rows, 1:].T, color=PALE, linewidth=2 if n <= MAX_NAMED else 1)
+        title += f" with {100 * fit.coverage:g}% intervals"
+    axes.plot(fit.values[rows, 0], places + 1, "o", color=BLUE, markersize=4 if n <= MAX_NAMED else 1.5)
+    axes.set(title=title, xlabel=unit)
+    if n <= MAX_NAMED:
+        names = ["".join(c if c.isprintable() else " " for c in name) for name in ids[rows]]
+        axes.set_yticks(places + 1, [name if len(name) < 30 else name[:27] + "..." for name in names], size=8)
+        axes.set_ylim(0.2, n + 0.8)
+    else:
+        axes.set_ylabel("items, in order" + (f" ({MAX_DRAWN} of {n:,} shown)" if n > MAX_DRAWN else ""))
+
+
+def _agreement(axes: Axes, comparisons: Comparisons, estimates: Floats) -> None:
+    first, second = (100 * rankdata(estimates) / len(estimates))[comparisons.pairs.T]
+    gap = first - second
+    bins = np.minimum(np.abs(gap) // 10, 9).astype(int)
+    agrees = np.where(comparisons.ties, 0.5, (1 + np.sign(gap)) / 2)
+    totals, right = (np.bincount(bins, w, 10) for w in (comparisons.weights, comparisons.weights * agrees))
+    seen = np.flatnonzero(totals)
+    axes.axhline(0.5, color=GREY, linestyle=":", label="chance")
+    axes.plot(
+        10 * seen + 5,
+        right[seen] / totals[seen],
+        "o-",
+        color=BLUE,
+        label="fitted comparisons (a tie is half)",
+    )
+    axes.set(title="Do judges agree more where items are far apart?", xlim=(0, 100), ylim=(0, 1.05))
+    axes.set(xlabel="gap between the two estimates, in percentiles", ylabel="verdicts that agree")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="lower right", frameon=False)
+
+
+def _spread(axes: Axes, inputs: Inputs, estimates: Floats, unit: str) -> None:
+    levels = np.linspace(0.01, 0.99, 99)
+    axes.plot(inputs.marginal.ppf(levels), levels, color=GREY, linestyle="--", label="marginal")
+    axes.plot(np.quantile(estimates, levels), levels, color=BLUE, label="items' estimates")
+    axes.set(title="Weak evidence pulls estimates to the middle", xlabel=unit, ylabel="share below")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="lower right", frameon=False)
+
+
+def _evidence(axes: Axes, comparisons: Comparisons, n: int) -> None:
+    counts = np.bincount(comparisons.pairs.ravel(), np.repeat(comparisons.weights, 2), n)
+    step = np.ceil((counts.max() + 1) / 40)
+    axes.hist(counts, np.arange(-0.5, counts.max() + step + 0.5, step).tolist(), color=BLUE)
+    axes.set(title="How often each item was compared", xlabel="comparisons", ylabel="items")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, integer=True))
