@@ -1,0 +1,53 @@
+"""A nonlinear m(x): infer each item's z from the comparisons, regress it on the features, and repeat."""
+
+from typing import Any
+
+import numpy as np
+
+from uncoupled.arrays import Floats
+from uncoupled.estimators.latent.accuracy import held_out_accuracy
+from uncoupled.estimators.latent.fitted import Fitted, Progress
+from uncoupled.estimators.latent.graph import Graph
+from uncoupled.estimators.latent.probit import fit_probit
+from uncoupled.estimators.latent.propagation import Beliefs
+from uncoupled.estimators.latent.stacking import DefaultLearners, GivenLearner, stack
+
+N_ROUNDS = 3
+N_SWEEPS = 16
+MAX_ITEMS = 60_000  # The default learners see no more: those with the most comparisons.
+
+
+def fit_flexible(
+    X: Floats, graph: Graph, start: Fitted, regressor: Any, rng: np.random.Generator, progress: Progress
+) -> Fitted:
+    """Improve on the linear `start`, with the given regressor or, for None, the default learners."""
+    items = rng.permutation(len(graph.rows))
+    if regressor is None and len(items) > MAX_ITEMS:
+        items = rng.permutation(items[np.argsort(-graph.degrees[items], kind="stable")[:MAX_ITEMS]])
+    rows, seed = graph.rows[items], int(rng.integers(1 << 31))
+    learners = DefaultLearners(X[rows], seed) if regressor is None else GivenLearner(regressor, X[rows], seed)
+    unseen = np.setdiff1d(graph.rows, rows, assume_unique=True)
+
+    centres = start.centres.copy()
+    beliefs = Beliefs(graph, centres[graph.rows], start.judges)
+    for done in range(N_ROUNDS):
+        progress((done + 0.2) / (N_ROUNDS + 0.4), f"round {done + 1} of {N_ROUNDS}")
+        beliefs.propagate(N_SWEEPS, learn_judges=graph.items_recur)
+        targets, weights = (values[items] for values in beliefs.working_response())
+        targets -= weights @ targets / weights.sum()
+        score = stack(learners(targets, weights, done == N_ROUNDS - 1), targets, weights)
+        centres[rows], centres[unseen] = score.held_out(), score(X[unseen])
+
+        # The comparisons themselves set the scale of m against the noise.
+        gaps = graph.gaps(centres[graph.rows])
+        flip = beliefs.judges.flip if graph.items_recur else None
+        probit = fit_probit(gaps[None], graph.weights, np.ones(1), flip=flip)
+        scale = max(probit.theta[0], 0)
+        centres *= scale
+        score = score._replace(shares=scale * score.shares)
+        beliefs.prior, beliefs.judges = centres[graph.rows], beliefs.judges._replace(flip=probit.flip)
+
+    uncompared = np.setdiff1d(np.arange(len(X)), graph.rows, assume_unique=True)
+    centres[uncompared] = score(X[uncompared])
+    accuracy = held_out_accuracy(gaps, graph.decisive, len(graph.rows))
+    return Fitted(score, centres, 0.0, beliefs.judges, accuracy, N_ROUNDS)

@@ -1,0 +1,119 @@
+"""Gaussian process regression with a length scale for each feature, and leave-one-out predictions."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.lapack import dpotri, dtrtri
+from scipy.optimize import minimize
+
+from uncoupled.arrays import Floats
+
+TUNING_ITEMS = 400
+TUNING_STEPS = 15
+EXACT_ITEMS = 1500
+N_CENTRES = 400
+BLOCK = 4096
+SCALE_SPREAD = 1.0  # The prior sd of a log length scale about the others.
+
+
+class Kernel(NamedTuple):
+    """Matérn 3/2 with variance 1, on features times `scales`. An item of weight w has variance `noise` / w."""
+
+    scales: Floats
+    noise: float
+
+    def distances(self, a: Floats, b: Floats) -> Floats:
+        a, b = a * self.scales, b * self.scales
+        squares = a @ (-2 * b.T)
+        squares += (a**2).sum(axis=1)[:, None]
+        squares += (b**2).sum(axis=1)
+        return np.sqrt(np.abs(squares, out=squares), out=squares)
+
+    def __call__(self, a: Floats, b: Floats) -> Floats:
+        distances = self.distances(a, b)
+        decay = np.exp(-distances)
+        distances += 1
+        distances *= decay
+        return distances
+
+
+class KernelScore(NamedTuple):
+    kernel: Kernel
+    centres: Floats
+    coef: Floats
+
+    def __call__(self, X: Floats) -> Floats:
+        blocks = (X[start : start + BLOCK] for start in range(0, len(X), BLOCK))
+        return np.concatenate([self.kernel(block, self.centres) @ self.coef for block in blocks])
+
+
+def negative_log_evidence(logs: Floats, X: Floats, targets: Floats, weights: Floats) -> tuple[float, Floats]:
+    """With its gradient in `logs`, the log scales and then the log noise. The amplitude is profiled out."""
+    kernel = Kernel(np.exp(logs[:-1]), np.exp(logs[-1]))
+    distances = kernel.distances(X, X)
+    decay = np.exp(-distances)
+    root = cholesky((1 + distances) * decay + np.diag(kernel.noise / weights), lower=True, check_finite=False)
+    inverse = dpotri(root, lower=True)[0]
+    inverse += np.tril(inverse, -1).T
+    coef = inverse @ targets
+    amplitude = targets @ coef / len(X) + 1e-12
+    by_covariance = (inverse - np.outer(coef, coef / amplitude)) / 2
+    by_noise = kernel.noise * (by_covariance.diagonal() / weights).sum()
+    by_covariance *= decay
+    by_scales = (
+        2 * kernel.scales**2 * ((by_covariance @ X * X).sum(axis=0) - by_covariance.sum(axis=1) @ X**2)
+    )
+    spread = (logs[:-1] - logs[:-1].mean()) / SCALE_SPREAD
+    value = len(X) / 2 * np.log(amplitude) + np.log(root.diagonal()).sum() + spread @ spread / 2
+    return value, np.append(by_scales + spread / SCALE_SPREAD, by_noise)
+
+
+def tune_kernel(X: Floats, targets: Floats, weights: Floats) -> Kernel:
+    """Maximise the evidence of the first few items."""
+    d = X.shape[1]
+    logs = minimize(
+        negative_log_evidence,
+        np.log(np.append(np.full(d, 0.7 / np.sqrt(d)), 0.05)),
+        args=(X[:TUNING_ITEMS], targets[:TUNING_ITEMS], weights[:TUNING_ITEMS]),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(-6, 3)] * d + [(-9, 4)],
+        options={"maxfun": TUNING_STEPS, "ftol": 1e-4},
+    ).x
+    logs = np.round(logs * 16) / 16  # The search's rounding errors stop here.
+    return Kernel(np.exp(logs[:-1]), float(np.exp(logs[-1])))
+
+
+def fit_kernel(kernel: Kernel, X: Floats, targets: Floats, weights: Floats) -> tuple[KernelScore, Floats]:
+    """The posterior mean, and each item's when it is left out. On many items, by Nyström's approximation."""
+    if len(X) <= EXACT_ITEMS:
+        inverse_root = _inverse_root(kernel(X, X), kernel.noise / weights)
+        coef = inverse_root @ targets @ inverse_root
+        return KernelScore(kernel, X, coef), targets - coef / np.einsum(
+            "ij,ij->j", inverse_root, inverse_root
+        )
+
+    centres = X[:N_CENTRES]
+    design = kernel(X, centres)
+    design *= np.sqrt(weights)[:, None]
+    gram = design.T @ design
+    root = cholesky(
+        gram
+        + kernel.noise * kernel(centres, centres)
+        + 1e-10 * np.trace(gram) / len(gram) * np.eye(len(gram)),
+        lower=True,
+    )
+    basis = solve_triangular(root, design.T, lower=True, overwrite_b=True, check_finite=False)
+    projection = basis @ (np.sqrt(weights) * targets)
+    residuals = targets - projection @ basis / np.sqrt(weights)
+    leverages = np.einsum("ij,ij->j", basis, basis)
+    coef = solve_triangular(root, projection, lower=True, trans="T")
+    return KernelScore(kernel, centres, coef), targets - residuals / (1 - leverages)
+
+
+def _inverse_root(matrix: Floats, diagonal: Floats) -> Floats:
+    """L⁻¹, where L Lᵀ = matrix + diag(diagonal). The matrix is overwritten."""
+    matrix[np.diag_indices_from(matrix)] += diagonal
+    root = cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
+    return dtrtri(root, lower=True, overwrite_c=True)[0]
