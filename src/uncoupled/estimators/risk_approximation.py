@@ -10,7 +10,7 @@ from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.base import UncoupledRegressor
 from uncoupled.estimators.bregman import GENERALISED_KL, pseudo_targets
 from uncoupled.estimators.rank_line import l1_line, least_squares_line
-from uncoupled.estimators.solvers import Solution, least_squares, minimise_risk
+from uncoupled.estimators.solvers import least_squares, minimise_risk
 from uncoupled.estimators.whitening import Whitening
 
 LINE_FITS = {"l1": l1_line, "least_squares": least_squares_line}
@@ -30,7 +30,7 @@ class RiskApproximation(UncoupledRegressor):
     loss : "squared" or "kl"
         φ(t) = t² with a linear h; or generalised KL with h = exp(θᵀa), for positive targets.
     lam : "sum", "released", "optimal" or float
-        λ: w₁ + w₂; that times n_U / (n_U + 2 n_R); the value of least variance, from a pilot fit; or as given.
+        λ: w₁ + w₂; that times n_U / (n_U + 2 n_R); the one of least variance, by a pilot fit; or as given.
     line : "l1" or "least_squares"
         How c₁ and c₂ are fitted.
     tail, n_grid : float, int
@@ -70,12 +70,11 @@ class RiskApproximation(UncoupledRegressor):
     def fit(
         self, X: ArrayLike, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
     ) -> Self:
-        """Fit to (n, d) features, pairs of their row positions (larger first) and the target's distribution."""
+        """Fit to (n, d) features, pairs of row positions (larger first) and the target's distribution."""
         self._check_parameters()
         rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal)
         if self.loss == "kl" and marginal.ppf(0.001) < 0:
             raise ValueError("loss='kl' needs positive targets, but the marginal has negative ones.")
-        whitening = Whitening(rows)
 
         nodes, density = marginal._nodes(self.tail, int(self.n_grid))
         c1, c2 = LINE_FITS[self.line](marginal.cdf(nodes), nodes, density)
@@ -84,12 +83,11 @@ class RiskApproximation(UncoupledRegressor):
         if self.lam == "released":
             self.lam_ *= len(rows) / (len(rows) + 2 * comparisons.weights.sum())
         elif self.lam == "optimal":
-            # For both losses, φ′(h) is affine in the score.
-            pilot_scores = rows @ whitening.on_features(self._solve(rows, comparisons, whitening).theta)[1]
-            self.lam_ = least_variance_lambda(pilot_scores, comparisons, self.w1_, self.w2_)
+            self._solve(rows, comparisons)
+            # For both losses, φ′(h) is affine in the pilot's score.
+            self.lam_ = least_variance_lambda(rows @ self.coef_, comparisons, self.w1_, self.w2_)
 
-        theta, self.n_iter_, failure = self._solve(rows, comparisons, whitening)
-        self.intercept_, self.coef_ = whitening.on_features(theta)
+        failure = self._solve(rows, comparisons)
         self.marginal_ = marginal
         if failure:
             self._warn_not_converged(failure)
@@ -99,16 +97,22 @@ class RiskApproximation(UncoupledRegressor):
         scores = self._check_predict_input(X) @ self.coef_ + self.intercept_
         return np.exp(np.minimum(scores, 700)) if self.loss == "kl" else scores
 
-    def _solve(self, X: Floats, comparisons: Comparisons, whitening: Whitening) -> Solution:
+    def _solve(self, X: Floats, comparisons: Comparisons) -> str | None:
+        """Set the coefficients for the current λ. If the solver did not converge, return why."""
         targets = pseudo_targets(comparisons, len(X), self.w1_, self.w2_, self.lam_)
+        whitening = Whitening(X, targets)
         if self.loss == "squared":
-            return least_squares(X, targets, whitening, self.alpha)
-        mean = self.w1_ + self.w2_  # In units of the mean, θ = 0 is a good start and `tol` is unit-free.
-        solution = minimise_risk(
-            X, targets / mean, whitening, GENERALISED_KL, self.alpha, self.tol, self.max_iter
-        )
-        solution.theta[0] += np.log(mean)
-        return solution
+            theta, self.n_iter_, failure = least_squares(targets, whitening, self.alpha)
+        else:
+            mean = self.w1_ + self.w2_  # In units of the mean, θ = 0 is a good start and `tol` is unit-free.
+            if mean <= 0:
+                raise ValueError("loss='kl' needs w₁ + w₂ > 0, but the target is too skewed: use 'squared'.")
+            theta, self.n_iter_, failure = minimise_risk(
+                X, targets / mean, whitening, GENERALISED_KL, self.alpha, self.tol, self.max_iter
+            )
+            theta[0] += np.log(mean)
+        self.intercept_, self.coef_ = whitening.on_features(theta)
+        return failure
 
     def _check_parameters(self) -> None:
         self._check_choice("loss", ("squared", "kl"))
@@ -128,7 +132,10 @@ def least_variance_lambda(slopes: Floats, comparisons: Comparisons, w1: float, w
     """Theorem 1's λ for items with φ′(h) = `slopes`, with the covariance C that the theorem leaves out."""
     winners, losers, weights = comparisons.outcomes()
     (var_plus, c), (_, var_minus) = np.cov(slopes[winners], slopes[losers], aweights=weights, ddof=0)
+    c = max(
+        c, 0
+    )  # C = (E φ′(h(X⁺)) − E φ′(h(X)))², so a negative estimate is noise, and could send λ anywhere.
     total = var_plus + var_minus + 2 * c
-    if total <= 1e-9 * (var_plus + var_minus):
+    if total <= 1e-20 * np.abs(slopes).max() ** 2:
         return w1 + w2  # λ does not change the variance.
     return float(2 * (w1 * (var_plus + c) + w2 * (var_minus + c)) / total)

@@ -11,7 +11,7 @@ from uncoupled.estimators.base import UncoupledRegressor
 from uncoupled.estimators.solvers import bfgs
 from uncoupled.estimators.whitening import Whitening
 
-SCORE_DECIMALS = 7  # Scores closer than this are equal: rounding error must not break their tie.
+SCORE_DECIMALS = 7  # Scores this close, in sds, are equal: rounding error must not break their tie.
 
 
 class SVMRank(UncoupledRegressor):
@@ -44,7 +44,7 @@ class SVMRank(UncoupledRegressor):
     def fit(
         self, X: ArrayLike, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
     ) -> Self:
-        """Fit to (n, d) features, pairs of their row positions (larger first) and the target's distribution."""
+        """Fit to (n, d) features, pairs of row positions (larger first) and the target's distribution."""
         self._check_number("C", 1e-12)
         self._check_number("alpha", 0)
         self._check_number("tol", 0)
@@ -69,9 +69,10 @@ class SVMRank(UncoupledRegressor):
         theta, self.n_iter_, failure = np.zeros(len(penalty)), 0, None
         if len(theta):
             theta, self.n_iter_, failure = bfgs(
-                objective, theta, np.diag(1 + penalty), self.tol, self.max_iter
+                objective, theta, np.diag(1 + 2 * penalty), self.tol, self.max_iter
             )
         self.intercept_, self.coef_ = whitening.on_features(np.concatenate([[0], theta]))
+        self._score_sd = np.linalg.norm(theta) or 1.0
         self._scores, counts = np.unique(self._score(rows), return_counts=True)
         self._ranks = (np.cumsum(counts) - counts / 2) / len(rows)
         self.marginal_ = marginal
@@ -84,4 +85,4 @@ class SVMRank(UncoupledRegressor):
         return self.marginal_._value_at_rank(ranks)
 
     def _score(self, X: Floats) -> Floats:
-        return np.round(X @ self.coef_ + self.intercept_, SCORE_DECIMALS)
+        return np.round((X @ self.coef_ + self.intercept_) / self._score_sd, SCORE_DECIMALS)

@@ -44,7 +44,7 @@ class TargetTransformation(UncoupledRegressor):
     def fit(
         self, X: ArrayLike, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
     ) -> Self:
-        """Fit to (n, d) features, pairs of their row positions (larger first) and the target's distribution."""
+        """Fit to (n, d) features, pairs of row positions (larger first) and the target's distribution."""
         self._check_choice("loss", LOSSES)
         self._check_number("alpha", 0)
         self._check_number("tol", 0)

@@ -22,16 +22,21 @@ class Whitening:
     basis : (d, rank)
     ridge : (rank,)
         For whitened coefficients θ, `ridge @ θ**2` is the squared norm of the standardised coefficients.
+    covariances : (rank,)
+        Of each coordinate with `targets`, if given: a regression then needs no second pass over X.
     """
 
-    def __init__(self, X: Floats) -> None:
+    def __init__(self, X: Floats, targets: Floats | None = None) -> None:
         n, d = X.shape
-        sums, products = np.zeros(d), np.zeros((d, d))
+        sums, with_targets, products = np.zeros(d), np.zeros(d), np.zeros((d, d))
+        level = 0.0 if targets is None else targets.mean()
         with np.errstate(invalid="ignore", over="ignore"):
             self._shift = _safe_shift(X)
-            for _, block in self.blocks(X):
-                sums += np.ones(len(block)) @ block
+            for rows, block in self.blocks(X):
                 products += block.T @ block
+                sums += np.ones(len(block)) @ block
+                if targets is not None:
+                    with_targets += (targets[rows] - level) @ block
         if not np.isfinite(products).all():
             finite_numbers(X, "X")
             raise ValueError("X has values too large to square: rescale its columns.")
@@ -45,6 +50,7 @@ class Whitening:
         kept = variances > COLLINEAR * variances[-1]
         self.ridge = 1 / variances[kept]
         self.basis = scale[:, None] * axes[:, kept] * np.sqrt(self.ridge)
+        self.covariances = with_targets @ self.basis / n
 
     def transform(self, X: Floats) -> Floats:
         return (X - self.mean) @ self.basis

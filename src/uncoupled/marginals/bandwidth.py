@@ -30,7 +30,7 @@ def choose_bandwidth(sample: Floats, candidates: Floats) -> float:
 
 
 def shuffled_subsample(sample: ArrayLike) -> Floats:
-    # Sorting removes the given order. Shuffling follows, as folds of a sorted sample choose too wide a kernel.
+    # Sorting removes the given order. Then shuffle, as folds of a sorted sample choose too wide a kernel.
     return np.random.default_rng(0).permutation(np.sort(np.asarray(sample, dtype=float)))[:MAX_SAMPLE]
 
 

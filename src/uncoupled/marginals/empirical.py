@@ -1,5 +1,7 @@
 """The empirical distribution of a sample of targets (Appendix B)."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -28,10 +30,13 @@ class EmpiricalMarginal(Marginal):
         return self.sample[np.clip(np.ceil(np.asarray(u) * n).astype(np.intp) - 1, 0, n - 1)]
 
     def _value_at_rank(self, u: ArrayLike) -> Floats:
-        # A predicted rank is an average, so it falls between the mid-ranks of two values. So does its target.
+        return between_atoms(u, *self._atoms)
+
+    @cached_property
+    def _atoms(self) -> tuple[Floats, Floats]:
+        """The mid-rank of each distinct value, and the values."""
         values, counts = np.unique(self.sample, return_counts=True)
-        ranks = (np.cumsum(counts) - counts / 2) / len(self.sample)
-        return np.interp(np.clip(np.asarray(u), EXTREME_QUANTILE, 1 - EXTREME_QUANTILE), ranks, values)
+        return (np.cumsum(counts) - counts / 2) / len(self.sample), values
 
     def _nodes(self, tail: float, n: int) -> tuple[Floats, Floats]:
         """The sample itself (Appendix B.1); evenly spaced order statistics stand in for a large one."""
@@ -40,6 +45,11 @@ class EmpiricalMarginal(Marginal):
             kept = self.ppf((np.arange(MAX_NODES) + 0.5) / MAX_NODES)
         values, counts = np.unique(kept if kept[0] < kept[-1] else self.sample, return_counts=True)
         return values, counts.astype(float)
+
+
+def between_atoms(u: ArrayLike, ranks: Floats, values: Floats) -> Floats:
+    """A predicted rank is an average, so it falls between the mid-ranks of two values. So does its target."""
+    return np.interp(np.clip(np.asarray(u), EXTREME_QUANTILE, 1 - EXTREME_QUANTILE), ranks, values)
 
 
 def mid_rank(ordered: Floats, values: Floats) -> Floats:

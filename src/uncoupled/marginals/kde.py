@@ -39,7 +39,7 @@ class KDEMarginal(Marginal):
         lattice = Lattice(values, self.bandwidth, RESOLUTION)
         mass = lattice.smooth(np.full(len(values), 1 / len(values)), blur=1 / 2)
         self._knots = lattice.knots()
-        self._cdf = np.maximum.accumulate(np.cumsum(mass) - mass / 2)
+        self._cdf = np.minimum(np.maximum.accumulate(np.cumsum(mass) - mass / 2), 1)
 
     def cdf(self, y: ArrayLike) -> Floats:
         return np.interp(np.asarray(y, dtype=float), self._knots, self._cdf)

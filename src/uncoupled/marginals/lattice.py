@@ -32,7 +32,7 @@ class Lattice:
     def smooth(self, weights: Floats, blur: float) -> Floats:
         """The weight that the values' kernels put on each knot.
 
-        Interpolating between knots adds variance: `blur` steps squared are taken off the kernel to allow for it.
+        Interpolating between knots adds variance: `blur` steps squared come off the kernel to allow for it.
         """
         binned = np.bincount(self.left, weights * (1 - self.fraction), self.size)
         binned += np.bincount(self.left + 1, weights * self.fraction, self.size)

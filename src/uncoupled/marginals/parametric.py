@@ -1,5 +1,6 @@
 """A frozen `scipy.stats` distribution as a marginal."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,36 +8,56 @@ from numpy.typing import ArrayLike
 
 from uncoupled.arrays import Floats
 from uncoupled.marginals.base import Marginal
+from uncoupled.marginals.empirical import MAX_NODES, between_atoms
 
 
 class ParametricMarginal(Marginal):
+    """A continuous or discrete distribution. A discrete one is treated as a large sample of it would be."""
+
     def __init__(self, distribution: Any) -> None:
         self.distribution = distribution
         # SciPy's newer distribution classes call the quantile function icdf.
         self._quantile = "ppf" if hasattr(distribution, "ppf") else "icdf"
         try:
-            ends = self.ppf([1e-9, 1 - 1e-9])
-        except (TypeError, ValueError) as error:
+            median = self.ppf(0.5)
+        except (AttributeError, TypeError, ValueError) as error:
             raise ValueError(f"The marginal must be one frozen distribution: {error}") from None
-        if ends.shape != (2,) or np.isnan(ends).any():
+        if np.ndim(median):
+            raise ValueError("The marginal must be one frozen distribution, but its parameters are arrays.")
+        if np.isnan(median):
             raise ValueError(
                 "The marginal's quantiles are NaN: it is constant, or its parameters are invalid."
             )
-        if ends[0] == ends[1]:
-            raise ValueError(f"The marginal is constant (always {ends[0]:g}): there is nothing to predict.")
+        if self._mass(median) > 1 - 1e-9:
+            raise ValueError(f"The marginal is constant (always {median:g}): there is nothing to predict.")
+        self._discrete = bool(self._mass(median) > 0)
 
     def cdf(self, y: ArrayLike) -> Floats:
         return self.distribution.cdf(y) - self._mass(y) / 2
 
     def ppf(self, u: ArrayLike) -> Floats:
         quantiles = getattr(self.distribution, self._quantile)(np.asarray(u, dtype=float))
+        # SciPy puts a discrete distribution's 0 quantile one step under its support.
         return np.maximum(quantiles, self.distribution.support()[0], dtype=float)
+
+    def _value_at_rank(self, u: ArrayLike) -> Floats:
+        if not self._discrete:
+            return super()._value_at_rank(u)
+        atoms, _ = self._atoms
+        return between_atoms(u, self.cdf(atoms), atoms)
+
+    def _nodes(self, tail: float, n: int) -> tuple[Floats, Floats]:
+        return self._atoms if self._discrete else super()._nodes(tail, n)
 
     def _mass(self, y: ArrayLike) -> Floats:
         return self.distribution.pmf(y) if hasattr(self.distribution, "pmf") else np.zeros(np.shape(y))
 
-    def _nodes(self, tail: float, n: int) -> tuple[Floats, Floats]:
-        if not self._mass(self.ppf(0.5)) > 0:
-            return super()._nodes(tail, n)
-        atoms, counts = np.unique(self.ppf(np.linspace(1e-9, 1 - 1e-9, 4 * n)), return_counts=True)
+    @cached_property
+    def _atoms(self) -> tuple[Floats, Floats]:
+        """The values at evenly spaced quantiles, and how many quantiles each takes."""
+        values = self.ppf((np.arange(MAX_NODES) + 0.5) / MAX_NODES)
+        # The far tails only if there is no other way: SciPy may sum every term on its way out to them.
+        if values[0] == values[-1]:
+            values[[0, -1]] = self.ppf([1e-10, 1 - 1e-10])
+        atoms, counts = np.unique(values, return_counts=True)
         return atoms, counts.astype(float)
