@@ -1,0 +1,34 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/fit.smk"
+include: "workflow/rules/present.smk"
+include: "workflow/rules/publish.smk"
+
+
+report: "workflow/report/workflow.rst"
+
+
+rule all:
+    default_target: True
+    localrule: True
+    input:
+        STATUSES,
+        rules.report.output,
+        result_files(full=False),
+
+
+rule full:
+    localrule: True
+    input:
+        STATUSES,
+        rules.full_report.output,
+        result_files(full=True),
+
+
+onsuccess:
+    print_summary()

@@ -1,0 +1,283 @@
+# The paper's protocol. Change it with --config, or with a file of your own that holds only what differs.
+# docs/configuration.md describes every key.
+
+results_dir: results
+banner: ""
+require_all_data: false
+only_datasets: []
+only_methods: []
+
+seeds: 30
+test_share: 0.2
+n_pairs: 5000
+flip: 0.0
+bandwidths: {low: 0.1, high: 20, count: 10}
+coverage: 0.9
+significance: 0.05
+
+# A cell replicates if it is this close to the printed mean; `verify` allows a far smaller difference.
+replication_tolerance: 0.05
+verify_tolerance: 0.001
+
+download: {timeout: 8, attempts: 3}
+blocks: {seconds: 45, max: 20}
+
+experiments:
+  table1: {}
+  replication: {}
+  pairs:
+    max_seeds: 10
+    vary: {n_pairs: &doubling [20, 40, 80, 160, 320, 640, 1280, 2560, 5120, 10240]}
+  beyond: {}
+  stress:
+    vary: {flip: [0.2], n_pairs: [100], per_item: [1]}
+  beyond_pairs:
+    max_seeds: 3
+    vary: {n_pairs: [20, 80, 320, 1280, 5120, 10240]}
+  flips:
+    max_seeds: 3
+    vary: {flip: [0.0, 0.1, 0.2, 0.3]}
+  privacy:
+    max_seeds: 3
+    vary: {per_item: [1, 2, 4, 8, 32]}
+  ecdf: {}
+  targets:
+    vary: {n_targets: [10, 20, 40, 80, 160, 320, 640, 1280]}
+  deviations: {}
+  synthetic:
+    vary: {n_pairs: *doubling}
+
+synthetic:
+  targets: [normal, uniform, lognormal]
+  seeds: 100
+  n_unlabeled: 100000
+  n_test: 20000
+  d: 5
+  noise: 0.1
+
+methods:
+  LR:
+    import: sklearn.linear_model.LinearRegression
+    supervised: true
+    cost: 0.002
+    experiments: [table1, replication, pairs, beyond, stress, beyond_pairs, flips, ecdf, targets, synthetic]
+  SVMRank:
+    import: uncoupled.SVMRank
+    marginal: kde
+    experiments: [table1, replication, pairs, deviations, synthetic]
+  RA:
+    import: uncoupled.RiskApproximation
+    marginal: kde
+    experiments: &everywhere
+      [table1, replication, pairs, beyond, stress, beyond_pairs, flips, ecdf, deviations, synthetic]
+  TT:
+    import: uncoupled.TargetTransformation
+    marginal: kde
+    experiments: *everywhere
+  CR:
+    import: uncoupled.CalibratedRanking
+    cost: 1.2
+    experiments: [beyond, stress, beyond_pairs, flips, privacy]
+  CR-linear:
+    import: uncoupled.CalibratedRanking
+    params: {regressor: linear}
+    cost: 0.02
+    experiments: [beyond, stress, beyond_pairs, flips, synthetic]
+  Logistic:
+    import: uncoupled.experiments.baselines.LogisticRanking
+    experiments: [beyond]
+  RF:
+    import: sklearn.ensemble.RandomForestRegressor
+    supervised: true
+    cost: 0.8
+    experiments: [beyond]
+  GB:
+    import: sklearn.ensemble.HistGradientBoostingRegressor
+    supervised: true
+    cost: 0.15
+    experiments: [beyond]
+  RA-ecdf:
+    import: uncoupled.RiskApproximation
+    experiments: [ecdf, targets, deviations]
+  TT-ecdf:
+    import: uncoupled.TargetTransformation
+    experiments: [ecdf, targets, deviations]
+  RA-released:
+    import: uncoupled.RiskApproximation
+    params: {line: least_squares, tail: 0, n_grid: 1000, lam: released}
+    marginal: kde
+    experiments: [replication, deviations]
+
+  # Each of these changes one thing, to show which choice explains a difference from the printed table.
+  RA-squares:
+    import: uncoupled.RiskApproximation
+    params: {line: least_squares}
+    marginal: kde
+    experiments: [deviations]
+  RA-small-lambda:
+    import: uncoupled.RiskApproximation
+    params: {lam: released}
+    marginal: kde
+    experiments: [deviations]
+  RA-best-lambda:
+    import: uncoupled.RiskApproximation
+    params: {lam: optimal}
+    marginal: kde
+    experiments: [deviations]
+  RA-wide:
+    import: uncoupled.RiskApproximation
+    marginal: &wide {import: uncoupled.KDEMarginal, params: {bandwidth: 2.31}}  # the grid's second value
+    experiments: [deviations]
+  TT-wide:
+    import: uncoupled.TargetTransformation
+    marginal: *wide
+    experiments: [deviations]
+  RA-upper-rank:
+    import: uncoupled.RiskApproximation
+    marginal: {import: uncoupled.experiments.variants.UpperRankMarginal}
+    experiments: [deviations]
+  SVMRank-argsort:
+    import: uncoupled.experiments.variants.ArgsortSVMRank
+    marginal: kde
+    experiments: [deviations]
+
+datasets:
+  housing:
+    file: housing.data
+    sha256: baadf72995725d76efe787b664e1f083388c79ba21ef9a7990d87f774184735a
+    urls:
+      - https://archive.ics.uci.edu/ml/machine-learning-databases/housing/housing.data
+    layout:
+      separator: whitespace
+      columns: [CRIM, ZN, INDUS, CHAS, NOX, RM, AGE, DIS, RAD, TAX, PTRATIO, B, LSTAT, MEDV]
+    target: MEDV
+    package:
+      import: mlxtend.data.boston_housing_data
+      fingerprint: 65bbbf24d6f69a662a9a05ef752ea93ca07fc3bdc63bb658f5a0fed3ea97ad9b
+    source: UCI Repository
+    credit: >-
+      Harrison and Rubinfeld, 1978. No known licence. Its column B builds in the assumption that racial
+      segregation raises prices; it is here only because the paper uses it
+  diabetes:
+    layout:
+      columns: [age, sex, bmi, bp, s1, s2, s3, s4, s5, s6, progression]
+    target: progression
+    package:
+      import: sklearn.datasets.load_diabetes
+      params: {return_X_y: true}
+      fingerprint: 091d04a47eb1e3f6d01acb93211995873ddf489aad660d8659ad955c5d92e503
+    source: Efron et al. (2004)
+    credit: Efron, Hastie, Johnstone and Tibshirani, 2004, as carried by scikit-learn
+  airfoil:
+    file: airfoil_self_noise.dat
+    sha256: 74c75fd71783f1e6b71f8a622b993dc592897a97cd689c5090a07147a1b097b3
+    urls:
+      - https://archive.ics.uci.edu/ml/machine-learning-databases/00291/airfoil_self_noise.dat
+      - https://archive.ics.uci.edu/static/public/291/airfoil+self+noise.zip
+    layout:
+      separator: whitespace
+      columns: [frequency, angle, chord, velocity, thickness, sound_level]
+    target: sound_level
+    source: UCI Repository
+    credit: Brooks, Pope and Marcolini, 1989. doi:10.24432/C5VW2C, CC BY 4.0
+  concrete:
+    file: Concrete_Data.xls
+    sha256: 710076c66b9ca3f8050e7942f3dcbdbe04013534daeb0077ffd3079a52d8e0c4
+    urls:
+      - https://archive.ics.uci.edu/ml/machine-learning-databases/concrete/compressive/Concrete_Data.xls
+      - https://archive.ics.uci.edu/static/public/165/concrete+compressive+strength.zip
+    layout:
+      header: true
+      columns: [cement, slag, fly_ash, water, plasticizer, coarse, fine, age, strength]
+    target: strength
+    source: UCI Repository
+    credit: Yeh, 1998. doi:10.24432/C5PK67, CC BY 4.0
+  powerplant:
+    file: CCPP.zip
+    sha256: cc7b2a4977c0a44e8221c91d9a7e5746b3c68186cff7e5c61c70af6432b98c7a
+    urls:
+      - https://archive.ics.uci.edu/ml/machine-learning-databases/00294/CCPP.zip
+      - https://archive.ics.uci.edu/static/public/294/combined+cycle+power+plant.zip
+    layout:
+      member: CCPP/Folds5x2_pp.xlsx
+      header: true
+      columns: [AT, V, AP, RH, PE]
+    target: PE
+    source: UCI Repository
+    credit: Tüfekci and Kaya, 2014. doi:10.24432/C5002N, CC BY 4.0
+  mpg:
+    file: auto-mpg.data
+    sha256: 48b830e11feee5572525f8f1691ddb9d38d3d7b7063edcd8fca672c2a5e17d8d
+    urls:
+      - https://archive.ics.uci.edu/ml/machine-learning-databases/auto-mpg/auto-mpg.data
+      - https://archive.ics.uci.edu/static/public/9/auto+mpg.zip
+    layout:
+      separator: whitespace
+      columns: [mpg, cylinders, displacement, horsepower, weight, acceleration, year, origin, name]
+    target: mpg
+    drop: [name]
+    package:
+      import: mlxtend.data.autompg_data
+      columns: [cylinders, displacement, horsepower, weight, acceleration, year, origin, name, mpg]
+      fingerprint: cc10ef9ec597e00b4f79d26dcbad2c2ea70848d6e689a1984f504ce8e7762ed2
+    source: UCI Repository
+    credit: Quinlan, 1993. doi:10.24432/C5859H, CC BY 4.0
+  redwine:
+    file: winequality-red.csv
+    sha256: 4a402cf041b025d4566d954c3b9ba8635a3a8a01e039005d97d6a710278cf05e
+    urls:
+      - https://archive.ics.uci.edu/ml/machine-learning-databases/wine-quality/winequality-red.csv
+      - https://archive.ics.uci.edu/static/public/186/wine+quality.zip
+    layout: &wine
+      separator: ";"
+      header: true
+      columns: [fixed_acidity, volatile_acidity, citric_acid, sugar, chlorides, free_so2, total_so2, density,
+                pH, sulphates, alcohol, quality]
+    target: quality
+    source: UCI Repository
+    credit: Cortez, Cerdeira, Almeida, Matos and Reis, 2009. doi:10.24432/C56S3T, CC BY 4.0
+  whitewine:
+    file: winequality-white.csv
+    sha256: 76c3f809815c17c07212622f776311faeb31e87610d52c26d87d6e361b169836
+    urls:
+      - https://archive.ics.uci.edu/ml/machine-learning-databases/wine-quality/winequality-white.csv
+      - https://archive.ics.uci.edu/static/public/186/wine+quality.zip
+    layout: *wine
+    target: quality
+    source: UCI Repository
+    credit: Cortez, Cerdeira, Almeida, Matos and Reis, 2009. doi:10.24432/C56S3T, CC BY 4.0
+  abalone:
+    file: abalone.data
+    sha256: de37cdcdcaaa50c309d514f248f7c2302a5f1f88c168905eba23fe2fbc78449f
+    urls:
+      - https://archive.ics.uci.edu/ml/machine-learning-databases/abalone/abalone.data
+      - https://archive.ics.uci.edu/static/public/1/abalone.zip
+    layout:
+      separator: ","
+      columns: [sex, length, diameter, height, whole, shucked, viscera, shell, rings]
+    target: rings
+    one_hot: [sex]
+    package:
+      import: sklego.datasets.load_abalone
+      params: {as_frame: true}
+      decimals: 4
+      fingerprint: 59f71ec34ee18f72940e7829bad8d82754e982d6fa627d04220077200244b55e
+    source: UCI Repository
+    credit: Nash, Sellers, Talbot, Cawthorn and Ford, 1994. doi:10.24432/C55C7W, CC BY 4.0
+
+theorems:
+  lemma1: {seed: 0, n_pairs: 500000, noise: 0.1}
+  theorem1: {seed: 0, n_unlabeled: 1000000, d: 5, noise: 0.1, n_pilot_pairs: 2000000, n_pairs: 50, n_repeats: 100000}
+  lemma2: {seed: 0, n_hypotheses: 40, n_pairs: 5000, n_repeats: 100, noise: 0.1}
+  theorem2:
+    seed: 0
+    d: 5
+    noise: 0.1
+    n_population: 1000000
+    n_large: 50000
+    n_pairs: [20, 40, 80, 160, 320, 640, 1280, 2560, 5120, 10240]
+    n_unlabeled: [20, 40, 80, 160, 320, 640, 1280]
+    n_repeats: 25
+  theorem3: {seed: 0, n_pairs: 2000000}
+  theorem4: {seed: 0, n_population: 500000, n_grid: 2001, sigmas: [0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.4]}
+  theorem5: {seed: 0, n_targets: [16, 64, 256, 1024, 4096, 16384], n_repeats: 400, n_quadrature: 200000}

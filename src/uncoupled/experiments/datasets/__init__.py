@@ -1,0 +1,1 @@
+"""Getting the datasets, and preparing them as tables of numbers."""

@@ -1,0 +1,57 @@
+"""Figures printed in Xu, Honda, Niu and Sugiyama, "Uncoupled Regression from Pairwise Comparison Data" (2019)."""
+
+from uncoupled.experiments.common import Config
+
+PROTOCOL = {
+    "seeds": list(range(30)),
+    "n_pairs": 5000,
+    "flip": 0,
+    "test_share": 0.2,
+    "bandwidths": {"low": 0.1, "high": 20, "count": 10},
+}
+N_SYNTHETIC_SEEDS = 100
+
+METHODS = ("LR", "SVMRank", "RA", "TT")
+# Mean (sd) of the test MSE, as text: the number of printed digits matters.
+_TABLE1 = {
+    "housing": ("24.5 (5.0)", "110.3 (29.5)", "29.5 (6.9)", "22.5 (6.2)"),
+    "diabetes": ("3041.9 (219.8)", "8575.9 (883.1)", "3087.3 (256.3)", "3127.3 (278.8)"),
+    "airfoil": ("23.3 (2.2)", "62.1 (7.6)", "23.7 (2.0)", "22.7 (2.2)"),
+    "concrete": ("109.5 (13.3)", "322.9 (45.8)", "111.7 (13.2)", "139.1 (17.9)"),
+    "powerplant": ("20.6 (0.9)", "372.2 (34.8)", "21.8 (1.1)", "22.0 (1.0)"),
+    "mpg": ("12.1 (2.04)", "125 (15.1)", "12.8 (2.16)", "10.3 (2.08)"),
+    "redwine": ("0.412 (0.0361)", "1.28 (0.112)", "0.442 (0.0473)", "0.466 (0.0412)"),
+    "whitewine": ("0.574 (0.0325)", "1.58 (0.0691)", "0.597 (0.0382)", "0.644 (0.0414)"),
+    "abalone": ("5.05 (0.375)", "20.9 (1.44)", "5.26 (0.372)", "5.54 (0.424)"),
+}
+DATASETS = tuple(_TABLE1)
+
+
+def printed(dataset: str, method: str) -> tuple[str, str] | None:
+    """Table 1's mean and sd. A variant such as `RA-released` stands beside its base method's cell."""
+    base = method.split("-")[0]
+    if dataset not in _TABLE1 or base not in METHODS:
+        return None
+    mean, sd = _TABLE1[dataset][METHODS.index(base)].split()
+    return mean, sd.strip("()")
+
+
+def departures(settings: Config) -> list[str]:
+    """The config keys whose values are not the paper's."""
+    return [key for key, value in PROTOCOL.items() if settings[key] != value]
+
+
+def reasons_not_to_publish(settings: Config, defaults: Config) -> list[str]:
+    """How a run's settings fall short of the whole replication, which the project's `defaults` describe."""
+    reasons = [f"{key} is not the protocol's" for key in departures(settings)]
+    if len(settings["synthetic"]["seeds"]) < N_SYNTHETIC_SEEDS:
+        reasons.append("synthetic.seeds has fewer seeds than the protocol")
+    for section, needed in (("datasets", DATASETS), ("methods", defaults["methods"])):
+        if absent := [name for name in needed if name not in settings[section]]:
+            reasons.append(f"these {section} are missing: {', '.join(absent)}")
+    reasons += [
+        f"{key} is changed"
+        for key in ("experiments", "synthetic", "theorems")
+        if settings[key] != defaults[key]
+    ]
+    return reasons + ["it has a banner"] * bool(settings["banner"])

@@ -1,0 +1,43 @@
+"""Where a run's results came from."""
+
+import platform
+import subprocess
+from importlib import metadata
+from pathlib import Path
+
+import uncoupled
+from uncoupled.experiments.common import Config
+from uncoupled.experiments.datasets.raw import sha256
+from uncoupled.experiments.results import Results
+
+PACKAGES = ("uncoupled", "numpy", "scipy", "scikit-learn", "pandas", "matplotlib", "snakemake")
+
+
+def provenance(results: Results, tables: list[str], experiments: list[str]) -> Config:
+    fits = {name: results.runs(name)["converged"] for name in experiments}
+    return {
+        "commit": _commit(Path(uncoupled.__file__).parent),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "versions": {"python": platform.python_version()}
+        | {name: metadata.version(name) for name in PACKAGES},
+        "datasets": results.manifest["present"],
+        "missing": list(results.manifest["missing"]),
+        "fits": {
+            name: {"all": len(ok), "not_converged": int(len(ok) - ok.sum())} for name, ok in fits.items()
+        },
+        "tables": {name: sha256((results.folder / f"tables/{name}.csv").read_bytes()) for name in tables},
+        "config": results.settings,
+    }
+
+
+def _commit(package: Path) -> str:
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=package, text=True, stderr=subprocess.DEVNULL)
+
+    try:
+        # An installed copy may lie inside somebody else's repository.
+        git("ls-files", "--error-unmatch", "__init__.py")
+        changed = git("status", "--porcelain", "--", ":/src", ":/workflow", ":/config", ":/Snakefile")
+        return git("rev-parse", "HEAD").strip() + " with uncommitted changes" * bool(changed)
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown: not run from a git checkout"

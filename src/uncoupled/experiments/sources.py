@@ -1,0 +1,69 @@
+"""The source files behind a step or a method. As a rule's inputs, they rerun just what an edit affects."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import uncoupled
+from uncoupled.experiments.common import split_import
+
+PACKAGE_PARENT = Path(uncoupled.__file__).parents[1]
+
+
+@cache
+def sources(import_path: str, search_dirs: tuple[str, ...] = (), without: str = "") -> tuple[str, ...]:
+    """The files that define `module.name`, and all that they import, bar other installed packages."""
+    own_dirs = [
+        folder for folder in sys.path if folder and not folder.startswith((sys.prefix, sys.base_prefix))
+    ]
+    folders = (*search_dirs, *own_dirs)
+    found: set[Path] = set()
+    waiting = list(_modules_for(*split_import(import_path)))
+    while waiting:
+        module = waiting.pop()
+        file = _find(module, folders)
+        if file and file not in found and module != without:
+            found.add(file)
+            waiting += _imports(file, module)
+    here = Path.cwd()
+    return tuple(sorted(str(file.relative_to(here) if file.is_relative_to(here) else file) for file in found))
+
+
+def _modules_for(module: str, name: str) -> tuple[str, ...]:
+    if module == "uncoupled" and name in uncoupled._HOMES:
+        return (f"uncoupled.{uncoupled._HOMES[name]}",)
+    return module, f"{module}.{name}"
+
+
+@cache
+def _find(module: str, folders: tuple[str, ...]) -> Path | None:
+    if module == "uncoupled":  # It names every estimator, and loads none.
+        return None
+    parts = module.split(".")
+    for folder in (PACKAGE_PARENT,) if parts[0] == "uncoupled" else folders:
+        for file in (Path(folder, *parts).with_suffix(".py"), Path(folder, *parts, "__init__.py")):
+            if file.is_file():
+                return file
+    return None
+
+
+@cache
+def _imports(file: Path, module: str) -> tuple[str, ...]:
+    try:
+        tree = ast.parse(file.read_bytes())
+    except SyntaxError:  # Importing it will say so, with the config key.
+        return ()
+    package = module.split(".") if file.name == "__init__.py" else module.split(".")[:-1]
+    return tuple(name for node in ast.walk(tree) for name in _imported_by(node, package))
+
+
+def _imported_by(node: ast.AST, package: list[str]) -> Iterator[str]:
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        parent = package[: len(package) - node.level + 1] if node.level else []
+        module = ".".join([*parent, *filter(None, [node.module])])
+        for alias in node.names if module else ():
+            yield from _modules_for(module, alias.name)
