@@ -74,13 +74,18 @@ def as_comparisons(comparisons: Comparisons | ArrayLike, n_items: int | None) ->
 
 
 def _row_positions(pairs: ArrayLike | None) -> Indices:
-    given = np.asarray(() if pairs is None else pairs)
+    try:
+        given = np.asarray(() if pairs is None else pairs)
+    except ValueError:
+        raise ValueError("comparisons must have shape (n, 2), but its rows differ in length.") from None
     if given.size == 0:
         raise ValueError("There are no comparisons: at least one (larger, smaller) pair is needed.")
     if given.ndim != 2 or given.shape[1] != 2:
         raise ValueError(f"comparisons must have shape (n, 2), not {given.shape}.")
     if given.dtype.kind not in "iu":
-        if given.dtype.kind in "bSU":
+        # A DataFrame's text arrives as objects, and ids such as "7" would pass for numbers.
+        has_text = given.dtype == object and any(isinstance(cell, str) for cell in given.flat)
+        if has_text or given.dtype.kind in "bSU":
             raise ValueError("comparisons must be integer row positions, not ids or flags.")
         given = finite_numbers(given, "comparisons")
         if (given != np.round(given)).any():

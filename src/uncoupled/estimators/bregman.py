@@ -50,7 +50,7 @@ def _generalised_kl(z: Floats, t: Floats) -> tuple[float, Floats]:
 def _squared_sigmoid(z: Floats, t: Floats) -> tuple[float, Floats]:
     """φ(u) = u², with u = σ(z)."""
     u = sigmoid(z)
-    return u @ u - 2 * (u @ t), 2 * (u - t) * u * (1 - u)
+    return float(u @ u - 2 * (u @ t)), 2 * (u - t) * u * (1 - u)
 
 
 def _binary_entropy(z: Floats, t: Floats) -> tuple[float, Floats]:

@@ -97,9 +97,11 @@ def bfgs(
             raise StopIteration
 
     result = minimize(objective, start, jac=True, method="BFGS", options=options, callback=stop_runaway)
+    # Once a Newton step could gain no more than this, rounding stops the line search.
+    converged = np.linalg.norm(result.jac) <= tol or result.jac @ inverse @ result.jac < 1e-13
     failure = None
     if runaway(result.x):
         failure = "the coefficients grow without bound. Add comparisons, or set alpha above 0."
-    elif not np.linalg.norm(result.jac) <= max(tol, 1e-7):  # Below that, rounding stops the line search.
+    elif not converged:
         failure = f"the gradient is not zero after {result.nit} iterations. Raise max_iter or alpha."
     return Solution(result.x, result.nit, failure)

@@ -85,4 +85,5 @@ class SVMRank(UncoupledRegressor):
         return self.marginal_._value_at_rank(ranks)
 
     def _score(self, X: Floats) -> Floats:
-        return np.round((X @ self.coef_ + self.intercept_) / self._score_sd, SCORE_DECIMALS)
+        scores: Floats = (X @ self.coef_ + self.intercept_) / self._score_sd
+        return scores.round(SCORE_DECIMALS)

@@ -8,10 +8,12 @@ from uncoupled.marginals.lattice import Lattice
 
 N_FOLDS = 5
 MAX_SAMPLE = 2000
-RESOLUTION = 12
-# The lattice's mean log density is good to about 1e-5. Closer calls than this are settled exactly.
-CLOSE_CALL = 5e-5
-# A point this far out on its neighbours' kernels is scored exactly too.
+# Ever finer lattices thin the candidates out. Any that they cannot tell apart are scored exactly.
+RESOLUTIONS = (8, 32, 128)
+# Interpolation moves the log kernel, z bandwidths out, by up to (z² − 1) / (6 resolution²). Ties line these
+# errors up, so they need not average out. This is the bound at z = 3.
+ERROR = 4 / 3
+# A point with less kernel mass than one neighbour gives at z = 3 is scored exactly.
 FAINT = np.exp(-4.5)
 
 
@@ -22,11 +24,12 @@ def choose_bandwidth(sample: Floats, candidates: Floats) -> float:
     sizes = [len(part) for part in np.array_split(shuffled, n_folds)]
     order = np.argsort(shuffled)
     values, folds = shuffled[order], np.repeat(np.arange(n_folds), sizes)[order]
-    scores = np.array([held_out_score(values, folds, bandwidth) for bandwidth in candidates])
-    close = candidates[scores >= scores.max() - CLOSE_CALL]
-    if len(close) == 1:
-        return float(close[0])
-    return float(max(close, key=lambda bandwidth: held_out_score(values, folds, bandwidth, exact=True)))
+    for resolution in RESOLUTIONS:
+        scores = np.array([held_out_score(values, folds, each, resolution) for each in candidates])
+        candidates = candidates[scores >= scores.max() - 2 * ERROR / resolution**2]
+        if len(candidates) == 1:
+            return float(candidates[0])
+    return float(max(candidates, key=lambda each: held_out_score(values, folds, each, exact=True)))
 
 
 def shuffled_subsample(sample: ArrayLike) -> Floats:
@@ -34,10 +37,12 @@ def shuffled_subsample(sample: ArrayLike) -> Floats:
     return np.random.default_rng(0).permutation(np.sort(np.asarray(sample, dtype=float)))[:MAX_SAMPLE]
 
 
-def held_out_score(values: Floats, folds: Indices, bandwidth: float, *, exact: bool = False) -> float:
+def held_out_score(
+    values: Floats, folds: Indices, bandwidth: float, resolution: int = RESOLUTIONS[0], *, exact: bool = False
+) -> float:
     """The mean log density of the sorted values, each under the KDE of the other folds."""
-    lattice = Lattice(values, bandwidth, RESOLUTION)
-    peak = 1 / (np.sqrt(2 * np.pi) * RESOLUTION)
+    lattice = Lattice(values, bandwidth, resolution)
+    peak = 1 / (np.sqrt(2 * np.pi) * resolution)
     total = 0.0
     for fold in range(folds.max() + 1):
         held = folds == fold

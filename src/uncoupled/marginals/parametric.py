@@ -19,7 +19,8 @@ class ParametricMarginal(Marginal):
         # SciPy's newer distribution classes call the quantile function icdf.
         self._quantile = "ppf" if hasattr(distribution, "ppf") else "icdf"
         try:
-            median = self.ppf(0.5)
+            with np.errstate(invalid="ignore"):
+                median = self.ppf(0.5)
         except (AttributeError, TypeError, ValueError) as error:
             raise ValueError(f"The marginal must be one frozen distribution: {error}") from None
         if np.ndim(median):

@@ -1,0 +1,53 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+
+from uncoupled import EmpiricalMarginal
+
+
+@pytest.fixture(params=range(3))
+def sample(request):
+    return np.round(np.random.default_rng(request.param).normal(size=200), request.param)
+
+
+def test_the_cdf_counts_equal_targets_as_half(sample):
+    y = np.append(sample, [-np.inf, -9, 0.123, 9, np.inf])[:, None]
+    assert_allclose(EmpiricalMarginal(sample).cdf(y[:, 0]), np.mean((sample < y) + (sample == y) / 2, axis=1))
+
+
+def test_quantiles_are_numpys_inverted_cdf(sample):
+    u = np.append([0, 1], np.random.default_rng(0).random(100))
+    assert_array_equal(EmpiricalMarginal(sample).ppf(u), np.quantile(sample, u, method="inverted_cdf"))
+
+
+def test_a_targets_rank_leads_back_to_it(sample):
+    marginal, ranks = EmpiricalMarginal(sample), (stats.rankdata(sample) - 0.5) / len(sample)
+    assert_array_equal(marginal.ppf(ranks), sample)
+    assert_allclose(marginal._value_at_rank(ranks), sample, atol=1e-12)
+
+
+def test_for_two_values_a_mean_rank_gives_the_mean_target():
+    marginal, share = EmpiricalMarginal([0, 0, 0, 1]), np.linspace(0, 1, 5)
+    mean_rank = (1 - share) * marginal.cdf(0) + share * marginal.cdf(1)
+    assert_allclose(marginal._value_at_rank(mean_rank), share)
+
+
+@pytest.mark.parametrize(
+    ("sample", "message"),
+    [
+        ([], "empty"),
+        ([3], r"constant \(always 3\)"),
+        ([2.5, 2.5], "constant"),
+        ([1, np.nan], "NaN.*position 1"),
+        ([1, None], "NaN"),
+        (pd.Series([1, None], dtype="Float64"), "NaN"),
+        (["low", "high"], "only numbers"),
+        ([[1, 2], [3, 4]], "one-dimensional"),
+        (5, "one-dimensional"),
+    ],
+)
+def test_a_bad_sample_is_named(sample, message):
+    with pytest.raises(ValueError, match=message):
+        EmpiricalMarginal(sample)

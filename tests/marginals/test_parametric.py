@@ -1,0 +1,75 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+
+from uncoupled import EmpiricalMarginal, Marginal
+from uncoupled.marginals.convert import as_marginal
+
+RANKS = np.linspace(0, 1, 41)
+
+
+@pytest.mark.parametrize(
+    "distribution", [stats.norm(3, 2), stats.cauchy(), stats.expon(), stats.rv_histogram(([1, 3], [0, 1, 2]))]
+)
+def test_a_continuous_distribution_is_used_as_it_is(distribution):
+    marginal = pickle.loads(pickle.dumps(as_marginal(distribution)))
+    assert_array_equal(marginal.ppf(RANKS), distribution.ppf(RANKS))
+    assert_allclose(marginal.cdf(marginal.ppf(RANKS)), RANKS, atol=1e-12)
+    assert_allclose(marginal._value_at_rank([0, 1]), distribution.ppf([0.001, 0.999]))
+
+
+@pytest.mark.skipif(not hasattr(stats, "Normal"), reason="needs SciPy 1.15")
+def test_scipys_newer_classes_are_accepted():
+    new, old = as_marginal(stats.Normal(mu=3, sigma=2)), as_marginal(stats.norm(3, 2))
+    assert_allclose(new._nodes(0.01, 11), old._nodes(0.01, 11))
+
+
+@pytest.mark.parametrize(
+    ("distribution", "sample"),
+    [
+        (stats.bernoulli(0.25), [0, 0, 0, 1]),
+        (stats.binom(3, 0.5, loc=-1), [-1, 0, 0, 0, 1, 1, 1, 2]),
+        (stats.rv_discrete(values=([0.5, 2, 7], [0.25, 0.5, 0.25])), [0.5, 2, 2, 7]),
+    ],
+)
+def test_a_discrete_distribution_acts_as_its_exact_sample(distribution, sample):
+    marginal, empirical = as_marginal(distribution), EmpiricalMarginal(sample)
+    y = np.arange(-2, 8, 0.5)
+    assert_allclose(marginal.cdf(y), empirical.cdf(y))
+    assert_allclose(marginal.ppf([0, 0.3, 0.8, 1]), empirical.ppf([0, 0.3, 0.8, 1]))
+    assert_allclose(marginal._value_at_rank(RANKS), empirical._value_at_rank(RANKS), atol=1e-12)
+    atoms, weights = marginal._nodes(0.01, 1001)
+    assert_allclose(weights / weights.sum(), distribution.pmf(atoms))
+
+
+def test_a_subclass_needs_only_a_cdf_and_quantiles():
+    class Triangular(Marginal):
+        def cdf(self, y):
+            return np.clip(y, 0, 1) ** 2
+
+        def ppf(self, u):
+            return np.sqrt(u)
+
+    y, weights = as_marginal(Triangular())._nodes(0.01, 101)
+    assert_allclose(y, np.linspace(0.1, np.sqrt(0.99), 101))
+    assert_allclose(weights / weights.sum(), y / y.sum())
+
+
+@pytest.mark.parametrize(
+    ("distribution", "message"),
+    [
+        (stats.gamma, "one frozen distribution"),
+        (stats.norm([0, 1]), "one frozen distribution"),
+        (stats.multivariate_normal([0, 0]), "one frozen distribution"),
+        (stats.norm(0, 0), "constant"),
+        (stats.norm(0, -1), "invalid"),
+        (stats.randint(4, 5), r"constant \(always 4\)"),
+        (stats.bernoulli(0), "constant"),
+    ],
+)
+def test_a_bad_distribution_is_named(distribution, message):
+    with pytest.raises(ValueError, match=message):
+        as_marginal(distribution)
