@@ -15,19 +15,19 @@ report: "workflow/report/workflow.rst"
 
 rule all:
     default_target: True
-    localrule: True
     input:
         STATUSES,
         rules.report.output,
         result_files(full=False),
+    localrule: True
 
 
 rule full:
-    localrule: True
     input:
         STATUSES,
         rules.full_report.output,
         result_files(full=True),
+    localrule: True
 
 
 onsuccess:

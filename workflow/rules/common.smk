@@ -35,8 +35,9 @@ METHODS = {plan.slug(name): name for name in SETTINGS["methods"]}
 STATUSES = [f"data/status/{dataset}.json" for dataset in DATASETS]
 MANIFEST = f"{RESULTS}/manifest.json"
 
-# This interpreter, not the PATH's: the environment may not be activated.
-STEP = f"{shlex.quote(sys.executable)} -m uncoupled.experiments.job"
+# Each rule's command is `step NAME ...`. It takes this interpreter, as the environment may not be activated.
+JOB = shlex.join([sys.executable, "-P", "-m", "uncoupled.experiments.job"])
+shell.prefix('set -eu; step() {{ exec {JOB} "$@" --path {SEARCH_DIRS:q}; }}; ')
 
 if workflow.is_main_process:
     forget_outdated(dict(zip(map(Path, STATUSES), SETTINGS["datasets"].values())), DOWNLOAD["timeout"])
@@ -258,6 +259,5 @@ def own_readme():
 
 
 def print_summary():
-    summary = Path(RESULTS, "summary.txt")
-    if summary.exists() and not {"verify", "verify_full"} & set(workflow.dag_settings.targets):
-        print(summary.read_text(encoding="utf-8"), end="", flush=True)
+    if set(workflow.dag_settings.targets) <= {"all", "full", "publish"}:
+        print(Path(RESULTS, "summary.txt").read_text(encoding="utf-8"), end="", flush=True)

@@ -19,7 +19,7 @@ rule download:
     params:
         settings=lambda w: as_json(name=DATASETS[w.dataset], dataset=dataset_of(w), download=DOWNLOAD),
     shell:
-        "{STEP} datasets.download {log:q} {params.settings:q}"
+        "step datasets.download {log:q} {params.settings:q}"
         " --out {output:q}"
 
 
@@ -44,8 +44,8 @@ checkpoint manifest:
     params:
         settings=lambda w: as_json(settings=SETTINGS, require_all_data=REQUIRE_ALL_DATA),
     shell:
-        "{STEP} manifest {log:q} {params.settings:q}"
-        " --statuses {input.statuses:q} --out {output:q} --path {SEARCH_DIRS:q}"
+        "step manifest {log:q} {params.settings:q}"
+        " --statuses {input.statuses:q} --out {output:q}"
 
 
 rule preprocess:
@@ -68,7 +68,7 @@ rule preprocess:
     params:
         settings=lambda w: as_json(name=DATASETS[w.dataset], dataset=dataset_of(w)),
     shell:
-        "{STEP} datasets.preprocess {log:q} {params.settings:q}"
+        "step datasets.preprocess {log:q} {params.settings:q}"
         " --status {input.status:q} --out {output:q}"
 
 
@@ -92,5 +92,5 @@ rule split:
     params:
         settings=split_settings,
     shell:
-        "{STEP} split {log:q} {params.settings:q}"
+        "step split {log:q} {params.settings:q}"
         " --table {input.table:q} --splits {output.splits:q} --labels {output.labels:q}"

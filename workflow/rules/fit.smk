@@ -19,8 +19,8 @@ rule fit:
     params:
         settings=lambda w: fit_settings(w, w.design, dataset=DATASETS[w.dataset], coverage=SETTINGS["coverage"]),
     shell:
-        "{STEP} fit {log:q} {params.settings:q}"
-        " --splits {input.splits:q} --labels {input.labels:q} --out {output:q} --path {SEARCH_DIRS:q}"
+        "step fit {log:q} {params.settings:q}"
+        " --splits {input.splits:q} --labels {input.labels:q} --out {output:q}"
 
 
 rule fit_synthetic:
@@ -42,8 +42,8 @@ rule fit_synthetic:
     params:
         settings=lambda w: fit_settings(w, "synthetic", dataset=w.dataset, sizes=synthetic_sizes()),
     shell:
-        "{STEP} fit_synthetic {log:q} {params.settings:q}"
-        " --out {output:q} --path {SEARCH_DIRS:q}"
+        "step fit_synthetic {log:q} {params.settings:q}"
+        " --out {output:q}"
 
 
 rule aggregate:
@@ -66,7 +66,7 @@ rule aggregate:
     params:
         settings=lambda w: as_json(),
     shell:
-        "{STEP} aggregate {log:q} {params.settings:q}"
+        "step aggregate {log:q} {params.settings:q}"
         " --fits {input.fits:q} --out {output:q}"
 
 
@@ -89,5 +89,5 @@ rule theorem:
     params:
         settings=lambda w: as_json(name=w.name, arguments=SETTINGS["theorems"][w.name]),
     shell:
-        "{STEP} theorem {log:q} {params.settings:q}"
+        "step theorem {log:q} {params.settings:q}"
         " --out {output:q}"

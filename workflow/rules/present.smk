@@ -22,7 +22,7 @@ rule table:
         settings=lambda w: as_json(name=w.name),
         entry=lambda w: TABLES[w.name]._asdict(),
     shell:
-        "{STEP} tables.write {log:q} {params.settings:q}"
+        "step tables.write {log:q} {params.settings:q}"
         " --manifest {input.manifest:q} --csv {output.csv:q} --md {output.md:q} --tex {output.tex:q}"
 
 
@@ -49,7 +49,7 @@ rule plot:
         settings=lambda w: as_json(name=w.name),
         entry=lambda w: FIGURES[w.name]._asdict(),
     shell:
-        "{STEP} figures.write {log:q} {params.settings:q}"
+        "step figures.write {log:q} {params.settings:q}"
         " --manifest {input.manifest:q} --png {output.png:q} --pdf {output.pdf:q}"
 
 
@@ -75,7 +75,7 @@ rule report:
     params:
         settings=lambda w: report_settings(full=False),
     shell:
-        "{STEP} report.write {log:q} {params.settings:q}"
+        "step report.write {log:q} {params.settings:q}"
         " --manifest {input.manifest:q} --page {output.page:q} --origin {output.origin:q} --summary {output.summary:q}"
 
 
@@ -102,5 +102,5 @@ rule full_report:
     params:
         settings=lambda w: report_settings(full=True),
     shell:
-        "{STEP} report.write {log:q} {params.settings:q}"
+        "step report.write {log:q} {params.settings:q}"
         " --manifest {input.manifest:q} --page {input.page:q} --origin {output.origin:q} --summary {output.summary:q}"

@@ -18,7 +18,7 @@ rule publish:
         readme=own_readme(),
         origin=rules.full_report.output.origin,
     shell:
-        "{STEP} publish {log:q} {params.settings:q}"
+        "step publish {log:q} {params.settings:q}"
         " --manifest {input.manifest:q} --origin {params.origin:q} --readme {params.readme:q}"
 
 
@@ -40,7 +40,7 @@ rule verify:
         settings=lambda w: as_json(tolerance=SETTINGS["verify_tolerance"]),
         published=str(ROOT / "results/published/tables"),
     shell:
-        "{STEP} verify {log:q} {params.settings:q}"
+        "step verify {log:q} {params.settings:q}"
         " --tables {input.tables:q} --published {params.published:q}"
 
 
