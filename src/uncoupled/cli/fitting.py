@@ -43,6 +43,8 @@ def fit(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
             raise InputError(f"{options.method} cannot be fitted to these files: {error}") from error
     if not np.isfinite(result.values).all():
         raise InputError(f"{options.method} gave estimates that are not finite. Look for extreme values.")
+    if not options.marginal:  # RA's straight line can leave the range of percentiles.
+        result.values = result.values.clip(0, 100)
     result.notes = list(dict.fromkeys(str(warning.message) for warning in caught))
     return result
 

@@ -141,7 +141,12 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("where a file is ambiguous").add_argument
-    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark of every file: . or ,")
+    add(
+        "--decimal",
+        choices=(".", ","),
+        metavar="MARK",
+        help="the decimal mark (. or ,) of the columns that do not show theirs",
+    )
     add("--encoding", metavar="NAME", help="the encoding of the files that are not Unicode, such as cp1251")
 
 

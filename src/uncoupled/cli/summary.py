@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from uncoupled.cli.fitting import Fit
 from uncoupled.cli.inputs import Inputs
 from uncoupled.files.errors import counted, shown
-from uncoupled.files.estimates import looks_like_formula
+from uncoupled.files.estimates import formulas
 
 
 def summary(inputs: Inputs, fit: Fit, options: Namespace) -> str:
@@ -45,10 +45,10 @@ def summary(inputs: Inputs, fit: Fit, options: Namespace) -> str:
 def cautions(inputs: Inputs, fit: Fit) -> list[str]:
     notes = inputs.notes + (_gaps(inputs) if not inputs.X.shape[1] else []) + fit.notes
     ids = inputs.ids if inputs.new_ids is None else inputs.new_ids
-    if formulas := list(filter(looks_like_formula, ids)):
+    if rows := formulas(ids):
         notes.append(
-            f"A spreadsheet would take {counted(len(formulas), 'id')} for a formula, such as "
-            f"{shown(formulas[0])}: in the output, an apostrophe comes first."
+            f"A spreadsheet would take {counted(len(rows), 'id')} for a formula, such as "
+            f"{shown(ids[rows[0]])}: in the output, an apostrophe comes first."
         )
     return notes
 

@@ -25,7 +25,7 @@ LARGE = 2**21  # From this many bytes, pandas converts plain decimals itself, wh
 _MISSING = sorted({form for word in MISSING for form in (word, word.upper(), word.title())} | {"NaN"})
 
 
-def read_delimited(data: bytes, name: str, decimal: str | None) -> Grid:
+def read_delimited(data: bytes, name: str, decimal: str | None, notes: list[str]) -> Grid:
     limits.check(data.count(b"\n") - 1, limits.ROWS, name, "rows", "Use a random sample of them.")
     if hint := re.match(rb'"?sep=([\t -~])"?[,;\t]*\n', data):
         separator, data = hint[1].decode(), data[hint.end() - 1 :]
@@ -73,10 +73,10 @@ def read_delimited(data: bytes, name: str, decimal: str | None) -> Grid:
             skipinitialspace=True,
         )
 
-    frame, floats = None, set[int]()
+    frame, floats, mark = None, set[int](), "."
     if len(data) >= LARGE:
         with suppress(ValueError):  # Some cell further down is not plain: the text will show which.
-            mark, plain = _plain_columns(rows[start:], decimal)
+            mark, plain = _plain_columns(rows[start:])
             if plain and not np.isinf((typed := split(plain, mark))[list(plain)].to_numpy()).any():
                 frame, floats = typed, plain
     if frame is None:
@@ -87,10 +87,12 @@ def read_delimited(data: bytes, name: str, decimal: str | None) -> Grid:
             # Only empty cells overflow, or there are no rows.
             frame = pd.DataFrame([(row + [""] * width)[:width] for _, row in body()], columns=range(width))
 
+    clean = str.strip if data.isascii() and b"\x1b" not in data else tidy  # The same, but faster.
+
     @cache
     def text(j: int) -> Texts:
-        column = (split(set(), only=[j]) if j in floats else frame)[j].to_numpy(dtype=object)
-        return np.fromiter((tidy(c) if isinstance(c, str) else "" for c in column), object, len(column))
+        column = (split(set(), only=[j]) if j in floats else frame)[j].to_numpy(dtype=object, na_value="")
+        return np.fromiter(map(clean, column), object, len(column))
 
     def short_rows() -> list[int]:
         if b'"' not in data and data.count(separator.encode(), offset) == len(frame) * (width - 1):
@@ -99,13 +101,15 @@ def read_delimited(data: bytes, name: str, decimal: str | None) -> Grid:
 
     if any(text(j).any() for j in range(len(rows[first]), width)):
         check_lengths()
+    if data.count(b"\n", offset) + (not data.endswith(b"\n")) > len(frame):
+        notes += islice(_swallowed_rows(body(), name, separator), 1)
     return Grid(
         header=rows[first] if named else None,
         width=len(rows[first]),
         height=len(frame),
         text=text,
         numbers={j: frame[j].to_numpy() for j in floats},
-        all_numbers=True,
+        decimal=mark if floats else None,
         place=lambda i: f"line {head[first][0] if i < 0 else next(islice(body(), i, None))[0]}",
         short_rows=short_rows,
         skipped=[next(filter(None, row)) for row in rows[:first] if any(row)],
@@ -139,6 +143,13 @@ def _records(data: bytes, name: str, separator: str) -> Iterator[tuple[int, list
     )
 
 
+def _swallowed_rows(records: Iterator[tuple[int, list[str]]], name: str, separator: str) -> Iterator[str]:
+    """Two stray quotes make one cell of all the rows between them."""
+    for line, row in records:
+        if any("\n" in cell and cell.count(separator) >= len(row) - 1 for cell in row):
+            yield f"{name}, line {line}: a quoted cell spans several lines. If they are rows, remove the quotes."
+
+
 def _find_separator(data: bytes, name: str, decimal: str | None) -> str:
     lines = [text for line in islice(io.BytesIO(data), HEAD_ROWS) if (text := line.decode().strip())]
 
@@ -165,7 +176,7 @@ def _line_offset(data: bytes, line: int) -> int:
     return sum(map(len, islice(io.BytesIO(data), line - 1)))
 
 
-def _plain_columns(rows: list[list[str]], decimal: str | None) -> tuple[str, set[int]]:
+def _plain_columns(rows: list[list[str]]) -> tuple[str, set[int]]:
     """The usual decimal mark, and the columns that start with nothing but decimals that use it."""
     marks: dict[str, set[int]] = {".": set(), ",": set()}
     width = max(map(len, rows))
@@ -174,5 +185,5 @@ def _plain_columns(rows: list[list[str]], decimal: str | None) -> tuple[str, set
             evident = set(map(evident_decimal, cells)) - {None}
             if len(evident) == 1:
                 marks[str(evident.pop())].add(j)
-    mark = decimal or max(marks, key=lambda mark: len(marks[mark]))
+    mark = max(marks, key=lambda mark: len(marks[mark]))
     return mark, marks[mark]

@@ -21,6 +21,7 @@ from uncoupled.marginals.percentiles import PercentileMarginal
 SMALL_SAMPLE = 30
 _EDGE = "(bin|bracket|range|income|value)?({})(edge|bound|limit|income|value)?"
 _LOWER, _UPPER = _EDGE.format("lower|low|lo|min|from|start"), _EDGE.format("upper|high|hi|max|to|end")
+_ID = "(item|row)?id|index|row"
 _COUNT = "counts?|n|freq|frequency|weights?|share|percent|proportion|households|people|number(of.*)?"
 _LEVEL = "(percentile|quantile|centile|pct|p|q|level|prob|probability|statistic|stat)s?"
 _OPEN = {
@@ -88,9 +89,11 @@ def _select(table: Table, condition: str) -> str:
 
 
 def _recognise(table: Table, selectors: list[str]) -> Reading:
-    ids = matching(table, "(item|row)?id|index|row") + (table.unnamed if len(table.columns) > 1 else [])
+    ids = matching(table, _ID) + (table.unnamed if len(table.columns) > 1 else [])
     columns = [column for column in table.columns if column not in selectors]
-    numeric = [c for c in columns if c not in ids and table.is_numeric(c) and any(table.text(c))]
+    if len(columns) == 1:
+        return _sample(table, columns[0])
+    numeric = [c for c in columns if c not in ids and table.is_numeric(c) and not table.is_empty(c)]
     counts = matching(table, _COUNT)
 
     def only(candidates: list[str], *taken: str) -> str:
@@ -106,11 +109,15 @@ def _recognise(table: Table, selectors: list[str]) -> Reading:
     if lower and upper:
         return _brackets(table, lower, upper, only(counts or numeric, lower, upper))
     for column in columns:
-        cells = table.text(column)[:1000]
-        worded = column not in numeric and np.isfinite([percentile_level(cell) for cell in cells]).sum() > 1
-        if len(columns) > 1 and (column in matching(table, _LEVEL) or (worded and column in table.unnamed)):
+        cells = [] if column in numeric else list(table.text(column)[:1000])
+        levels = np.unique([level for cell in cells if (level := percentile_level(cell)) >= 0])
+        # People numbered p1, p2, p3 are not percentiles.
+        worded = (
+            column not in matching(table, _ID) and len(cells) < 30 and np.diff(levels).max(initial=0) >= 10
+        )
+        if column in matching(table, _LEVEL) or worded:
             return _percentiles(table, column, only(matching(table, "values?") or numeric, column))
-        if column not in ids + numeric and sum(map(bool, map(bracket_edges, cells))) > len(cells) / 2:
+        if column not in ids and sum(map(bool, map(bracket_edges, cells))) > len(cells) / 2:
             return _labelled_brackets(table, column, only(counts or numeric))
     if counts and len(numeric) == 2:
         value = only(numeric, *counts)
@@ -121,8 +128,6 @@ def _recognise(table: Table, selectors: list[str]) -> Reading:
                 marginal,
                 f"{counted(len(table), 'value')} of {shown(value)}, counted in {shown(counts[0])}",
             )
-    if len(columns) == 1:
-        return _sample(table, columns[0])
     # A short column of counts beside labels is a table of some kind, not a sample.
     return _sample(table, only(numeric if len(numeric) > 1 else [c for c in numeric if c not in counts]))
 
@@ -149,14 +154,13 @@ def _brackets(table: Table, lower: str, upper: str, count: str) -> Reading:
 
 def _labelled_brackets(table: Table, column: str, count: str) -> Reading:
     written = [bracket_edges(cell) or ("?", "?") for cell in table.text(column)]
+    # Nobody writes a bracket's edge as 10.000 for ten. That settles the counts' thousands too.
+    if not table.decimal and (thousands := re.search(r"\d([.,])000\b", " ".join(table.text(column)))):
+        table.decimal = "." if thousands[1] == "," else ","
     readings = [
         np.array([[edge_value(edge, mark) for edge in edges] for edges in written])
         for mark in table.decimal or ".,"
     ]
-    # Nobody writes 10.000 for ten.
-    thousands = re.search(r"\d([.,])000\b", " ".join(table.text(column)))
-    if thousands and not table.decimal:
-        readings = [readings[thousands[1] == "."]]
     edges, *others = sorted(readings, key=lambda reading: np.isnan(reading).sum())
     faulty, problem = (
         np.isnan(edges),

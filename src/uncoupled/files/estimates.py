@@ -1,31 +1,39 @@
 """Writing the estimates."""
 
-import csv
 import re
-from collections.abc import Iterator
 from typing import TextIO
+
+import numpy as np
 
 from uncoupled.arrays import Floats
 from uncoupled.files.spelling import Texts
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _BLOCK = 65_536
 
 
-def looks_like_formula(text: str) -> bool:
-    return text.startswith(_FORMULA_STARTS) and not re.fullmatch(r"-\d+(\.\d+)?", text)
+def formulas(ids: Texts) -> list[int]:
+    """The positions of the ids that a spreadsheet would run. A negative number is not one."""
+    suspects = np.flatnonzero(np.isin(ids.astype("U1"), ["=", "+", "-", "@", "\t", "\r"]))
+    return [row for row in suspects if not re.fullmatch(r"-\d+(\.\d+)?", ids[row])]
 
 
 def write_estimates(stream: TextIO, ids: Texts, values: Floats, separator: str = ",") -> None:
     """`values` has a column of estimates and, where there are intervals, one for each end."""
-    writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    writer.writerow(["id", "estimate", "lower", "upper"][: 1 + values.shape[1]])
+    width = values.shape[1]
+    stream.write(separator.join(["id", "estimate", "lower", "upper"][: 1 + width]) + "\n")
+    line = separator.join(["%s"] + ["%.10g"] * width) + "\n"
+    # Formatting a block of rows at once is several times as fast as the csv module.
     for start in range(0, len(ids), _BLOCK):
         block = slice(start, start + _BLOCK)
-        numbers = (map("%.10g".__mod__, column) for column in values[block].T.tolist())
-        writer.writerows(zip(_as_text(ids[block]), *numbers, strict=True))
+        cells = np.column_stack([_as_text(ids[block]), values[block]])
+        stream.write(line * len(cells) % tuple(cells.ravel().tolist()))
 
 
-def _as_text(ids: Texts) -> Iterator[str]:
-    """A leading apostrophe keeps a spreadsheet from running an id."""
-    return ("'" + text if looks_like_formula(text) else text for text in ids)
+def _as_text(ids: Texts) -> Texts:
+    cells = ids.copy()
+    cells[formulas(ids)] = "'" + ids[formulas(ids)]
+    # A spreadsheet may split at any of these separators, whichever the file uses.
+    special = re.compile(r'[",;\t\r\n]')
+    if special.search("".join(cells)):
+        cells[:] = ['"' + cell.replace('"', '""') + '"' if special.search(cell) else cell for cell in cells]
+    return cells

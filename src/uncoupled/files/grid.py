@@ -16,7 +16,7 @@ class Grid:
     height: int
     text: Callable[[int], Texts]
     numbers: dict[int, Floats]  # The cells already known as numbers, and NaN for the others.
-    all_numbers: bool  # Whether those NaNs are all missing values, so that the text need not be read.
+    decimal: str | None  # The mark of whole columns of those, whose NaNs are then all missing values.
     place: Callable[[int], str]  # "line 7" or "row 7"; position -1 is the header.
     short_rows: Callable[[], list[int]]  # The rows with fewer cells than the header.
     skipped: list[str]  # The first cell of each row above the header.

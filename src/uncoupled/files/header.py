@@ -16,6 +16,15 @@ def find_header(rows: list[list[str]]) -> tuple[int, bool]:
     # pandas and R leave the first column unnamed.
     needed = dense - {min(dense)} if len(dense) > 1 else dense
     first = next((i for i in candidates if needed <= filled[i]), candidates[0])
+    for following in (i for i in candidates if i > first):
+        # Where only one column is always filled, a title looks like a full row.
+        if (
+            len(filled[first]) > 1
+            or not filled[first] < filled[following]
+            or any(map(is_number, rows[following]))
+        ):
+            break
+        first = following
 
     numbers = [is_number(cell) for cell in rows[first] if cell]
     above = [i for i in candidates if i < first]
@@ -33,9 +42,8 @@ def find_header(rows: list[list[str]]) -> tuple[int, bool]:
 def _is_preamble(rows: list[list[str]], i: int) -> bool:
     """A comment, a code fence, a `key: value` line, or a line of a short block above the real header."""
     cells = [cell for cell in rows[i] if cell]
-    if cells[0].startswith(("```", "# ")) or (
-        len(cells) <= 2 and (cells[0].endswith(":") or ": " in cells[0])
-    ):
+    comment = cells[0].startswith(("```", "# ")) and (len(cells) == 1 or ":" in cells[0])
+    if comment or (len(cells) <= 2 and (cells[0].endswith(":") or ": " in cells[0])):
         return i < 30 and all(_is_preamble(rows, above) for above in range(i) if any(rows[above]))
     if len(cells) > 2 or i > 10:
         return False

@@ -1,6 +1,7 @@
 """From comparisons by id to comparisons by row, with an account of all that is left out."""
 
 import re
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -48,8 +49,11 @@ def match(judgements: Judgements, items: Items | None) -> tuple[Texts, Compariso
 
 
 def _loose(identifier: str) -> str:
-    """An id, whatever its letter case, and without the .0 that a spreadsheet adds."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", fold(identifier)) if not identifier.isdecimal() else identifier
+    """An id, whatever its letter case, and whether a spreadsheet wrote 120 as 120.0 or 1.2E+02."""
+    folded = fold(identifier)
+    if re.fullmatch(r"\d+\.\d+(e\+?\d\d?)?", folded) and (number := Decimal(folded)) == int(number):
+        return str(int(number))
+    return folded
 
 
 def _look_up(judgements: Judgements, items: Items) -> Indices:

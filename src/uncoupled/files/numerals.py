@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from math import isfinite, nan
 
 CURRENCIES = "$€£¥₹₩₽"
@@ -48,3 +50,20 @@ def evident_decimal(text: str) -> str | None:
         return None
     marks = [mark for mark in ".," if isfinite(parse(text, mark))]
     return marks[0] if len(marks) == 1 else None
+
+
+def usual_decimal(texts: Iterable[str]) -> str | None:
+    """The decimal mark that a column shows: that of most of its first unambiguous numbers."""
+    votes, padded, whole = Counter[str](), set(), False
+    for text in texts:
+        if mark := evident_decimal(text):
+            votes[mark] += 1
+            if votes[mark] > 100:
+                break
+        elif text[-4:] in (",000", ".000"):
+            padded.add(text[-4])
+        whole |= text.isdecimal() and len(text) <= 3
+    if votes:
+        return votes.most_common(1)[0][0]
+    # Whoever writes 500 with no decimals does not write ten as 10,000.
+    return {",": ".", ".": ","}[padded.pop()] if whole and len(padded) == 1 else None

@@ -1,8 +1,7 @@
 """The one table reader: a CSV, TSV or Excel file, as people save it."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +16,7 @@ from uncoupled.files.decoding import to_utf8
 from uncoupled.files.delimited import read_delimited
 from uncoupled.files.errors import InputError, counted, listed, shown
 from uncoupled.files.grid import Grid
-from uncoupled.files.numerals import CURRENCIES, evident_decimal, is_number, parse
+from uncoupled.files.numerals import CURRENCIES, is_number, parse, usual_decimal
 from uncoupled.files.spelling import MISSING, Texts, each, fold, keyword
 from uncoupled.files.workbook import is_workbook, read_workbook
 
@@ -47,7 +46,7 @@ def read_table(
     if is_workbook(data):
         grid = read_workbook(data, name, sheet, notes)
     else:
-        grid = read_delimited(to_utf8(data, name, encoding, notes), name, decimal)
+        grid = read_delimited(to_utf8(data, name, encoding, notes), name, decimal, notes)
     return Table(name, grid, decimal, notes)
 
 
@@ -57,7 +56,7 @@ class Table:
     Attributes
     ----------
     name, format : the file, and how it was split into cells
-    decimal : the decimal mark, if the user gave one
+    decimal : the decimal mark of the columns that do not show theirs, if it is known
     columns : the names in the header; an unnamed column is called "column 3"
     unnamed : the names that were made up in that way
     notes : what was skipped or assumed, in words for the user
@@ -100,6 +99,9 @@ class Table:
         """The cells in one spelling and in lower case; None where empty."""
         return each(lambda text: fold(text) or None, self.text(column))
 
+    def is_empty(self, column: str) -> bool:
+        return not self._filled(self._positions[self.find(column)], self._rows).any()
+
     def is_numeric(self, column: str) -> bool:
         """Whether at least half of the values are numbers. If so, `numbers` names any that is not."""
         known, unread = self._known(column)
@@ -134,12 +136,9 @@ class Table:
         if known is None:
             return np.full(len(self), np.nan), np.ones(len(self), dtype=bool)
         known = known[self._rows]
-        return known, np.isnan(known) & (not self._grid.all_numbers)
+        return known, np.isnan(known) & (self._grid.decimal is None)
 
     def _parse(self, texts: Texts, column: str, missing: Collection[str]) -> Floats:
-        def refuse(text: str, problem: str) -> InputError:
-            return self.error(int(np.argmax(self.text(column) == text)), column, f"{shown(text)} {problem}")
-
         joined = "".join(texts)
         if re.fullmatch(r"[-\d]*", joined):
             with suppress(ValueError):
@@ -147,41 +146,57 @@ class Table:
                     return whole
         if len(symbols := [symbol for symbol in CURRENCIES if symbol in joined]) > 1:
             odd = next(text for text in texts if symbols[1] in text)
-            raise refuse(odd, f"is in {symbols[1]}, but other cells are in {symbols[0]}. Use one currency.")
+            raise self._refusal(
+                column, odd, f"is in {symbols[1]}, but other cells are in {symbols[0]}. Use one currency."
+            )
 
-        mark = self.decimal or _usual_decimal(texts)
-        if mark is None:
-            doubtful = next((text for text in texts if re.search("[.,]", text) and is_number(text)), None)
-            mark = self._file_decimal if doubtful else "."
-            if doubtful and mark is None:
-                point, comma = parse(doubtful, "."), parse(doubtful, ",")
-                if "," in doubtful or self._grid.separator == ";":
-                    cure = "Name the decimal mark (--decimal . or --decimal ,)."
-                    raise refuse(doubtful, f"is ambiguous: it may be {point:g} or {comma:g}. {cure}")
-                if self._grid.separator != ",":
-                    self.notes.append(
-                        f"{self.name}: the point in {shown(doubtful)} was read as a decimal point. "
-                        "If it separates thousands, use --decimal ,"
-                    )
+        mark = usual_decimal(texts) or self.decimal
+        doubtful = next((text for text in texts if re.search("[.,]", text) and is_number(text)), None)
+        if doubtful and not mark:
+            mark = self._file_decimal or self._assumed_decimal(doubtful, column)
         mark = mark or "."
         values = np.array([parse(text, mark) for text in texts])
         for text in texts[np.isnan(values)]:
             if is_number(text):
-                raise refuse(text, f"does not fit the decimal mark {mark!r}. Write all numbers the same way.")
+                raise self._refusal(
+                    column, text, f"does not fit the decimal mark {mark!r}. Write all numbers the same way."
+                )
             if fold(text) not in MISSING and fold(text) not in missing:
-                raise refuse(text, "is not a finite number. Correct it, empty the cell, or delete the row.")
+                raise self._refusal(
+                    column, text, "is not a finite number. Correct it, empty the cell, or delete the row."
+                )
         return values
 
     @cached_property
     def _file_decimal(self) -> str | None:
         """The decimal mark of the columns that show theirs, if they agree."""
-        numeric = (column for column in self.columns if self.is_numeric(column))
-        marks = {_usual_decimal(self.text(c)[self._known(c)[1] | self._grid.all_numbers]) for c in numeric}
+        written = [c for c, j in self._positions.items() if not self._typed(j) and self.is_numeric(c)]
+        marks = {usual_decimal(self.text(c)[self._known(c)[1]]) for c in written} | {self._grid.decimal}
         marks.discard(None)
         return marks.pop() if len(marks) == 1 else None
 
+    def _assumed_decimal(self, text: str, column: str) -> str:
+        """For 1.234 or 1,234 with nothing else to go by. Where commas separate cells, a point is decimal."""
+        if "," in text or self._grid.separator in (";", None):
+            readings = f"{parse(text, '.'):g} or {parse(text, ','):g}"
+            cure = "Name the decimal mark (--decimal . or --decimal ,)."
+            raise self._refusal(column, text, f"is ambiguous: it may be {readings}. {cure}")
+        if self._grid.separator != ",":
+            self.notes.append(
+                f"{self.name}: the point in {shown(text)} was read as a decimal point. "
+                "If it separates thousands, use --decimal ,"
+            )
+        return "."
+
+    def _refusal(self, column: str, text: str, problem: str) -> InputError:
+        return self.error(int(np.argmax(self.text(column) == text)), column, f"{shown(text)} {problem}")
+
+    def _typed(self, j: int) -> bool:
+        """Whether the whole column is known as numbers, so that reading its text would be a waste."""
+        return self._grid.decimal is not None and j in self._grid.numbers
+
     def _filled(self, j: int, rows: Indices) -> NDArray[np.bool_]:
-        if self._grid.all_numbers and j in self._grid.numbers:
+        if self._typed(j):
             return ~np.isnan(self._grid.numbers[j][rows])
         return self._grid.text(j)[rows] != ""
 
@@ -210,9 +225,7 @@ class Table:
 
     def _drop_footer(self) -> None:
         """Remove a code fence, remarks and a row of totals from the end."""
-        texts = [
-            j for j in self._positions.values() if not self._grid.all_numbers or j not in self._grid.numbers
-        ]
+        texts = [j for j in self._positions.values() if not self._typed(j)]
         for _ in range(min(len(self) - 1, 10) if texts else 0):
             last = self._rows[-1:]
             label = next(filter(None, (self._grid.text(j)[last[0]] for j in texts)), "")
@@ -245,22 +258,10 @@ class Table:
         repeats = self._rows
         for column, j in self._positions.items():
             if column not in self.unnamed and len(repeats):
-                typed = self._grid.all_numbers and j in self._grid.numbers
-                repeats = repeats[:0] if typed else repeats[self._grid.text(j)[repeats] == column]
+                repeats = repeats[:0] if self._typed(j) else repeats[self._grid.text(j)[repeats] == column]
         # In a file headed `a,b`, two items may well be called a and b.
         if len(repeats) and any(len(column) > 1 for column in self.columns if column not in self.unnamed):
             raise InputError(
                 f"{self.name}, {self._grid.place(int(repeats[0]))}: this repeats the header. Delete the row, "
                 "or add a header if the file has none."
             )
-
-
-def _usual_decimal(texts: Iterable[str]) -> str | None:
-    """The mark that most of the first unambiguous numbers use."""
-    votes = Counter[str]()
-    for text in texts:
-        if mark := evident_decimal(text):
-            votes[mark] += 1
-            if votes[mark] > 100:
-                break
-    return votes.most_common(1)[0][0] if votes else None

@@ -58,7 +58,7 @@ def read_workbook(data: bytes, name: str, sheet: str | int | None, notes: list[s
             j: np.array([cell if type(cell) in (int, float) else np.nan for cell in column], dtype=float)
             for j, column in enumerate(columns)
         },
-        all_numbers=False,
+        decimal=None,
         place=lambda i: f"row {top + first + 1 if i < 0 else start + i + 1}",
         short_rows=list,
         skipped=[next(filter(None, row)) for row in head[:first] if any(row)],

@@ -1,0 +1,103 @@
+"""Seeded random tables, saved in random ways."""
+
+import csv
+import io
+import random
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from uncoupled.files import delimited
+from uncoupled.files.distribution import read_marginal
+from uncoupled.files.errors import InputError
+from uncoupled.files.features import Features
+from uncoupled.files.items import read_items
+from uncoupled.files.layouts import Layout, read_judgements
+from uncoupled.files.matching import match
+
+N_DAMAGED = 150
+WORDS = ["north", "São Paulo", "a,b", "c;d", 'say "hi"', "two\nlines", "=1+1", "NA", "x|y", "O'Neil"]
+
+
+def saved(rows, rng):
+    separator = rng.choice(",;\t|")
+    comma, thousands = rng.random() < 0.4, rng.choice(["", ","])
+
+    def written(cell):
+        if isinstance(cell, float):
+            cell = rng.choice(["", "NA", "?"]) if np.isnan(cell) else f"{cell:{thousands}.2f}"
+            cell = cell.translate(str.maketrans(".,", ",.")) if comma else cell
+        return " " * rng.randrange(2) + cell + " " * rng.randrange(2)
+
+    text = io.StringIO()
+    ending, quoting = rng.choice(["\n", "\r\n"]), rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting)
+    writer.writerows(rng.choice([[], [["A title"]], [["A title", "", ""], []]]))
+    writer.writerow([rng.choice([str.upper, str.title, str])(name) for name in rows[0]])
+    for row in rows[1:]:
+        writer.writerows([map(written, row), *rng.choice([[]] * 6 + [[[]], [[""] * len(row)]])])
+    return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_any_way_of_saving_reads_back(table, monkeypatch, large):
+    monkeypatch.setattr(delimited, "LARGE", 0 if large else 2**30)
+    for seed in range(150):
+        rng = random.Random(seed)
+        n = rng.choice([2, 5, 20, 230])
+        columns = {
+            "id": [f"{row:04d}" for row in range(n)],
+            "amount": [round(rng.gauss(0, 5000), 2) if rng.random() < 0.8 else np.nan for _ in range(n)],
+            "word": rng.choices(WORDS, k=n),
+        }
+        names = rng.sample(list(columns), 3)
+        read = table(saved([names, *zip(*map(columns.get, names), strict=True)], rng))
+        assert list(read.text("id")) == columns["id"], seed
+        assert list(read.text("word")) == columns["word"], seed
+        assert_allclose(read.numbers("amount"), columns["amount"], rtol=1e-14, err_msg=str(seed))
+
+
+def use_items(table):
+    return Features(read_items(table)).X
+
+
+def use_comparisons(table):
+    return match(read_judgements(table, Layout()), None)[1].weights
+
+
+def use_rankings(table):
+    return match(read_judgements(table, Layout(rank_one="lowest")), None)[1].weights
+
+
+def use_marginal(table):
+    return read_marginal(table)[0].ppf([0.01, 0.5, 0.99])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("use", "content"),
+    [
+        (use_items, "id,x,kind,day\na,1.5,u,2024-01-02\nb,,u,2024-02-03\nc,3,v,2024-03-04\n"),
+        (use_comparisons, "left,right,winner,weight\na,b,left,1\nb,c,tie,2\nc,a,right,1\n"),
+        (use_comparisons, "a,b,wins_a,wins_b\nx,y,1,2\ny,z,0,1\n"),
+        (use_rankings, "judge,item,rank\nj,a,1\nj,b,2\nk,a,1\nk,b,1\n"),
+        (use_marginal, "lower,upper,count\n,5,1\n5,10,4\n10,,2\n"),
+        (use_marginal, "bracket,count\nunder 5,1\n5-10,4\n10+,2\n"),
+        (use_marginal, "percentile,value\n10,1\n50,2.5\n90,7\n"),
+        (use_marginal, "y\n1\n2.5\n7\n"),
+    ],
+)
+def test_a_damaged_file_is_read_or_refused_but_never_crashes(table, use, content):
+    pieces = [b"", b"\xff", b"\0", b"1e999", b"Total", *(bytes([c]) for c in b',;\t\n\r" -.0#:')]
+    outcomes = []
+    for seed in range(N_DAMAGED):
+        rng, data = random.Random(seed), bytearray(content.encode())
+        for _ in range(rng.randint(1, 4)):
+            at = rng.randrange(len(data) + 1)
+            data[at : at + rng.choice([0, 0, 1, 8])] = rng.choice(pieces)
+        with suppress(InputError):
+            outcomes.append(np.isfinite(use(table(bytes(data)))).all())
+    assert all(outcomes)
+    assert 0 < len(outcomes) < N_DAMAGED
