@@ -1,5 +1,6 @@
-"""The settings, paths and helpers that the rules share."""
+# The settings, paths and helpers that the rules share.
 
+import atexit
 import json
 import os
 import shlex
@@ -41,6 +42,10 @@ shell.prefix('set -eu; step() {{ exec {JOB} "$@" --path {SEARCH_DIRS:q}; }}; ')
 
 if workflow.is_main_process:
     forget_outdated(dict(zip(map(Path, STATUSES), SETTINGS["datasets"].values())), DOWNLOAD["timeout"])
+    atexit.register(lambda: remind_of_missing_data())
+
+
+include: "keep.smk"
 
 
 wildcard_constraints:
@@ -112,13 +117,16 @@ def read_json(path, version):
     return json.loads(path.read_bytes())
 
 
+def status_of(dataset):
+    path = Path(f"data/status/{dataset}.json")
+    return read_json(path, path.stat().st_mtime_ns) if path.exists() else {}
+
+
 def shape_of(dataset):
     """Rows and features, for sizing jobs."""
     if dataset not in DATASETS:
         return SETTINGS["synthetic"]["n_unlabeled"], SETTINGS["synthetic"]["d"]
-    path = Path(f"data/status/{dataset}.json")
-    status = read_json(path, path.stat().st_mtime_ns) if path.exists() else {}
-    return status.get("rows", 0), status.get("d", 0)
+    return status_of(dataset).get("rows", 0), status_of(dataset).get("d", 0)
 
 
 # Fits
@@ -211,7 +219,9 @@ def table_files(full, suffixes=("csv", "md", "tex")):
 
 
 def result_files(full):
-    figures = [f"{RESULTS}/figures/{name}.{suffix}" for name in names_in(FIGURES, full) for suffix in ("png", "pdf")]
+    figures = [
+        f"{RESULTS}/figures/{name}.{suffix}" for name in names_in(FIGURES, full) for suffix in ("png", "pdf")
+    ]
     return table_files(full) + figures
 
 
@@ -240,7 +250,9 @@ def report_inputs(full):
 
 
 def report_settings(full):
-    return as_json(tables=names_in(TABLES, full), figures=names_in(FIGURES, full), experiments=experiments_in(full))
+    return as_json(
+        tables=names_in(TABLES, full), figures=names_in(FIGURES, full), experiments=experiments_in(full)
+    )
 
 
 def publishable(wildcards):
@@ -261,3 +273,12 @@ def own_readme():
 def print_summary():
     if set(workflow.dag_settings.targets) <= {"all", "full", "publish"}:
         print(Path(RESULTS, "summary.txt").read_text(encoding="utf-8"), end="", flush=True)
+
+
+def remind_of_missing_data():
+    """At exit, so that these are the last lines even of a run with nothing to do."""
+    known = {name: status_of(dataset) for dataset, name in DATASETS.items()}
+    if note := missing_note(
+        {"missing": {name: status for name, status in known.items() if "missing" in status}}
+    ):
+        print(f"\n{note}", flush=True)

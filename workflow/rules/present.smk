@@ -4,7 +4,14 @@ rule table:
         behind(TABLES),
         manifest=MANIFEST,
     output:
-        csv=update(report(f"{RESULTS}/tables/{{name}}.csv", caption="../report/caption.rst", category=lambda w: TABLES[w.name].section, labels=lambda w: {"table": w.name})),
+        csv=update(
+            report(
+                f"{RESULTS}/tables/{{name}}.csv",
+                caption="../report/caption.rst",
+                category=lambda w: TABLES[w.name].section,
+                labels=lambda w: {"table": w.name},
+            )
+        ),
         md=update(f"{RESULTS}/tables/{{name}}.md"),
         tex=update(f"{RESULTS}/tables/{{name}}.tex"),
     log:
@@ -32,7 +39,14 @@ rule plot:
         behind(FIGURES),
         manifest=MANIFEST,
     output:
-        png=update(report(f"{RESULTS}/figures/{{name}}.png", caption="../report/caption.rst", category=lambda w: FIGURES[w.name].section, labels=lambda w: {"figure": w.name})),
+        png=update(
+            report(
+                f"{RESULTS}/figures/{{name}}.png",
+                caption="../report/caption.rst",
+                category=lambda w: FIGURES[w.name].section,
+                labels=lambda w: {"figure": w.name},
+            )
+        ),
         pdf=update(f"{RESULTS}/figures/{{name}}.pdf"),
     log:
         f"{RESULTS}/logs/plot/{{name}}.log",

@@ -45,10 +45,7 @@ class SVMRank(UncoupledRegressor):
         self, X: ArrayLike, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
     ) -> Self:
         """Fit to (n, d) features, pairs of row positions (larger first) and the target's distribution."""
-        self._check_number("C", 1e-12)
-        self._check_number("alpha", 0)
-        self._check_number("tol", 0)
-        self._check_number("max_iter", 1)
+        self._check_parameters()
         rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal)
         whitening = Whitening(rows)
 
@@ -87,3 +84,9 @@ class SVMRank(UncoupledRegressor):
     def _score(self, X: Floats) -> Floats:
         scores: Floats = (X @ self.coef_ + self.intercept_) / self._score_sd
         return scores.round(SCORE_DECIMALS)
+
+    def _check_parameters(self) -> None:
+        self._check_number("C", 1e-12)
+        self._check_number("alpha", 0)
+        self._check_number("tol", 0)
+        self._check_number("max_iter", 1)

@@ -45,10 +45,7 @@ class TargetTransformation(UncoupledRegressor):
         self, X: ArrayLike, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
     ) -> Self:
         """Fit to (n, d) features, pairs of row positions (larger first) and the target's distribution."""
-        self._check_choice("loss", LOSSES)
-        self._check_number("alpha", 0)
-        self._check_number("tol", 0)
-        self._check_number("max_iter", 1)
+        self._check_parameters()
         rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal)
         whitening = Whitening(rows)
 
@@ -66,3 +63,9 @@ class TargetTransformation(UncoupledRegressor):
     def predict(self, X: ArrayLike) -> Floats:
         ranks = sigmoid(self._check_predict_input(X) @ self.coef_ + self.intercept_)
         return self.marginal_._value_at_rank(ranks)
+
+    def _check_parameters(self) -> None:
+        self._check_choice("loss", LOSSES)
+        self._check_number("alpha", 0)
+        self._check_number("tol", 0)
+        self._check_number("max_iter", 1)

@@ -13,7 +13,7 @@ from uncoupled.marginals.empirical import mid_rank
 
 
 class LogisticRanking(BaseEstimator):
-    """Logistic regression on pair differences, with the score's rank mapped through the marginal's quantiles."""
+    """Logistic regression on pair differences, with its rank mapped through the marginal's quantiles."""
 
     def fit(self, X: Floats, *, comparisons: Indices, marginal: Any) -> Self:
         scaler = StandardScaler().fit(X)

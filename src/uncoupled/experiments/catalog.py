@@ -49,7 +49,7 @@ CURVES = {
         SYNTHETIC,
         "synthetic",
         "Learning curves on generated data",
-        "The marginal is exact. See where each method levels off: RA's line is exact for a uniform target only.",
+        "The marginal is exact. See where each levels off: RA's line is exact for a uniform target only.",
     ),
     "targets": _curve(
         SAMPLE,
@@ -85,7 +85,7 @@ FIGURES = {
         BENCHMARK,
         "table1",
         "Test MSE of each seed",
-        "See whether the printed mean, a dashed line, falls among our seeds. An arrow marks one off the scale.",
+        "See whether the printed mean (dashed) falls among our seeds. An arrow marks one off the scale.",
     ),
     "beyond_seeds": _seeds(
         BEYOND,
@@ -165,7 +165,7 @@ TABLES = {
     "intervals": Entry(
         BEYOND,
         "Intervals, accuracy and leak",
-        "Means over seeds. See whether the intervals cover their stated share of the test targets. Accuracy is "
+        "Means over seeds. See whether the intervals cover their stated share of test targets. Accuracy is "
         "the fit's own label-free figure. The leak is the share of the training targets' variance recovered.",
         "tables.beyond.intervals",
         ("beyond",),
@@ -180,7 +180,7 @@ TABLES = {
     "explanations": Entry(
         DEVIATIONS,
         "Which printed cells are explained",
-        "For each printed cell, the variant that comes closest. A match is evidence of what was run, not proof.",
+        "For each printed cell, the closest variant. A match is evidence of what was run, not proof.",
         "tables.replication.explanations",
         ("deviations",),
     ),

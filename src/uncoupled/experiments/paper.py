@@ -1,4 +1,4 @@
-"""Figures printed in Xu, Honda, Niu and Sugiyama, "Uncoupled Regression from Pairwise Comparison Data" (2019)."""
+"""What is printed in Xu, Honda, Niu and Sugiyama (NeurIPS 2019), and how a run departs from it."""
 
 from uncoupled.experiments.common import Config
 

@@ -54,8 +54,9 @@ def with_published_tables(page: str, published: Path) -> str:
 def index_page(parts: Config, facts: Config) -> str:
     blocks = [
         "# Published results",
-        f"Written by `snakemake publish` from commit `{facts['commit']}`. [provenance.json](provenance.json) has the "
-        "config, versions and checksums. `snakemake verify` compares a fresh run with these tables.",
+        f"Written by `snakemake publish` from commit `{facts['commit']}`. "
+        "[provenance.json](provenance.json) has the config, versions and checksums. "
+        "`snakemake verify` compares a fresh run with these tables.",
         "## Verdict",
         "\n".join(f"- {markdown_text(sentence)}" for sentence in parts["findings"]),
     ]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import os
 import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
@@ -20,7 +19,8 @@ def load_settings(root: Path, given: Config, search_dirs: Iterable[str]) -> Conf
     defaults = yaml.safe_load((root / "config/config.yaml").read_text(encoding="utf-8"))
     schema = yaml.safe_load((root / "workflow/schemas/config.schema.yaml").read_text(encoding="utf-8"))
     # Through JSON, every key becomes text, and YAML's anchors become copies.
-    defaults, given = json.loads(json.dumps([defaults, given], default=str))
+    # NaN, which passes any bound, becomes text as well.
+    defaults, given = json.loads(json.dumps([defaults, given], default=str), parse_constant=str)
     settings = _convert(_merge(defaults, given), schema, schema["$defs"])
     errors = list(Draft202012Validator(schema).iter_errors(settings))
     if errors:
@@ -41,14 +41,6 @@ def load_settings(root: Path, given: Config, search_dirs: Iterable[str]) -> Conf
             owner["seeds"] = list(range(owner["seeds"]))
     settings["results_dir"] = str(Path(settings["results_dir"]).expanduser())
     return settings
-
-
-def check_writable(results_dir: str) -> None:
-    folder = next(path for path in (Path(results_dir), *Path(results_dir).parents) if path.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise WorkflowProblem(
-            f"Cannot write to {folder}: it is read-only, or not a folder. Mend that, or set results_dir."
-        )
 
 
 def check_writable(results_dir: str) -> None:
@@ -95,9 +87,9 @@ def _from_text(text: str) -> Any:
 
 def _explain(error: ValidationError) -> str:
     place = ".".join(map(str, error.absolute_path))
-    schema, value = dict(error.schema), error.instance  # type: ignore[arg-type]
+    schema, value = dict(error.schema), error.instance
     if error.validator == "additionalProperties":
-        unknown = [key for key in value if key not in schema["properties"]]  # type: ignore[attr-defined]
+        unknown = [key for key in value if key not in schema["properties"]]
         return _unknown(place, unknown[0], schema["properties"])
     if error.validator in ("pattern", "type") and "description" in schema:
         return f"Config key {place}: {value!r} is not {schema['description']}."
@@ -131,6 +123,19 @@ def _check_against_defaults(settings: Config, defaults: Config) -> None:
         if not isinstance(arguments, dict):
             raise WorkflowProblem(f"Config key theorems.{name}: {arguments!r} is not a table of settings.")
         _check_known(f"theorems.{name}", arguments, defaults["theorems"][name])
+        for key, value in arguments.items():
+            if not _is_like(value, default := defaults["theorems"][name][key]):
+                raise WorkflowProblem(
+                    f"Config key theorems.{name}.{key}: {value!r} should be like {default}."
+                )
+
+
+def _is_like(value: Any, default: Any) -> bool:
+    if isinstance(default, list):
+        return (
+            isinstance(value, list) and len(value) > 1 and all(_is_like(item, default[0]) for item in value)
+        )
+    return type(value) in (int, type(default)) and (value > 0 or value == default)
 
 
 def _locate(name: str, dataset: Config, search_dirs: Iterable[str]) -> None:

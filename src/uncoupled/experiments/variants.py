@@ -9,7 +9,7 @@ from uncoupled.marginals.empirical import EmpiricalMarginal
 
 
 class ArgsortSVMRank(SVMRank):
-    """SVMRank with argsort(score) for the rank. That is the inverse permutation: it shuffles the predictions."""
+    """SVMRank with argsort(score), the inverse permutation, for the rank. It shuffles the predictions."""
 
     def predict(self, X: ArrayLike) -> Floats:
         scores = self._score(self._check_predict_input(X))

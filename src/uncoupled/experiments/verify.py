@@ -32,8 +32,8 @@ def run(*, tolerance: float, tables: list[Path], published: Path) -> None:
     if outcome.differences:
         lines += outcome.differences[:SHOWN]
         lines.append(
-            f"{len(outcome.differences)} of {outcome.n_cells} cells differ from {published} by over {tolerance:g}. "
-            "If the change is meant, run the publish target."
+            f"{len(outcome.differences)} of {outcome.n_cells} cells differ from {published} "
+            f"by over {tolerance:g}. If the change is meant, run the publish target."
         )
         raise WorkflowProblem("\n".join(["verify failed.", *lines]))
     if not outcome.n_cells:

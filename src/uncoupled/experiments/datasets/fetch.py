@@ -54,7 +54,7 @@ def _get(url: str, timeout: float) -> bytes:
 
 
 def _is_transient(error: Exception) -> bool:
-    """A busy server or a dropped line may recover. A timeout is not retried: it would only be waited for again."""
+    """A busy server or a dropped line may recover. A timeout is not retried: it would double the wait."""
     if isinstance(error, urllib.error.HTTPError):
         return error.code >= 500 or error.code == 429
     return isinstance(error, http.client.IncompleteRead | ConnectionResetError)

@@ -79,4 +79,4 @@ def _read_pinned(path: Path, layout: Config) -> pd.DataFrame:
     if "separator" not in layout:
         return pd.read_excel(io.BytesIO(content), engine="calamine", **options)
     separator = r"\s+" if layout["separator"] == "whitespace" else layout["separator"]
-    return pd.read_csv(io.BytesIO(content), sep=separator, float_precision="round_trip", **options)
+    return pd.read_csv(io.BytesIO(content), sep=separator, **options)

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import sys
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
@@ -57,7 +58,9 @@ def obtain(dataset: Config, path: Path, *, timeout: float, attempts: int) -> Non
 
 def set_aside(path: Path) -> Path:
     aside = path.rename(path.with_name(f"{path.name}.damaged-{sha256(path.read_bytes())[:8]}"))
-    log.warning("%s is damaged or is another file. It was set aside as %s.", path, aside)
+    notice = f"{path} is damaged or is another file. It was set aside as {aside}."
+    log.info(notice)
+    print(notice, file=sys.stderr)
     return aside
 
 

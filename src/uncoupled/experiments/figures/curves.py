@@ -51,9 +51,9 @@ def _curves(results: Results, experiment: str, measure: str) -> tuple[Figure, li
             by_value = fits.groupby(varied)[measure]
             mean, error, style = by_value.mean(), by_value.sem().fillna(0), styles[method]
             supervised = results.is_supervised(method)
-            look = {"linestyle": "--", "markevery": [0]} if supervised else {}
+            look = style | ({"linestyle": "--", "markevery": [0]} if supervised else {})
             label = plain(method) + " (with labels)" * supervised
-            (lines[label],) = panel.plot(mean.index, mean, markersize=4.5, linewidth=1.4, **style, **look)
+            (lines[label],) = panel.plot(mean.index, mean, markersize=4.5, linewidth=1.4, **look)
             panel.fill_between(mean.index, mean - error, mean + error, color=style["color"], alpha=0.16, lw=0)
         _label_x(panel, varied, part[varied])
     if lines:

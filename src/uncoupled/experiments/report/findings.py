@@ -36,7 +36,7 @@ def _replication(cells: pd.DataFrame, tolerance: float) -> Iterator[str]:
         yield "No cell of this run is in the paper's Table 1."
         return
     yield (
-        f"{own['verdict'].isin(MATCHES).sum()} of the {len(own)} printed cells of Table 1 that this run covers "
+        f"{own['verdict'].isin(MATCHES).sum()} of the {len(own)} printed cells of Table 1 in this run "
         f"replicate to within {tolerance:.0%}."
     )
     phrases = {"exact": "equals the printed mean to its last digit", "close": f"is within {tolerance:.0%}"}
@@ -75,6 +75,6 @@ def _advantage(ratios: pd.DataFrame) -> Iterator[str]:
             counts = part["verdict"].value_counts()
             yield (
                 f"{lead}, {SUBJECT} is significantly better than {name} on {counts.get('better', 0)} of "
-                f"{len(part)} datasets and worse on {counts.get('worse', 0)}; the geometric mean of their MSEs' "
-                f"ratio is {geometric_mean(part['ratio']):.2f}."
+                f"{len(part)} datasets and worse on {counts.get('worse', 0)}; the geometric mean "
+                f"of their MSEs' ratio is {geometric_mean(part['ratio']):.2f}."
             )

@@ -62,5 +62,5 @@ def _summary(results: Results, table1: Table) -> str:
     table1.notes = [note for note in table1.notes if note not in results.notes]
     title = f"{TABLES['table1'].title}, mean (sd)"
     return (
-        "\n".join(["", title, "", to_text(table1), *places, *(f"\n{note}" for note in results.notes)]) + "\n"
+        "\n".join(["", title, "", to_text(table1), *places, "", results.settings["banner"]]).rstrip() + "\n"
     )

@@ -37,7 +37,8 @@ def cells(results: Results, experiment: str) -> Table:
         beside = ["{} ({})".format(*printed), f"{row.relative_difference:+.1%}"] if printed else ["–", "–"]
         rows.append([row.dataset, row.method, mean_and_sd(row.mse_mean, row.mse_sd), *beside, row.verdict])
     legend = (
-        f"Exact: equal to the last printed digit. Close: within {results.settings['replication_tolerance']:.0%}. "
+        "Exact: equal to the last printed digit. "
+        f"Close: within {results.settings['replication_tolerance']:.0%}. "
         "Better and worse: our MSE is lower or higher by more than that."
     )
     header = ["dataset", "method", "ours", "printed", "difference", "verdict"]
@@ -76,8 +77,8 @@ def explanations(results: Results, experiment: str) -> Table:
     ]
     header = ["dataset", "method", "printed", "ours", "closest variant", "its MSE", "verdict"]
     legend = (
-        f"Replicated: the method itself is within {results.settings['replication_tolerance']:.0%} of the printed "
-        "mean. Explained: only a variant is. Unexplained: none is."
+        f"Replicated: the method itself is within {results.settings['replication_tolerance']:.0%} "
+        "of the printed mean. Explained: only a variant is. Unexplained: none is."
     )
     return Table(pd.DataFrame(records, columns=columns), header, rows, [legend], (0, 1, 4, 6))
 
