@@ -1,0 +1,139 @@
+"""Splits, pairs and scoring: what a method sees, and what it must not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from project import ROOT
+from scipy import stats
+from sklearn.datasets import load_diabetes
+from sklearn.model_selection import train_test_split
+
+from uncoupled.experiments import fit, split
+from uncoupled.experiments.common import WorkflowProblem
+from uncoupled.experiments.pairs import draw_pairs, draw_rounds, flip_pairs
+from uncoupled.experiments.protocol import train_test_rows
+from uncoupled.experiments.scoring import build, marginal_for
+from uncoupled.experiments.settings import load_settings
+
+SETTINGS = load_settings(ROOT, {}, ["."])
+UNCOUPLED = [name for name, method in SETTINGS["methods"].items() if not method["supervised"]]
+BASE = {"n_pairs": 400, "flip": 0}
+X, Y = (part[:150] for part in load_diabetes(return_X_y=True))
+
+
+def stored(folder, y=Y, seeds=(0,), conditions=None):
+    folder.mkdir(exist_ok=True)
+    pd.DataFrame(np.column_stack([X, y])).to_csv(folder / "table.csv", index=False)
+    files = {"splits": folder / "splits.npz", "labels": folder / "labels.npz"}
+    design = {"seeds": list(seeds), "conditions": conditions or {"protocol": BASE}}
+    split.run(
+        dataset="toy",
+        test_share=0.2,
+        bandwidths=SETTINGS["bandwidths"],
+        table=folder / "table.csv",
+        **design,
+        **files,
+    )
+    return files | design
+
+
+def trials(design):
+    return list(
+        split.stored_trials(design["splits"], design["labels"], design["seeds"], design["conditions"])
+    )
+
+
+@pytest.mark.parametrize("n", [10, 392, 1503])
+def test_the_split_is_scikit_learns(n):
+    for seed in range(5):
+        theirs = train_test_split(np.arange(n), test_size=0.2, random_state=seed)
+        assert [list(rows) for rows in train_test_rows(n, 0.2, seed)] == [list(rows) for rows in theirs]
+
+
+def test_pairs_are_uniform_distinct_and_ordered():
+    y = np.array([3.0, 1.0, 1.0, 2.0, 5.0])
+    pairs = draw_pairs(y, 20_000, np.random.default_rng(0))
+    assert (y[pairs[:, 0]] >= y[pairs[:, 1]]).all()
+    unordered, counts = np.unique(np.sort(pairs), axis=0, return_counts=True)
+    assert len(unordered) == 10
+    assert stats.chisquare(counts).pvalue > 1e-3
+    assert (pairs == [1, 2]).all(axis=1).sum() == pytest.approx(1000, abs=120)
+
+
+def test_rounds_and_flips():
+    rng = np.random.default_rng(0)
+    pairs = draw_rounds(np.arange(2000.0), 3, rng)
+    assert set(np.bincount(pairs.ravel())) == {3}
+    assert np.mean(np.diff(flip_pairs(pairs, 0.2, rng)) > 0) == pytest.approx(0.2, abs=0.03)
+
+
+@pytest.mark.parametrize("label", UNCOUPLED)
+def test_neither_test_labels_nor_the_samples_order_reach_a_prediction(label, tmp_path):
+    changed = Y.copy()
+    changed[train_test_rows(len(Y), 0.2, 0)[1]] *= -100
+    ((_, first, _),), ((_, second, labels),) = (
+        trials(stored(tmp_path / "a")),
+        trials(stored(tmp_path / "b", changed)),
+    )
+    assert (labels.test < 0).all()
+    second = second._replace(targets=np.random.default_rng(0).permutation(second.targets))
+    method = SETTINGS["methods"][label]
+    predictions = [
+        build(method, 0).fit(t.X, comparisons=t.pairs, marginal=marginal_for(method, t)).predict(t.X_test)
+        for t in (first, second)
+    ]
+    np.testing.assert_array_equal(*predictions)
+
+
+def test_other_seeds_and_settings_change_no_trial(tmp_path):
+    more = {"flip=0.3": BASE | {"flip": 0.3}, "protocol": BASE}
+    ((_, alone, _),) = trials(stored(tmp_path / "a", seeds=[3]))
+    _, among, _ = trials(stored(tmp_path / "b", seeds=[1, 3], conditions=more))[-1]
+    np.testing.assert_equal(tuple(alone), tuple(among))
+    assert (np.diff(alone.targets) >= 0).all()
+
+
+def test_a_small_target_sample_comes_from_other_rows(tmp_path):
+    sizes = {f"n_targets={n}": BASE | {"n_targets": n} for n in (20, 500)}
+    ((_, trial, labels),) = trials(stored(tmp_path, np.arange(150.0), conditions=sizes))
+    assert len(trial.targets) == 20
+    assert not set(trial.targets) & {*labels.train, *labels.test}
+
+
+class Faulty:
+    def __init__(self, fault):
+        self.fault = fault
+
+    def fit(self, X, *, comparisons, marginal):
+        if self.fault == "raises":
+            raise RuntimeError("no luck")
+
+    def predict(self, X):
+        return np.full(len(X), np.nan if self.fault == "nan" else 1e200)
+
+
+def fit_with(method, folder):
+    declared = {"params": {}, "supervised": False, "marginal": "sample"} | method
+    design = stored(folder, seeds=[7])
+    fit.run(dataset="toy", label="mine", method=declared, coverage=0.9, out=folder / "out.csv", **design)
+    return pd.read_csv(folder / "out.csv")
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize("fault", ["raises", "nan", "huge"])
+def test_a_failed_fit_is_named_and_writes_nothing(fault, tmp_path):
+    with pytest.raises(WorkflowProblem, match="dataset toy, method mine, seed 7"):
+        fit_with({"import": f"{__name__}.Faulty", "params": {"fault": fault}}, tmp_path)
+    assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize(("max_iter", "converged"), [(1, False), (200, True)])
+def test_convergence_is_recorded(max_iter, converged, tmp_path):
+    runs = fit_with({"import": "uncoupled.TargetTransformation", "params": {"max_iter": max_iter}}, tmp_path)
+    assert list(runs["converged"]) == [converged]
+
+
+def test_the_score_is_the_test_mse(tmp_path):
+    runs = fit_with({"import": "sklearn.dummy.DummyRegressor", "supervised": True}, tmp_path)
+    train, test = train_test_split(Y, test_size=0.2, random_state=7)
+    assert runs["mse"][0] == pytest.approx(np.mean((test - train.mean()) ** 2))

@@ -1,0 +1,133 @@
+"""Tables, from runs whose right summary is known."""
+
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from project import ROOT
+from scipy import stats
+
+from uncoupled.experiments.catalog import TABLES
+from uncoupled.experiments.common import RUN_COLUMNS
+from uncoupled.experiments.results import Results, paired_p_value
+from uncoupled.experiments.settings import load_settings
+from uncoupled.experiments.tables import write
+from uncoupled.experiments.tables.markup import latex_text, markdown_text
+from uncoupled.experiments.tables.replication import verdict
+from uncoupled.experiments.tables.table import Bold, significant
+
+AWKWARD = "R&D_50% <b>|\"x\" 'y' $#~^\\{} é数"
+NOISE = np.array([0.0, 3.0, -2.0, 5.0, -6.0])
+
+
+def results_with(folder, mses, missing=()):
+    """`mses[experiment][dataset, method]` has an MSE for each seed."""
+    settings = load_settings(ROOT, {"methods": {AWKWARD: {"import": "a.b"}}}, ["."])
+    gaps = {name: {"file": f"{name}.data", "missing": "offline"} for name in missing}
+    (folder / "manifest.json").write_text(json.dumps({"settings": settings, "present": {}, "missing": gaps}))
+    (folder / "runs").mkdir()
+    for experiment, cells in mses.items():
+        rows = [
+            {
+                "dataset": dataset,
+                "method": method,
+                "setting": "protocol",
+                "n_pairs": 5000,
+                "seed": seed,
+                "mse": mse,
+            }
+            for (dataset, method), values in cells.items()
+            for seed, mse in enumerate(values)
+        ]
+        pd.DataFrame(rows, columns=RUN_COLUMNS).to_csv(folder / f"runs/{experiment}.csv", index=False)
+    return Results(folder / "manifest.json")
+
+
+def test_the_paired_test_is_scipys():
+    first, second = np.random.default_rng(0).normal(size=(2, 30))
+    assert paired_p_value(first, second) == pytest.approx(stats.ttest_rel(first, second).pvalue)
+    assert paired_p_value(first, first) == paired_p_value(first[:1], second[:1]) == 1
+
+
+def test_bold_marks_the_best_uncoupled_method_and_its_equals(tmp_path):
+    # TT trails by little, but on every seed; SVMRank by more, but erratically.
+    cells = {"LR": 10 + NOISE, "SVMRank": 21 - NOISE, "RA": 20 + NOISE, "TT": 20.1 + 1.001 * NOISE}
+    results = results_with(tmp_path, {"table1": {("NA", name): values for name, values in cells.items()}})
+    table = write.build_table(results, "table1")
+    assert [
+        name for name, cell in zip(table.header, table.rows[0], strict=True) if isinstance(cell, Bold)
+    ] == [
+        "SVMRank",
+        "RA",
+    ]
+    assert list(table.data.columns) == ["dataset", "method", "n_pairs", "n_seeds", "mse_mean", "mse_sd"]
+    assert list(table.data.iloc[2]) == ["NA", "RA", 5000, 5, 20, pytest.approx(np.sqrt(74 / 5))]
+
+
+@pytest.mark.parametrize(
+    ("ours", "expected"),
+    [(24.46, "exact"), (24.44, "close"), (25.7, "close"), (25.8, "worse"), (23.2, "better")],
+)
+def test_verdicts(ours, expected):
+    assert verdict(ours, "24.5", 0.05) == expected
+
+
+def test_a_printed_cell_is_explained_only_by_a_variant_that_matches_it(tmp_path):
+    means = {("mpg", "RA"): 12.7, ("mpg", "SVMRank"): 10, ("mpg", "SVMRank-argsort"): 124}
+    means |= {("housing", "SVMRank"): 21, ("housing", "SVMRank-argsort"): 160}
+    results = results_with(tmp_path, {"deviations": {key: [mean] for key, mean in means.items()}})
+    assert list(write.build_table(results, "explanations").data["verdict"]) == [
+        "replicated",
+        "explained",
+        "unexplained",
+    ]
+
+
+def test_advantage_takes_each_datasets_better_supervised_rival(tmp_path):
+    means = {("a", "CR"): 2, ("a", "RF"): 1, ("a", "GB"): 4, ("b", "CR"): 2, ("b", "RF"): 16, ("b", "GB"): 8}
+    beyond = {key: mean * (10 + NOISE) for key, mean in means.items()}
+    table = write.build_table(results_with(tmp_path, {"beyond": beyond, "stress": {}}), "advantage")
+    assert table.rows[-1][2:] == ["2.00!", "0.25", f"{np.sqrt(2 * 0.25):.3f}"]
+
+
+def test_numbers_keep_their_digits_in_any_units():
+    assert [significant(x) for x in (3041.93, 0.41183, 2.5e10, 3e-7, 0)] == [
+        "3042",
+        "0.4118",
+        "2.500e+10",
+        "3.000e-07",
+        "0.000",
+    ]
+
+
+def test_names_stay_text():
+    assert markdown_text("a|b *c* <i> _d_ n_R &amp;") == r"a\|b \*c\* &lt;i&gt; \_d\_ n_R &amp;amp;"
+    assert latex_text(r"\input{x} 5%") == r"\textbackslash{}input\{x\} 5\%"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_compiles(tmp_path):
+    cells = {(AWKWARD, AWKWARD): 10 + NOISE, ("mpg", "RA"): 12 + NOISE}
+    results_with(tmp_path, {"table1": cells}, missing=["airfoil"])
+    files = {suffix: tmp_path / f"table1.{suffix}" for suffix in ("csv", "md", "tex")}
+    write.run(name="table1", manifest=tmp_path / "manifest.json", **files)
+    assert all("Missing datasets: airfoil" in files[suffix].read_text() for suffix in ("md", "tex"))
+
+    published = [
+        shutil.copy(ROOT / f"results/published/tables/{name}.tex", tmp_path / f"p-{name}.tex")
+        for name in TABLES
+    ]
+    body = "".join(rf"\input{{{path.name}}}\clearpage" for path in [files["tex"], *published])
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper.tex"],
+        cwd=tmp_path,
+        capture_output=True,
+        stdin=subprocess.DEVNULL,
+    )
+    assert done.returncode == 0, done.stdout[-2000:]

@@ -1,0 +1,66 @@
+"""`verify`, and the published folder that it trusts."""
+
+import hashlib
+import json
+
+import pytest
+from project import ROOT
+
+from uncoupled.experiments import paper, verify
+from uncoupled.experiments.catalog import FIGURES, TABLES
+from uncoupled.experiments.common import WorkflowProblem
+from uncoupled.experiments.publish import MAX_BYTES, README_TABLES, with_published_tables
+from uncoupled.experiments.settings import load_settings
+
+PUBLISHED = ROOT / "results/published"
+HEADER = "dataset,method,n_pairs,n_seeds,mse_mean,verdict\n"
+
+
+@pytest.fixture
+def check(tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/table1.csv").write_text(
+        HEADER + "mpg,RA,5000,30,12.7,close\nairfoil,RA,5000,30,23.8,close\n"
+    )
+    (tmp_path / "old/beyond.csv").write_text(HEADER + "mpg,CR,5000,30,7.5,close\n")
+
+    def run(rows):
+        (tmp_path / "table1.csv").write_text(HEADER + rows)
+        verify.run(tolerance=1e-3, tables=[tmp_path / "table1.csv"], published=tmp_path / "old")
+
+    return run
+
+
+def test_it_passes_within_the_tolerance_and_names_what_it_left_out(check, capsys):
+    check("mpg,RA,5000,30,12.71,close\nmine,RA,5000,30,1,close\n")
+    said = capsys.readouterr().out
+    assert all(f"Not compared: {what}" in said for what in ("beyond.csv", "airfoil", "mine"))
+    assert "Verified: 4 cells" in said
+
+
+@pytest.mark.parametrize("cells", ["12.72,close", "nan,close", ",close", "12.7,worse"])
+def test_it_fails_on_a_difference(cells, check):
+    with pytest.raises(WorkflowProblem, match=r"table1\.csv, mpg / RA"):
+        check(f"mpg,RA,5000,30,{cells}\n")
+
+
+def test_it_fails_when_nothing_can_be_compared(check):
+    with pytest.raises(WorkflowProblem, match=r"(?s)no result to compare.*n_seeds"):
+        check("mpg,RA,5000,3,12.7,close\n")
+
+
+def test_the_readme_shows_the_published_tables():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert "table1" in [match[2] for match in README_TABLES.finditer(readme)]
+    assert with_published_tables(readme, PUBLISHED) == readme
+
+
+def test_the_published_run_is_whole_untouched_and_of_todays_config():
+    facts, settings = json.loads((PUBLISHED / "provenance.json").read_bytes()), load_settings(ROOT, {}, ["."])
+    assert paper.reasons_not_to_publish(facts["config"], settings) == facts["missing"] == []
+    checksums = {
+        name: hashlib.sha256((PUBLISHED / f"tables/{name}.csv").read_bytes()).hexdigest() for name in TABLES
+    }
+    assert facts["tables"] == checksums
+    assert {path.stem for path in PUBLISHED.glob("figures/*.png")} == set(FIGURES)
+    assert sum(path.stat().st_size for path in PUBLISHED.rglob("*")) < MAX_BYTES
