@@ -97,7 +97,7 @@ class CalibratedRanking(UncoupledRegressor):
             self.flip_rate_ = fitted.judges.flip
             self.blur_ = float(np.sqrt(2 * fitted.judges.share / self._estimates.latent_variance))
         self._report(1.0, "done")
-        if fitted.accuracy.value <= fitted.accuracy.luck:
+        if fitted.accuracy.may_be_luck:
             warnings.warn(
                 f"The model gets {self.accuracy_:.0%} of held-out comparisons right, which is no better than "
                 "chance. The comparisons may be too few or too noisy, or the features unrelated to them: "
@@ -135,13 +135,12 @@ class CalibratedRanking(UncoupledRegressor):
         if whitening is None or not len(whitening.ridge):
             self._report(0.0, "ranking the items")
             return fit_featureless(len(X), graph, rng)
-        self._report(0.0, "linear model")
-        linear = fit_linear(X, whitening, graph, rng)
         if not isinstance(self.regressor, str):
-            return fit_flexible(X, graph, linear, self.regressor, rng, self._report)
-        if self.regressor == "linear" or len(graph.rows) < MIN_FLEXIBLE_ITEMS:
-            return linear
-        return fit_flexible(X, graph, linear, None, rng, self._report)
+            return fit_flexible(X, graph, self.regressor, rng, self._report)
+        if self.regressor == "auto" and len(graph.rows) >= MIN_FLEXIBLE_ITEMS:
+            return fit_flexible(X, graph, None, rng, self._report)
+        self._report(0.0, "linear model")
+        return fit_linear(X, whitening, graph, rng)
 
     def _report(self, fraction: float, stage: str) -> None:
         if callable(self.verbose):
@@ -190,5 +189,5 @@ _thread_pools = cache(ThreadpoolController)
 
 
 def _one_thread() -> AbstractContextManager[object]:
-    """BLAS sums in an order that depends on its number of threads, and the results must not."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+    """The order of a parallel sum depends on the number of threads, and the results must not."""
+    return _thread_pools().limit(limits=1)

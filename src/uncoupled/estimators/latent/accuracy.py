@@ -11,14 +11,15 @@ STANDARD_ERRORS = 2.5
 
 
 class Accuracy(NamedTuple):
+    """Both are NaN if too few comparisons were held out."""
+
     value: float
-    """NaN if too few comparisons were held out."""
-    luck: float
-    """What a model that knows nothing could well reach."""
+    lead: float
+    """Over chance, in standard errors."""
 
     @property
-    def beats_chance(self) -> bool:
-        return self.value > self.luck
+    def may_be_luck(self) -> bool:
+        return self.lead < STANDARD_ERRORS
 
 
 def held_out_accuracy(gaps: Floats, weights: Floats, n_items: float = np.inf) -> Accuracy:
@@ -32,4 +33,5 @@ def held_out_accuracy(gaps: Floats, weights: Floats, n_items: float = np.inf) ->
     right = (1 + np.sign(np.round(gaps, 9))) / 2
     # The null variances of a share of coin flips, and of Kendall's concordance.
     error = np.sqrt(1 / (4 * total) + 1 / (9 * n_items))
-    return Accuracy(float(weights @ right / total), float(0.5 + STANDARD_ERRORS * error))
+    value = float(weights @ right / total)
+    return Accuracy(value, float((value - 0.5) / error))

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.calibration import Calibration
@@ -11,6 +12,7 @@ from uncoupled.estimators.latent.graph import Graph
 from uncoupled.estimators.latent.propagation import Beliefs
 from uncoupled.marginals.base import Marginal
 
+CREDIBLE_LEAD = (2, 4)  # Standard errors over chance: from no credit to full.
 SWEEP_RANGE = (10, 60)
 SWEEP_BUDGET = 3_000_000  # Edges times sweeps.
 
@@ -24,10 +26,10 @@ class Estimates:
         self.latent_variance = float(fitted.centres.var() + noise + fitted.doubt)
         # The target's own latent is z plus this much independent noise: the two then correlate at `validity`.
         self._invalid = self.latent_variance * (1 / validity**2 - 1)
-        if not fitted.accuracy.beats_chance:
-            # Allowing for the judges' noise magnifies the signal, and this one may be luck.
-            noise = 1 / (1 - 2 * fitted.judges.flip) ** 2
-        self._sd = np.sqrt((fitted.centres.var() + noise + fitted.doubt) / validity**2 - fitted.centres.var())
+        # Discounting the judges' noise magnifies the signal, so it is done only as far as that is not luck.
+        credit = np.interp(np.nan_to_num(fitted.accuracy.lead), CREDIBLE_LEAD, (0, 1))
+        noise = credit * noise + (1 - credit) / (1 - 2 * fitted.judges.flip) ** 2
+        self._sd = np.sqrt(noise + fitted.doubt + self._invalid)
         self._calibration = Calibration(fitted.centres, self._sd, marginal)
 
     def mean(self, X: Floats) -> Floats:
@@ -51,7 +53,7 @@ class Estimates:
         return intervals
 
     @cached_property
-    def _uncompared(self) -> np.ndarray:
+    def _uncompared(self) -> NDArray[np.bool_]:
         return np.bincount(self._graph.rows, minlength=len(self._fitted.centres)) == 0
 
     @cached_property

@@ -1,35 +1,50 @@
-"""Unit-free features for the flexible learners."""
+"""Unit-free features for the default learners."""
 
 import numpy as np
 
 from uncoupled.arrays import Floats
+from uncoupled.estimators.whitening import Whitening
 
 N_KNOTS = 65
-RANK_SHARE = 0.5
+MAX_SCORE = 1e3
+BINS_PER_SD = 40
 
 
-class Warp:
-    """Each column as a blend of its standard score and its rank, so that a long tail does not crowd the rest."""
+class Views:
+    """The forms in which learners see a row, with their scales taken from the rows of X."""
 
     def __init__(self, X: Floats) -> None:
-        self._mean = X.mean(axis=0)
-        spread = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
-        self._scale = 1 / spread
-        self._tables = []
+        self._whitening = Whitening(X)
+        self._scale = 1 / np.where(self._whitening.basis.any(axis=1), X.std(axis=0), np.inf)
+        self._ranks = []
         for column in np.quantile(X, np.linspace(0, 1, N_KNOTS), axis=0, method="nearest").T:
             knots, counts = np.unique(column, return_counts=True)
-            self._tables.append((knots, np.sqrt(12) * ((np.cumsum(counts) - counts / 2) / N_KNOTS - 0.5)))
+            ranks = (np.cumsum(counts) - counts / 2) / N_KNOTS
+            self._ranks.append((knots, np.sqrt(12) * (ranks - 0.5)))
 
-    def standardise(self, X: Floats) -> Floats:
-        return (X - self._mean) * self._scale
+    def linear(self, X: Floats) -> Floats:
+        return self._whitening.transform(X) / np.sqrt(prior_precisions(self._whitening))
 
-    def __call__(self, X: Floats) -> Floats:
-        features = (1 - RANK_SHARE) * np.clip(self.standardise(X), -1e3, 1e3)
-        for j, table in enumerate(self._tables):
-            features[:, j] += RANK_SHARE * np.interp(X[:, j], *table)
-        return coarse(features)
+    def warped(self, X: Floats) -> Floats:
+        """The mean of a column's standard score and its rank, so that a long tail does not crowd the rest."""
+        features = np.clip((X - self._whitening.mean) * self._scale, -MAX_SCORE, MAX_SCORE)
+        for j in np.flatnonzero(self._scale):
+            features[:, j] += np.interp(X[:, j], *self._ranks[j])
+        return coarse(features / 2)
+
+    def binned(self, X: Floats) -> Floats:
+        """At most 255 values to a column, which spares histogram boosting its slow weighted quantiles."""
+        return np.clip(np.round(self.warped(X) * BINS_PER_SD), -127, 127)
+
+
+def prior_precisions(whitening: Whitening) -> Floats:
+    """For whitened coefficients: halfway between a ridge penalty on standardised features and on whitened ones.
+
+    The first all but rules out an effect of the difference between two similar features. The second expects it.
+    """
+    return np.sqrt(whitening.ridge)
 
 
 def coarse(values: Floats) -> Floats:
-    """Round off the last digits, which differ between machines and units, and on which a tree's splits can turn."""
+    """Round off the last digits, which vary with machines and units, and on which a tree's splits can turn."""
     return np.round(values * 2**14) / 2**14

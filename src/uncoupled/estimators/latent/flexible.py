@@ -6,11 +6,12 @@ import numpy as np
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.accuracy import held_out_accuracy
+from uncoupled.estimators.latent.ensemble import DefaultLearners, GivenLearner
 from uncoupled.estimators.latent.fitted import Fitted, Progress
 from uncoupled.estimators.latent.graph import Graph
 from uncoupled.estimators.latent.probit import fit_probit
-from uncoupled.estimators.latent.propagation import Beliefs
-from uncoupled.estimators.latent.stacking import DefaultLearners, GivenLearner, stack
+from uncoupled.estimators.latent.propagation import Beliefs, Judges
+from uncoupled.estimators.latent.stacking import stack
 
 N_ROUNDS = 3
 N_SWEEPS = 16
@@ -18,24 +19,25 @@ MAX_ITEMS = 60_000  # The default learners see no more: those with the most comp
 
 
 def fit_flexible(
-    X: Floats, graph: Graph, start: Fitted, regressor: Any, rng: np.random.Generator, progress: Progress
+    X: Floats, graph: Graph, regressor: Any, rng: np.random.Generator, progress: Progress
 ) -> Fitted:
-    """Improve on the linear `start`, with the given regressor or, for None, the default learners."""
-    items = rng.permutation(len(graph.rows))
-    if regressor is None and len(items) > MAX_ITEMS:
-        items = rng.permutation(items[np.argsort(-graph.degrees[items], kind="stable")[:MAX_ITEMS]])
+    """Fit with the given regressor or, for None, the default learners."""
+    items = np.lexsort([rng.random(len(graph.rows)), -graph.degrees])
+    if regressor is None:
+        items = items[:MAX_ITEMS]
     rows, seed = graph.rows[items], int(rng.integers(1 << 31))
     learners = DefaultLearners(X[rows], seed) if regressor is None else GivenLearner(regressor, X[rows], seed)
     unseen = np.setdiff1d(graph.rows, rows, assume_unique=True)
 
-    centres = start.centres.copy()
-    beliefs = Beliefs(graph, centres[graph.rows], start.judges)
+    # Starting from a fitted m would echo each item's own comparisons into its out-of-fold prediction.
+    centres = np.zeros(len(X))
+    beliefs = Beliefs(graph, centres[graph.rows], Judges.first_guess(graph))
     for done in range(N_ROUNDS):
-        progress((done + 0.2) / (N_ROUNDS + 0.4), f"round {done + 1} of {N_ROUNDS}")
+        progress(done / (N_ROUNDS + 2), f"round {done + 1} of {N_ROUNDS}")
         beliefs.propagate(N_SWEEPS, learn_judges=graph.items_recur)
         targets, weights = (values[items] for values in beliefs.working_response())
         targets -= weights @ targets / weights.sum()
-        score = stack(learners(targets, weights, done == N_ROUNDS - 1), targets, weights)
+        score = stack(learners(targets, weights, last=done == N_ROUNDS - 1), targets, weights)
         centres[rows], centres[unseen] = score.held_out(), score(X[unseen])
 
         # The comparisons themselves set the scale of m against the noise.
@@ -47,6 +49,7 @@ def fit_flexible(
         score = score._replace(shares=scale * score.shares)
         beliefs.prior, beliefs.judges = centres[graph.rows], beliefs.judges._replace(flip=probit.flip)
 
+    progress((N_ROUNDS + 1.5) / (N_ROUNDS + 2), "scoring the rows")
     uncompared = np.setdiff1d(np.arange(len(X)), graph.rows, assume_unique=True)
     centres[uncompared] = score(X[uncompared])
     accuracy = held_out_accuracy(gaps, graph.decisive, len(graph.rows))

@@ -1,6 +1,6 @@
 """Gaussian process regression with a length scale for each feature, and leave-one-out predictions."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from uncoupled.arrays import Floats
 
 TUNING_ITEMS = 400
-TUNING_STEPS = 15
+TUNING_STEPS = 12
 EXACT_ITEMS = 1500
 N_CENTRES = 400
 BLOCK = 4096
@@ -22,6 +22,10 @@ class Kernel(NamedTuple):
 
     scales: Floats
     noise: float
+
+    @classmethod
+    def first_guess(cls, d: int) -> Self:
+        return cls(np.full(d, 0.7 / np.sqrt(d)), 0.1)
 
     def distances(self, a: Floats, b: Floats) -> Floats:
         a, b = a * self.scales, b * self.scales
@@ -69,16 +73,15 @@ def negative_log_evidence(logs: Floats, X: Floats, targets: Floats, weights: Flo
     return value, np.append(by_scales + spread / SCALE_SPREAD, by_noise)
 
 
-def tune_kernel(X: Floats, targets: Floats, weights: Floats) -> Kernel:
-    """Maximise the evidence of the first few items."""
-    d = X.shape[1]
+def tune_kernel(start: Kernel, X: Floats, targets: Floats, weights: Floats) -> Kernel:
+    """Climb the evidence of the first few items."""
     logs = minimize(
         negative_log_evidence,
-        np.log(np.append(np.full(d, 0.7 / np.sqrt(d)), 0.05)),
+        np.log(np.append(*start)),
         args=(X[:TUNING_ITEMS], targets[:TUNING_ITEMS], weights[:TUNING_ITEMS]),
         jac=True,
         method="L-BFGS-B",
-        bounds=[(-6, 3)] * d + [(-9, 4)],
+        bounds=[(-6, 3)] * X.shape[1] + [(-9, 4)],
         options={"maxfun": TUNING_STEPS, "ftol": 1e-4},
     ).x
     logs = np.round(logs * 16) / 16  # The search's rounding errors stop here.
@@ -97,13 +100,9 @@ def fit_kernel(kernel: Kernel, X: Floats, targets: Floats, weights: Floats) -> t
     centres = X[:N_CENTRES]
     design = kernel(X, centres)
     design *= np.sqrt(weights)[:, None]
-    gram = design.T @ design
-    root = cholesky(
-        gram
-        + kernel.noise * kernel(centres, centres)
-        + 1e-10 * np.trace(gram) / len(gram) * np.eye(len(gram)),
-        lower=True,
-    )
+    gram = design.T @ design + kernel.noise * kernel(centres, centres)
+    jitter = 1e-10 * gram.diagonal().max()  # Equal rows among the centres make the matrix singular.
+    root = cholesky(gram + jitter * np.eye(len(gram)), lower=True)
     basis = solve_triangular(root, design.T, lower=True, overwrite_b=True, check_finite=False)
     projection = basis @ (np.sqrt(weights) * targets)
     residuals = targets - projection @ basis / np.sqrt(weights)

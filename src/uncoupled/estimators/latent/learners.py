@@ -4,16 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn import config_context
+from sklearn.tree import ExtraTreeRegressor
 from sklearn.pipeline import Pipeline
 
-from uncoupled.arrays import Floats, Indices
+from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.fitted import Score
 from uncoupled.estimators.latent.linear import LinearScore
 
 MAX_LEAVES = 10_000
-FEATURES = 0.5
-LEAF = 1
+FEATURES = 0.6
+N_TREES = 96
+TREE_FOLDS = 4
 
 
 class Average(NamedTuple):
@@ -38,27 +40,38 @@ def fit_ridge(X: Floats, targets: Floats, weights: Floats) -> tuple[Score, Float
     return LinearScore(-centre @ coef, coef), targets - errors[:, best]
 
 
-def fit_trees(X: Floats, targets: Floats, weights: Floats, n_trees: int, seed: int) -> tuple[Score, Floats]:
-    """Extra trees, out of bag."""
-    forest = ExtraTreesRegressor(
-        n_trees,
-        bootstrap=True,
-        oob_score=True,
-        max_features=FEATURES,
-        min_samples_leaf=LEAF + len(X) // MAX_LEAVES,
-        random_state=seed,
-    )
-    forest.fit(X, targets, weights)
-    return Average([forest]), forest.oob_prediction_
+class Forest(NamedTuple):
+    trees: list[ExtraTreeRegressor]
+
+    def __call__(self, X: Floats) -> Floats:
+        rows = np.ascontiguousarray(X, dtype=np.float32)
+        return sum(tree.predict(rows, check_input=False) for tree in self.trees) / len(self.trees)
+
+
+def fit_trees(X: Floats, targets: Floats, weights: Floats, leaf: int, seed: int) -> tuple[Score, Floats]:
+    """Extra trees, each without one fold of the items. Unlike a bootstrap, that leaves every item out as often."""
+    rows, random = np.ascontiguousarray(X, dtype=np.float32), np.random.RandomState(seed)
+    trees, held_out = [], np.zeros(len(X))
+    with config_context(skip_parameter_validation=True):
+        for _ in range(N_TREES // TREE_FOLDS):
+            folds = random.permutation(len(X)) % TREE_FOLDS
+            for fold in range(TREE_FOLDS):
+                out = folds == fold
+                tree = ExtraTreeRegressor(
+                    max_features=FEATURES, min_samples_leaf=leaf + len(X) // MAX_LEAVES, random_state=random
+                )
+                trees.append(tree.fit(rows, targets, weights * ~out, check_input=False))
+                held_out[out] += tree.predict(rows[out], check_input=False)
+    return Forest(trees), held_out / (N_TREES // TREE_FOLDS)
 
 
 def fit_by_folds(
-    regressor: Any, X: Floats, targets: Floats, weights: Floats, folds: Indices, seed: int
+    regressor: Any, X: Floats, targets: Floats, weights: Floats, n_folds: int, seed: int
 ) -> tuple[Score, Floats]:
     """A clone without each fold. Their average is the fit."""
     models, held_out = [], np.empty(len(X))
-    for fold in np.unique(folds):
-        out = folds == fold
+    for fold in range(min(n_folds, len(X))):
+        out = np.arange(len(X)) % n_folds == fold
         model = clone(regressor)
         unseeded = [k for k, v in model.get_params().items() if k.endswith("random_state") and v is None]
         model.set_params(**dict.fromkeys(unseeded, seed))

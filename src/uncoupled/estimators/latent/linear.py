@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.accuracy import Accuracy, held_out_accuracy
+from uncoupled.estimators.latent.features import prior_precisions
 from uncoupled.estimators.latent.fitted import Fitted
 from uncoupled.estimators.latent.graph import Graph
 from uncoupled.estimators.latent.link import Link
@@ -30,8 +31,8 @@ class LinearScore(NamedTuple):
 
 def fit_featureless(n_rows: int, graph: Graph, rng: np.random.Generator) -> Fitted:
     pilot = graph.sample(4 * PILOT_EDGES, rng)
-    beliefs = Beliefs(pilot, np.zeros(len(pilot.rows)), Judges(share=0.2))
-    beliefs.propagate(60, learn_judges=True)
+    beliefs = Beliefs(pilot, np.zeros(len(pilot.rows)), Judges.first_guess(graph))
+    beliefs.propagate(60, learn_judges=graph.items_recur)
     if pilot is not graph:
         beliefs = Beliefs(graph, np.zeros(len(graph.rows)), beliefs.judges)
         beliefs.propagate(8)
@@ -44,25 +45,26 @@ def _zero(X: Floats) -> Floats:
 
 
 def fit_linear(X: Floats, whitening: Whitening, graph: Graph, rng: np.random.Generator) -> Fitted:
-    pilot = graph.sample(PILOT_EDGES, rng)
+    pilot, ridge = graph.sample(PILOT_EDGES, rng), prior_precisions(whitening)
     items = whitening.transform(X[pilot.rows])
     differences = np.ascontiguousarray(pilot.gaps(items).T)
-    probit = fit_probit(differences, pilot.weights, whitening.ridge)
-    accuracy = _cross_validate(differences, pilot, whitening.ridge, probit, rng)
+    probit = fit_probit(differences, pilot.weights, ridge)
+    accuracy = _cross_validate(differences, pilot, ridge, probit, rng)
 
     judges = Judges(probit.flip)
     if graph.items_recur:
-        beliefs = Beliefs(pilot, items @ probit.theta, Judges(probit.flip, 0.1))
-        for _ in range(2):
-            beliefs.propagate(12, learn_judges=True)
+        # No prior at first: a tight one would pass off the comparisons of items that it misplaces as slips.
+        beliefs = Beliefs(pilot, np.zeros(len(items)), Judges.first_guess(graph))
+        for n_sweeps in 10, 10, 8:
+            beliefs.propagate(n_sweeps, learn_judges=True)
             judges = beliefs.judges
-            probit = fit_probit(differences, pilot.weights, whitening.ridge, start=probit, flip=judges.flip)
+            probit = fit_probit(differences, pilot.weights, ridge, start=probit, flip=judges.flip)
             beliefs.prior = items @ probit.theta
     if pilot is not graph:
         probit = _refit_on_all(X, whitening, graph, probit, graph.weights.sum() / pilot.weights.sum())
 
     score = LinearScore(*whitening.on_features(np.append(0, probit.theta)))
-    return Fitted(score, score(X), _doubt(probit, whitening.ridge), judges, accuracy, probit.n_iter)
+    return Fitted(score, score(X), _doubt(probit, ridge), judges, accuracy, probit.n_iter)
 
 
 def _cross_validate(
@@ -89,7 +91,7 @@ def _cross_validate(
 
 def _refit_on_all(X: Floats, whitening: Whitening, graph: Graph, pilot: Probit, ratio: float) -> Probit:
     """L-BFGS in units of θ's standard errors, where the pilot's curvature leaves it a few passes to make."""
-    penalty = pilot.alpha * whitening.ridge
+    penalty = pilot.alpha * prior_precisions(whitening)
     information = ratio * pilot.information
     root = np.linalg.cholesky(information + np.diag(penalty))
     basis = solve_triangular(root, np.eye(len(root)), lower=True).T

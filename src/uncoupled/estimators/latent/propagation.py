@@ -1,6 +1,6 @@
 """Expectation propagation: each item's z given all comparisons, and how noisy the judges are."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from uncoupled.estimators.latent.graph import Graph
 from uncoupled.estimators.latent.link import FLIP_RANGE, Link, bounded_step
 
 DAMPING = 0.5
-SHARE_RANGE = (1e-4, 0.995)
+SHARE_RANGE = (1e-4, 0.9995)
 SHARE_PULL = 3.0  # Without evidence, the noise is the items' own.
+WEIGHT_FLOOR = 0.1  # Of the mean weight.
 SIGNS = np.array([[1.0], [-1.0]])
 
 
@@ -18,6 +19,11 @@ class Judges(NamedTuple):
     flip: float = FLIP_RANGE[0]
     share: float = SHARE_RANGE[0]
     """Their share of the noise: τ² = 2 share, and var ε = 1 − share."""
+
+    @classmethod
+    def first_guess(cls, graph: Graph) -> Self:
+        """Where to start learning from; or, where nothing can be learnt, judges who make no errors."""
+        return cls(0.02, 0.1) if graph.items_recur else cls()
 
 
 class Beliefs:
@@ -53,7 +59,8 @@ class Beliefs:
     def working_response(self) -> tuple[Floats, Floats]:
         """Targets and weights for refitting m. The posterior mean itself would mostly echo the prior."""
         means, variances = self.posterior()
-        weights = np.maximum(1 - variances / (1 - self.judges.share), 0.05)
+        weights = 1 - variances / (1 - self.judges.share)
+        weights = np.maximum(weights, WEIGHT_FLOOR * weights.mean() + 1e-9)
         return self.prior + (means - self.prior) / weights, weights
 
     def held_out_gaps(self) -> Floats:
@@ -92,7 +99,7 @@ class Beliefs:
         gradient[0] -= SHARE_PULL
         information[0, 0] += SHARE_PULL**2
         # The messages lag behind, so the step stays short.
-        low, high = max(SHARE_RANGE[0] - share, -share / 2), min(SHARE_RANGE[1] - share, noise / 4)
+        low, high = max(SHARE_RANGE[0] - share, -share / 2), min(SHARE_RANGE[1] - share, noise / 2)
         by_flip, by_share = DAMPING * bounded_step(gradient[::-1], information[::-1, ::-1], low, high)
         self.judges = Judges(float(np.clip(flip + by_flip, *FLIP_RANGE)), float(share + by_share))
 
