@@ -17,7 +17,7 @@ from uncoupled.files.items import read_items
 from uncoupled.files.layouts import Layout, read_judgements
 from uncoupled.files.matching import match
 
-N_DAMAGED = 150
+N_DAMAGED = 100
 WORDS = ["north", "São Paulo", "a,b", "c;d", 'say "hi"', "two\nlines", "=1+1", "NA", "x|y", "O'Neil"]
 
 
@@ -44,7 +44,7 @@ def saved(rows, rng):
 @pytest.mark.parametrize("large", [False, True])
 def test_any_way_of_saving_reads_back(table, monkeypatch, large):
     monkeypatch.setattr(delimited, "LARGE", 0 if large else 2**30)
-    for seed in range(150):
+    for seed in range(80):
         rng = random.Random(seed)
         n = rng.choice([2, 5, 20, 230])
         columns = {

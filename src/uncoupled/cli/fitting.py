@@ -54,9 +54,8 @@ def _calibrated(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
         regressor="auto" if options.method == "CR" else "linear",
         validity=options.validity or 1.0,
         random_state=options.seed,
-        verbose=progress,
+        verbose=lambda fraction, stage: progress(fraction, stage if fraction < 1 else "intervals"),
     ).fit(inputs.X, comparisons=inputs.comparisons, marginal=inputs.marginal)
-    progress(1, "intervals")
     coverage, own = options.coverage or DEFAULT_COVERAGE, model.estimate_items()
     if inputs.new_X is None:
         values = np.column_stack([own, model.item_intervals(coverage)])

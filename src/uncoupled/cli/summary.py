@@ -44,6 +44,8 @@ def summary(inputs: Inputs, fit: Fit, options: Namespace) -> str:
 
 def cautions(inputs: Inputs, fit: Fit) -> list[str]:
     notes = inputs.notes + (_gaps(inputs) if not inputs.X.shape[1] else []) + fit.notes
+    if np.isnan(fit.accuracy):
+        notes.append("There are too few comparisons with a winner to check the estimates on. Add more.")
     ids = inputs.ids if inputs.new_ids is None else inputs.new_ids
     if rows := formulas(ids):
         notes.append(

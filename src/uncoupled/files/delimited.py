@@ -16,7 +16,7 @@ from uncoupled.files import limits
 from uncoupled.files.errors import InputError
 from uncoupled.files.grid import Grid
 from uncoupled.files.header import HEAD_ROWS, find_header
-from uncoupled.files.numerals import evident_decimal, is_number
+from uncoupled.files.numerals import is_number, usual_decimal
 from uncoupled.files.spelling import MISSING, Texts, tidy
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}  # On a draw, the rarer in text wins.
@@ -76,7 +76,7 @@ def read_delimited(data: bytes, name: str, decimal: str | None, notes: list[str]
     frame, floats, mark = None, set[int](), "."
     if len(data) >= LARGE:
         with suppress(ValueError):  # Some cell further down is not plain: the text will show which.
-            mark, plain = _plain_columns(rows[start:])
+            mark, plain = _plain_columns(rows[start:], separator == "," and decimal != ",")
             if plain and not np.isinf((typed := split(plain, mark))[list(plain)].to_numpy()).any():
                 frame, floats = typed, plain
     if frame is None:
@@ -147,7 +147,8 @@ def _swallowed_rows(records: Iterator[tuple[int, list[str]]], name: str, separat
     """Two stray quotes make one cell of all the rows between them."""
     for line, row in records:
         if any("\n" in cell and cell.count(separator) >= len(row) - 1 for cell in row):
-            yield f"{name}, line {line}: a quoted cell spans several lines. If they are rows, remove the quotes."
+            problem = "a quoted cell spans several lines. If they are rows, remove the quotes."
+            yield f"{name}, line {line}: {problem}"
 
 
 def _find_separator(data: bytes, name: str, decimal: str | None) -> str:
@@ -176,14 +177,18 @@ def _line_offset(data: bytes, line: int) -> int:
     return sum(map(len, islice(io.BytesIO(data), line - 1)))
 
 
-def _plain_columns(rows: list[list[str]]) -> tuple[str, set[int]]:
+def _plain_columns(rows: list[list[str]], points_are_decimal: bool) -> tuple[str, set[int]]:
     """The usual decimal mark, and the columns that start with nothing but decimals that use it."""
     marks: dict[str, set[int]] = {".": set(), ",": set()}
+    doubtful = set()  # Such as 1.234, all the way down.
     width = max(map(len, rows))
     for j, cells in enumerate(zip(*(row for row in rows if len(row) == width), strict=True)):
         if all(cell in _MISSING or re.fullmatch(r"[-+.,\deE]+", cell) for cell in cells):
-            evident = set(map(evident_decimal, cells)) - {None}
-            if len(evident) == 1:
-                marks[str(evident.pop())].add(j)
+            if mark := usual_decimal(cells):
+                marks[mark].add(j)
+            elif any(re.search(r"\.\d", cell) for cell in cells):
+                doubtful.add(j)
+    if points_are_decimal and not marks[","]:
+        marks["."] |= doubtful
     mark = max(marks, key=lambda mark: len(marks[mark]))
     return mark, marks[mark]

@@ -14,7 +14,7 @@ _BLOCK = 65_536
 def formulas(ids: Texts) -> list[int]:
     """The positions of the ids that a spreadsheet would run. A negative number is not one."""
     suspects = np.flatnonzero(np.isin(ids.astype("U1"), ["=", "+", "-", "@", "\t", "\r"]))
-    return [row for row in suspects if not re.fullmatch(r"-\d+(\.\d+)?", ids[row])]
+    return [row for row in suspects.tolist() if not re.fullmatch(r"-\d+(\.\d+)?", ids[row])]
 
 
 def write_estimates(stream: TextIO, ids: Texts, values: Floats, separator: str = ",") -> None:

@@ -32,7 +32,8 @@ def match(judgements: Judgements, items: Items | None) -> tuple[Texts, Compariso
             reasons.append(f"{counted(which.sum(), kind)}{why}, first at {first}")
             kept[which] = False
 
-    leave_out((named == "")[judgements.pairs].max(axis=1), "comparison", " with an empty id")
+    empty = (named == "")[judgements.pairs]
+    leave_out(empty[:, 0] | empty[:, 1], "comparison", " with an empty id")
     if items is not None and len(unknown := named[(positions < 0) & (named != "")]):
         why = f" with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)})"
         leave_out((pairs < 0).any(axis=1), "comparison", f"{why} not in {items.table.name}")

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from math import isfinite, nan
 
 CURRENCIES = "$€£¥₹₩₽"
@@ -44,7 +45,7 @@ def is_number(text: str) -> bool:
     return isfinite(parse(text, ".")) or isfinite(parse(text, ","))
 
 
-def evident_decimal(text: str) -> str | None:
+def _evident_decimal(text: str) -> str | None:
     """The decimal mark, if `text` is a number with one and not with the other."""
     if "." not in text and "," not in text:
         return None
@@ -55,8 +56,8 @@ def evident_decimal(text: str) -> str | None:
 def usual_decimal(texts: Iterable[str]) -> str | None:
     """The decimal mark that a column shows: that of most of its first unambiguous numbers."""
     votes, padded, whole = Counter[str](), set(), False
-    for text in texts:
-        if mark := evident_decimal(text):
+    for text in islice(texts, 10_000):
+        if mark := _evident_decimal(text):
             votes[mark] += 1
             if votes[mark] > 100:
                 break
