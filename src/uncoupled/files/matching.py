@@ -36,7 +36,7 @@ def match(judgements: Judgements, items: Items | None) -> tuple[Texts, Compariso
     leave_out(empty[:, 0] | empty[:, 1], "comparison", " with an empty id")
     if items is not None and len(unknown := named[(positions < 0) & (named != "")]):
         why = f" with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)})"
-        leave_out((pairs < 0).any(axis=1), "comparison", f"{why} not in {items.table.name}")
+        leave_out((pairs[:, 0] < 0) | (pairs[:, 1] < 0), "comparison", f"{why} not in {items.table.name}")
         if reasons:
             reasons[-1] += _lost_zeros(unknown, items)
     leave_out(pairs[:, 0] == pairs[:, 1], "self-pair", " (an item against itself)")
