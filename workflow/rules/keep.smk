@@ -1,9 +1,8 @@
-"""When a job fails, keep its earlier `update` outputs, and keep them marked as incomplete.
-
-Left alone, Snakemake copies a backup over them and records the job as finished. The next run then takes the
-old table for the new one, and on a full disk the backup itself may be cut short. Steps replace their outputs
-atomically, so they need no backup.
-"""
+# When a job fails, keep its earlier `update` outputs, and keep them marked as incomplete.
+#
+# Left alone, Snakemake copies a backup over them and records the job as finished. The next run then takes the
+# old table for the new one, and on a full disk the backup itself may be cut short. Steps replace their
+# outputs atomically, so they need no backup.
 
 
 def keep_earlier_outputs(persistence):

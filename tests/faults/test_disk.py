@@ -1,0 +1,90 @@
+"""A full disk and a read-only folder: real ones, mounted in a private namespace."""
+
+import errno
+import subprocess
+from pathlib import Path
+
+import pytest
+from faults.tiny import STAGES, TABLE, Tiny, assert_nothing_redone, unavailable
+
+PRIVATELY = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
+READ_ONLY = 'mount --bind -o ro results results; exec "$@"'
+# The shell stays in the real checkout, under the mount, and copies back whatever the run left.
+ON_A_SMALL_DISK = """
+mount -t tmpfs -o size=16m tmpfs "$PWD"
+cp -a . "$PWD"
+env -C "$PWD" "$@" && status=0 || status=$?
+rm -f "$PWD/filler"
+rm -r data results .snakemake
+cp -a "$PWD/data" "$PWD/results" "$PWD/.snakemake" .
+exit $status
+"""
+
+
+@pytest.fixture(autouse=True)
+def can_mount(tmp_path):
+    probe = ["env", *PRIVATELY, 'mount -t tmpfs tmpfs "$0"', tmp_path]
+    done = subprocess.run(probe, capture_output=True, text=True)
+    if done.returncode:
+        unavailable(f"cannot mount in a private namespace: {done.stderr}")
+
+
+def run_out_of_space(project, job, moment, free=0):
+    """Run, fill the disk at a job's moment to within `free` bytes, and return what was printed."""
+    project.arm(job, moment)
+    with project.running([*PRIVATELY, ON_A_SMALL_DISK, "sh", *project.command(TABLE, "--cores", 1)]) as shell:
+        project.held(shell)
+        with Path(f"/proc/{shell.pid}/root{project.folder}/filler").open("wb", buffering=0) as filler:
+            with pytest.raises(OSError) as full:
+                while True:
+                    filler.write(bytes(1 << 20))
+            assert full.value.errno == errno.ENOSPC
+            filler.truncate(filler.tell() - free)
+        project.release()
+        assert shell.wait(600) != 0
+    return project.printed.read_text()
+
+
+def survive(project, reference, earlier, job, moment, free=0):
+    failed = run_out_of_space(project, job, moment, free)
+    assert "No space left on device" in failed
+    assert project.tables().keys() == earlier.tables().keys()
+    for name, content in project.tables().items():
+        assert content in (earlier.tables()[name], reference.tables()[name]), failed
+    resumed = project.run(TABLE)
+    assert project.tables() == reference.tables(), failed + resumed
+    assert_nothing_redone(failed, resumed)
+    return failed
+
+
+@pytest.mark.slow
+def test_a_full_disk_is_named_and_leaves_the_earlier_tables(tmp_path, reference, earlier):
+    failed = survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES["table"], 0)
+    assert f"Error: {TABLE}: No space left on device" in failed
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("stage", ["manifest", "split", "fit", "aggregate"])
+def test_the_disk_fills_in_any_stage(tmp_path, reference, earlier, stage):
+    survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES[stage], 0)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("pages", [1, 3, 5])
+def test_the_disk_fills_while_snakemake_backs_up_the_tables(tmp_path, reference, earlier, pages):
+    last = reference.moments()[STAGES["aggregate"]]
+    survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES["aggregate"], last, 4096 * pages)
+
+
+@pytest.mark.slow
+def test_a_read_only_results_folder_is_refused_before_any_job(tmp_path, reference, earlier):
+    project = Tiny(tmp_path, after=earlier)
+    with project.running([*PRIVATELY, READ_ONLY, "sh", *project.command(TABLE)]) as snakemake:
+        assert snakemake.wait(600) != 0
+    refused = project.printed.read_text()
+    assert "Cannot write to results: it is read-only" in refused
+    assert "Traceback" not in refused
+    assert project.tables() == earlier.tables()
+
+    project.run(TABLE)
+    assert project.tables() == reference.tables()

@@ -1,0 +1,78 @@
+"""Ctrl-C and kill -9, followed by the commands that docs/cluster.md gives for resuming."""
+
+import os
+import random
+import signal
+from pathlib import Path
+
+import pytest
+from faults.tiny import STAGES, TABLE, Tiny, assert_nothing_redone, undisturbed, wait_for
+
+SEED = os.environ.get("UNCOUPLED_FAULT_SEED", "0")
+FAULTS = {
+    "ctrl-c": lambda snakemake, job: os.killpg(snakemake, signal.SIGINT),
+    "kill-job": lambda snakemake, job: os.kill(job, signal.SIGKILL),
+    "kill-snakemake": lambda snakemake, job: os.kill(snakemake, signal.SIGKILL),
+    "kill-all": lambda snakemake, job: os.killpg(snakemake, signal.SIGKILL),
+}
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except OSError:
+        return True
+
+
+def interrupt(project, target, fault):
+    """Run until a trap holds a process, inflict the fault, and return what was printed."""
+    # On one core, no second trap springs while the first is dealt with.
+    with project.running(project.command(target, "--cores", 1)) as snakemake:
+        victim = project.held(snakemake)["pid"]
+        FAULTS[fault](snakemake.pid, victim)
+        project.release()
+        snakemake.wait(600)
+        wait_for(lambda: has_ended(victim))  # A job outlives a Snakemake that was killed alone.
+    if fault in ("kill-snakemake", "kill-all"):
+        project.run("--unlock")
+    return project.printed.read_text()
+
+
+def survive(project, reference, target, fault, stages):
+    """Interrupt one piece of work once in each stage, then let it finish."""
+    rng = random.Random(f"{SEED} {fault}")
+    for stage in stages:
+        project.arm(STAGES[stage], rng.randrange(reference.moments()[STAGES[stage]]))
+    before, outputs = project.tables(), []
+    for _ in stages:
+        outputs.append(interrupt(project, target, fault))
+        assert before.keys() <= project.tables().keys()
+        for name, content in project.tables().items():
+            assert content in (before.get(name), reference.tables()[name])
+    outputs.append(project.run(target))
+    assert project.tables() == reference.tables()
+    assert_nothing_redone(*outputs)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", ["ctrl-c", "kill-job", "kill-snakemake"])
+def test_a_rerun_resumes_and_replaces_the_earlier_tables(tmp_path, reference, earlier, fault):
+    survive(Tiny(tmp_path, after=earlier), reference, TABLE, fault, ["fit", "table"])
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_first_run_resumes_from_every_stage(tmp_path, tmp_path_factory, fault):
+    survive(Tiny(tmp_path), undisturbed(tmp_path_factory, "all"), "all", fault, STAGES)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("fault", ["ctrl-c", "kill-all"])
+def test_a_run_resumes_from_snakemakes_own_bookkeeping(tmp_path, reference, fault):
+    project, rng, outputs = Tiny(tmp_path), random.Random(f"{SEED} {fault}"), []
+    for _ in range(4):  # Each gets under a quarter of the way, so none finishes.
+        project.arm("snakemake", rng.randrange(reference.moments()["snakemake"] // 4))
+        outputs.append(interrupt(project, TABLE, fault))
+    outputs.append(project.run(TABLE))
+    assert project.tables() == reference.tables()
+    assert_nothing_redone(*outputs)

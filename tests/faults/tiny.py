@@ -1,0 +1,153 @@
+"""The smallest project that passes through every stage, and the means to disturb its runs."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+import numpy as np
+import pytest
+from project import Project
+
+TRAP = Path(__file__).parent / "trap"
+TABLE = "results/tables/table1.csv"
+# A job is known by its log file.
+STAGES = {
+    "download": "data/logs/download/toy.log",
+    "manifest": "results/logs/manifest.log",
+    "preprocess": "data/logs/preprocess/toy.log",
+    "split": "results/logs/split/protocol/toy.log",
+    "fit": "results/logs/fit/protocol/toy/Line/2of2.log",
+    "aggregate": "results/logs/aggregate/table1.log",
+    "table": "results/logs/table/table1.log",
+    "plot": "results/logs/plot/table1_seeds.log",
+    "report": "results/logs/report.log",
+}
+ROWS = np.random.default_rng(0).normal(size=(60, 3)).cumsum(axis=1)
+RAW = "".join(f"{a:.3f},{b:.3f},{y:.3f}\n" for a, b, y in ROWS).encode()
+SETTINGS = {
+    "only_datasets": ["toy"],
+    "only_methods": ["Line"],
+    "seeds": 4,
+    "n_pairs": 100,
+    "blocks": {"seconds": 1, "max": 2},
+    "experiments": {"pairs": {"max_seeds": 1, "vary": {"n_pairs": [20, 80]}}},
+    "methods": {"Line": {"import": "line.Line", "cost": 100}},
+    "datasets": {
+        "toy": {
+            "file": "toy.csv",
+            "sha256": hashlib.sha256(RAW).hexdigest(),
+            "urls": [],
+            "layout": {"separator": ",", "columns": ["a", "b", "y"]},
+            "target": "y",
+        }
+    },
+}
+
+
+class Tiny(Project):
+    """`folder` holds the checkout, and beside it the mirror and the traps."""
+
+    def __init__(self, folder, name="checkout", after=None):
+        super().__init__(folder / name)
+        if after:
+            shutil.rmtree(self.folder)
+            shutil.copytree(after.folder, self.folder)
+        self.traps, self.mirror, self.printed = folder / "traps", folder / "mirror", folder / "printed"
+        for made in (self.traps / "armed", self.traps / "counts", self.mirror):
+            made.mkdir(parents=True)
+        (self.mirror / "toy.csv").write_bytes(RAW)
+        self.env |= {
+            "PYTHONPATH": os.pathsep.join([str(self / "src"), str(TRAP)]),
+            "UNCOUPLED_MIRROR": str(self.mirror),
+            "TRAPS": str(self.traps),
+        }
+        self.configure(SETTINGS)
+
+    @contextmanager
+    def running(self, command, printed=None):
+        """Start a command as a terminal would: in a process group of its own, and open to Ctrl-C."""
+        with (printed or self.printed).open("w") as file:
+            process = subprocess.Popen(
+                command,
+                cwd=self.folder,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=file,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    def arm(self, job, moment):
+        (self.traps / "armed" / quote(job, safe="")).write_text(str(moment))
+
+    def held(self, process):
+        """Wait until a trap holds a process, and return its `pid` and `slurm_job`."""
+        held = self.traps / "held"
+        wait_for(lambda: held.exists() or process.poll() is not None)
+        assert held.exists(), self.printed.read_text()
+        return json.loads(held.read_text())
+
+    def release(self):
+        (self.traps / "held").unlink()
+
+    def moments(self):
+        """How many moments each job had, and Snakemake itself."""
+        return {unquote(path.name): int(path.read_text()) for path in (self.traps / "counts").iterdir()}
+
+
+def undisturbed(tmp_path_factory, target=TABLE, seeds=SETTINGS["seeds"]):
+    """A finished local run, made once for all the tests."""
+    return _undisturbed(tmp_path_factory.mktemp, target, seeds)
+
+
+@cache
+def _undisturbed(make_folder, target, seeds):
+    project = Tiny(make_folder("undisturbed")).configure(SETTINGS | {"seeds": seeds})
+    project.run(target)
+    assert b"toy,Line" in project.tables()["table1.csv"]
+    return project
+
+
+def wait_for(condition, seconds=600):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+def started(output):
+    """The log of each job that a run started, by the job's number."""
+    return {number: log for log, number in re.findall(r"^    log: (\S+)\n    jobid: (\d+)$", output, re.M)}
+
+
+def assert_nothing_redone(*outputs):
+    """No run starts a job that an earlier one reported as finished."""
+    finished = set()
+    for output in outputs:
+        jobs = started(output)
+        assert not finished & set(jobs.values()), output
+        finished |= {
+            jobs[number] for number in re.findall(r"Finished jobid: (\d+)", output) if number in jobs
+        }
+    assert STAGES["table"] in finished
+
+
+def unavailable(reason):
+    """A user's machine may lack what a test needs. CI may not."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)

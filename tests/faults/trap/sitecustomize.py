@@ -1,0 +1,47 @@
+"""Loaded by every Python process of a run under test: holds a chosen one still, so that a fault can hit it.
+
+A process's moments are those at which it opens or renames a file of the run, and its exit. Counting these,
+and not seconds, makes a seed give the same moments on a fast machine and on a busy one.
+"""
+
+import atexit
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from urllib.parse import quote
+
+
+class Watcher:
+    def __init__(self, folder, name, places):
+        self.folder, self.name, self.places, self.count = folder, quote(name, safe=""), places, 0
+        self.trap = folder / "armed" / self.name
+        self.stop_at = int(self.trap.read_text()) if self.trap.exists() else None
+        sys.addaudithook(self.on_event)
+        atexit.register(self.on_exit)
+
+    def on_event(self, event, arguments):
+        if event in ("open", "os.rename") and os.path.relpath(str(arguments[0])).startswith(self.places):
+            self.count += 1
+            if self.count - 1 == self.stop_at:
+                self.hold()
+
+    def on_exit(self):
+        (self.folder / "counts" / self.name).write_text(str(self.count + 1))
+        if self.stop_at is not None:
+            self.hold()
+
+    def hold(self):
+        self.stop_at, held = None, self.folder / "held"
+        self.trap.write_text(json.dumps({"pid": os.getpid(), "slurm_job": os.environ.get("SLURM_JOB_ID")}))
+        self.trap.rename(held)
+        while held.exists():
+            time.sleep(0.02)
+
+
+if "uncoupled.experiments.job" in sys.orig_argv:
+    log = sys.orig_argv[sys.orig_argv.index("uncoupled.experiments.job") + 2]
+    Watcher(Path(os.environ["TRAPS"]), log, ("data/", "results/"))
+elif sys.orig_argv[1:3] == ["-m", "snakemake"] and "--unlock" not in sys.orig_argv:
+    Watcher(Path(os.environ["TRAPS"]), "snakemake", (".snakemake/",))
