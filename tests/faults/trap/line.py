@@ -1,7 +1,8 @@
 """A method that needs NumPy only, so that its jobs start quickly."""
 
 import os
-import time
+import signal
+import subprocess
 
 import numpy as np
 
@@ -21,6 +22,11 @@ class Line:
 def ballast(megabytes):
     held = b"x" * (megabytes << 20)
     # Slurm polls, and could miss a short job that is over its limit.
-    while megabytes > int(os.environ.get("SLURM_MEM_PER_NODE", megabytes)):
-        time.sleep(0.1)
+    if megabytes and megabytes > allowed_megabytes():
+        signal.pause()
     return held
+
+
+def allowed_megabytes():
+    squeue = ["squeue", "--noheader", "--format=%m", "--jobs", os.environ["SLURM_JOB_ID"]]
+    return int(subprocess.check_output(squeue, text=True).rstrip("M\n"))

@@ -1,0 +1,18 @@
+# ./run snakemake --profile profiles/generic
+# Written for Slurm. docs/cluster.md has the lines for PBS, SGE and LSF.
+executor: cluster-generic
+
+# Add your account and partition to this line.
+cluster-generic-submit-cmd: >-
+  mkdir -p .snakemake/cluster_logs &&
+  sbatch --parsable --job-name {rule} --output .snakemake/cluster_logs/%j.log
+  --cpus-per-task {threads} --mem {resources.mem_mb} --time {resources.runtime}
+# Without this, Snakemake would wait for ever for a job that was cancelled or killed.
+cluster-generic-status-cmd: sh profiles/generic/status.sh
+cluster-generic-cancel-cmd: scancel
+
+jobs: 100
+local-cores: 2  # For the small steps, on a login node that others share.
+retries: 2  # Each with twice the memory and four times the time.
+keep-going: true
+latency-wait: 60  # A shared file system may be slow to show a node's files.
