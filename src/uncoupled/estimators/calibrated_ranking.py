@@ -18,6 +18,7 @@ from threadpoolctl import ThreadpoolController
 from uncoupled.arrays import Floats
 from uncoupled.comparisons import Comparisons, as_comparisons
 from uncoupled.estimators.base import UncoupledRegressor
+from uncoupled.estimators.latent.automatic import fit_automatic
 from uncoupled.estimators.latent.estimates import Estimates
 from uncoupled.estimators.latent.fitted import Fitted
 from uncoupled.estimators.latent.flexible import fit_flexible
@@ -26,8 +27,6 @@ from uncoupled.estimators.latent.learners import weight_keyword
 from uncoupled.estimators.latent.linear import fit_featureless, fit_linear
 from uncoupled.estimators.whitening import Whitening
 from uncoupled.marginals.convert import as_marginal
-
-MIN_FLEXIBLE_ITEMS = 30  # With fewer, "auto" cannot tell a nonlinear model's gain from luck.
 
 
 class CalibratedRanking(UncoupledRegressor):
@@ -137,8 +136,8 @@ class CalibratedRanking(UncoupledRegressor):
             return fit_featureless(len(X), graph, rng)
         if not isinstance(self.regressor, str):
             return fit_flexible(X, graph, self.regressor, rng, self._report)
-        if self.regressor == "auto" and len(graph.rows) >= MIN_FLEXIBLE_ITEMS:
-            return fit_flexible(X, graph, None, rng, self._report)
+        if self.regressor == "auto":
+            return fit_automatic(X, whitening, graph, rng, self._report)
         self._report(0.0, "linear model")
         return fit_linear(X, whitening, graph, rng)
 

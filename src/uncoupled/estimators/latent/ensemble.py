@@ -11,7 +11,7 @@ from uncoupled.estimators.latent.kernel import Kernel, fit_kernel, tune_kernel
 from uncoupled.estimators.latent.learners import fit_by_folds, fit_ridge, fit_trees
 from uncoupled.estimators.latent.stacking import Member
 
-BOOST = (50, 0.2, 16, 4)
+ITEMS_PER_SCALE = 25
 MIN_BOOSTED_ITEMS = 600
 
 
@@ -28,26 +28,27 @@ class DefaultLearners:
         views, relative = self._views, coarse(weights / weights.mean())
         targets = coarse(targets)
         if not last:
-            self._kernel = tune_kernel(self._kernel, self._warped, targets, relative)
+            # Leaving an item out does not undo its say in the scales, so few items get little say.
+            freedom = np.clip(weights.sum() / (ITEMS_PER_SCALE * self._warped.shape[1]), 0.03, 1)
+            self._kernel = tune_kernel(self._kernel, self._warped, targets, relative, freedom)
         members = [
             Member(views.linear, *fit_ridge(self._linear, targets, relative)),
             Member(views.warped, *fit_kernel(self._kernel, self._warped, targets, relative)),
         ]
         if last:
-            # A leaf holds about as much as one item whose z is known.
-            leaf = min(round(1 / weights.mean()), 20)
+            leaf = int(np.clip(round(0.3 / weights.mean()), 1, 20))  # Larger, the less is known of an item.
             members.append(
                 Member(views.warped, *fit_trees(self._warped, targets, relative, leaf, self._seed))
             )
         if last and len(targets) >= MIN_BOOSTED_ITEMS:
             boosting = HistGradientBoostingRegressor(
-                max_iter=max(BOOST[0], len(targets) // 200),
-                learning_rate=BOOST[1],
-                max_leaf_nodes=BOOST[2],
+                max_iter=max(50, len(targets) // 200),
+                learning_rate=0.2,
+                max_leaf_nodes=16,
                 max_features=0.5,
                 early_stopping=False,
             )
-            fit = fit_by_folds(boosting, self._binned, targets, relative, BOOST[3], self._seed)
+            fit = fit_by_folds(boosting, self._binned, targets, relative, 4, self._seed)
             members.append(Member(views.binned, *fit))
         return members
 

@@ -64,7 +64,7 @@ class Estimates:
         beliefs.propagate(int(np.clip(SWEEP_BUDGET // len(self._graph), *SWEEP_RANGE)))
         noise = 1 - fitted.judges.share
         centres, variances = fitted.centres.copy(), np.full(len(fitted.centres), noise)
-        centres[rows], variances[rows] = beliefs.posterior()
+        centres[rows], variances[rows] = beliefs.cautious_posterior()
         # Even a known rank among n items leaves the quantile open: by π/2n of z's variance, at the median.
         unranked = self.latent_variance * np.pi / (2 * len(centres))
         sds = np.sqrt(variances + fitted.doubt * (variances / noise) ** 2 + unranked + self._invalid)

@@ -42,12 +42,14 @@ def fit_flexible(
 
         # The comparisons themselves set the scale of m against the noise.
         gaps = graph.gaps(centres[graph.rows])
-        flip = beliefs.judges.flip if graph.items_recur else None
+        flip = beliefs.judges.flip if graph.items_recur and done else None
         probit = fit_probit(gaps[None], graph.weights, np.ones(1), flip=flip)
         scale = max(probit.theta[0], 0)
         centres *= scale
         score = score._replace(shares=scale * score.shares)
         beliefs.prior, beliefs.judges = centres[graph.rows], beliefs.judges._replace(flip=probit.flip)
+        if not done:  # Without a prior, slips and blur look alike in a sparse graph.
+            beliefs.judges = Judges(probit.flip, min(beliefs.judges.share, 0.1))
 
     progress((N_ROUNDS + 1.5) / (N_ROUNDS + 2), "scoring the rows")
     uncompared = np.setdiff1d(np.arange(len(X)), graph.rows, assume_unique=True)

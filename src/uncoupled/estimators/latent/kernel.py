@@ -14,7 +14,6 @@ TUNING_STEPS = 12
 EXACT_ITEMS = 1500
 N_CENTRES = 400
 BLOCK = 4096
-SCALE_SPREAD = 1.0  # The prior sd of a log length scale about the others.
 
 
 class Kernel(NamedTuple):
@@ -52,8 +51,13 @@ class KernelScore(NamedTuple):
         return np.concatenate([self.kernel(block, self.centres) @ self.coef for block in blocks])
 
 
-def negative_log_evidence(logs: Floats, X: Floats, targets: Floats, weights: Floats) -> tuple[float, Floats]:
-    """With its gradient in `logs`, the log scales and then the log noise. The amplitude is profiled out."""
+def negative_log_evidence(
+    logs: Floats, X: Floats, targets: Floats, weights: Floats, freedom: float
+) -> tuple[float, Floats]:
+    """With its gradient in `logs`, the log scales and then the log noise. The amplitude is profiled out.
+
+    `freedom` is the prior sd of a log scale about the others.
+    """
     kernel = Kernel(np.exp(logs[:-1]), np.exp(logs[-1]))
     distances = kernel.distances(X, X)
     decay = np.exp(-distances)
@@ -68,17 +72,17 @@ def negative_log_evidence(logs: Floats, X: Floats, targets: Floats, weights: Flo
     by_scales = (
         2 * kernel.scales**2 * ((by_covariance @ X * X).sum(axis=0) - by_covariance.sum(axis=1) @ X**2)
     )
-    spread = (logs[:-1] - logs[:-1].mean()) / SCALE_SPREAD
+    spread = (logs[:-1] - logs[:-1].mean()) / freedom
     value = len(X) / 2 * np.log(amplitude) + np.log(root.diagonal()).sum() + spread @ spread / 2
-    return value, np.append(by_scales + spread / SCALE_SPREAD, by_noise)
+    return value, np.append(by_scales + spread / freedom, by_noise)
 
 
-def tune_kernel(start: Kernel, X: Floats, targets: Floats, weights: Floats) -> Kernel:
+def tune_kernel(start: Kernel, X: Floats, targets: Floats, weights: Floats, freedom: float) -> Kernel:
     """Climb the evidence of the first few items."""
     logs = minimize(
         negative_log_evidence,
         np.log(np.append(*start)),
-        args=(X[:TUNING_ITEMS], targets[:TUNING_ITEMS], weights[:TUNING_ITEMS]),
+        args=(X[:TUNING_ITEMS], targets[:TUNING_ITEMS], weights[:TUNING_ITEMS], freedom),
         jac=True,
         method="L-BFGS-B",
         bounds=[(-6, 3)] * X.shape[1] + [(-9, 4)],

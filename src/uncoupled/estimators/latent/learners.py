@@ -3,19 +3,20 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone
 from sklearn import config_context
-from sklearn.tree import ExtraTreeRegressor
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.tree import ExtraTreeRegressor
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.fitted import Score
 from uncoupled.estimators.latent.linear import LinearScore
 
+PENALTIES = np.geomspace(1e-2, 1e4, 13)
 MAX_LEAVES = 10_000
-FEATURES = 0.6
-N_TREES = 96
-TREE_FOLDS = 4
+FEATURE_SHARE = 0.7
+N_TREES = 120
+TREE_FOLDS = 6
 
 
 class Average(NamedTuple):
@@ -31,7 +32,7 @@ def fit_ridge(X: Floats, targets: Floats, weights: Floats) -> tuple[Score, Float
     centred = X - centre
     variances, axes = np.linalg.eigh((centred.T * weights) @ centred)
     rotated = centred @ axes
-    shrinkage = 1 / (variances[:, None] + np.geomspace(1e-2, 1e4, 13))
+    shrinkage = 1 / (variances[:, None] + PENALTIES)
     coefs = (weights * targets @ rotated)[:, None] * shrinkage
     leverages = weights[:, None] * (rotated**2 @ shrinkage)
     errors = (targets[:, None] - rotated @ coefs) / (1 - leverages)
@@ -58,7 +59,9 @@ def fit_trees(X: Floats, targets: Floats, weights: Floats, leaf: int, seed: int)
             for fold in range(TREE_FOLDS):
                 out = folds == fold
                 tree = ExtraTreeRegressor(
-                    max_features=FEATURES, min_samples_leaf=leaf + len(X) // MAX_LEAVES, random_state=random
+                    max_features=FEATURE_SHARE,
+                    min_samples_leaf=leaf + len(X) // MAX_LEAVES,
+                    random_state=random,
                 )
                 trees.append(tree.fit(rows, targets, weights * ~out, check_input=False))
                 held_out[out] += tree.predict(rows[out], check_input=False)

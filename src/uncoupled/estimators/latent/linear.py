@@ -55,11 +55,14 @@ def fit_linear(X: Floats, whitening: Whitening, graph: Graph, rng: np.random.Gen
     if graph.items_recur:
         # No prior at first: a tight one would pass off the comparisons of items that it misplaces as slips.
         beliefs = Beliefs(pilot, np.zeros(len(items)), Judges.first_guess(graph))
-        for n_sweeps in 10, 10, 8:
-            beliefs.propagate(n_sweeps, learn_judges=True)
+        beliefs.propagate(8, learn_judges=True)
+        # Without features, slips and blur look alike in a sparse graph, so the judges start afresh.
+        beliefs.judges = Judges(probit.flip, 0.1)
+        for _ in range(2):
+            beliefs.prior = items @ probit.theta
+            beliefs.propagate(14, learn_judges=True)
             judges = beliefs.judges
             probit = fit_probit(differences, pilot.weights, ridge, start=probit, flip=judges.flip)
-            beliefs.prior = items @ probit.theta
     if pilot is not graph:
         probit = _refit_on_all(X, whitening, graph, probit, graph.weights.sum() / pilot.weights.sum())
 
@@ -116,4 +119,5 @@ def _doubt(probit: Probit, ridge: Floats) -> float:
     """The variance of θᵀx about its fit, less the part along θ: that changes no row's rank."""
     covariance = np.linalg.inv(probit.information + np.diag(probit.alpha * ridge))
     along = probit.theta @ covariance @ probit.theta / max(probit.theta @ probit.theta, 1e-300)
-    return float(np.trace(covariance) - along)
+    # Perfectly ordered pairs leave the likelihood flat between walls, which its curvature does not see.
+    return float(min(np.trace(covariance) - along, len(ridge)))

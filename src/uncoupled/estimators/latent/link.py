@@ -6,7 +6,7 @@ from scipy.special import ndtr
 from uncoupled.arrays import Floats
 
 # The floor keeps every verdict possible. At a flip rate of ½, any order would explain the comparisons.
-FLIP_RANGE = (1e-4, 0.45)
+FLIP_RANGE = (1e-4, 0.49)
 FLIP_PULL = 10.0  # An exponential prior with mean 0.1: without evidence, judges do not slip.
 
 
@@ -21,6 +21,11 @@ class Link:
 
     def log_posterior(self, weights: Floats) -> float:
         return float(weights @ np.log(self.chance) - FLIP_PULL * self.flip)
+
+    def curvature(self) -> Floats:
+        """−∂² log chance / ∂t². It is negative for an upset that is more likely a slip."""
+        slope = self.by_gap / self.chance
+        return slope * (slope + self.gaps)
 
     def scoring(self, slopes: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """The gradient and Fisher information in k parameters, and then ρ. `slopes`, (k, n), is ∂t/∂parameter."""

@@ -42,12 +42,10 @@ class Beliefs:
 
     def propagate(self, n_sweeps: int, *, learn_judges: bool = False) -> None:
         for sweep in range(n_sweeps):
-            means, variances = self._cavities()
-            spread = np.sqrt(variances[0] + variances[1] + 2 * self.judges.share)
-            link = Link((means[0] - means[1]) / spread, self.judges.flip)
+            verdicts = self._verdicts()
             if learn_judges and sweep >= 2:
-                self._update_judges(link, means, variances, spread)
-            self._update_messages(link, means, variances, spread)
+                self._update_judges(*verdicts)
+            self._update_messages(*verdicts)
             self._anchor()
 
     def posterior(self) -> tuple[Floats, Floats]:
@@ -55,6 +53,14 @@ class Beliefs:
         noise = 1 - self.judges.share
         variances = 1 / (1 / noise + self._precision)
         return (self.prior / noise + self._pull) * variances, variances
+
+    def cautious_posterior(self) -> tuple[Floats, Floats]:
+        """With the doubt that possible slips add, which the messages leave out."""
+        link, _, variances, spread = self._verdicts()
+        curvature = np.minimum(link.curvature() / spread**2, 0)
+        lost = self.graph.totals(*self.graph.weights * curvature / (1 - curvature * variances))
+        precision = np.maximum(self._precision + lost, self._precision / 8)
+        return self.posterior()[0], 1 / (1 / (1 - self.judges.share) + precision)
 
     def working_response(self) -> tuple[Floats, Floats]:
         """Targets and weights for refitting m. The posterior mean itself would mostly echo the prior."""
@@ -64,21 +70,21 @@ class Beliefs:
         return self.prior + (means - self.prior) / weights, weights
 
     def held_out_gaps(self) -> Floats:
-        """The winner's mean less the loser's, each without the comparison in question."""
-        means, _ = self._cavities()
-        return means[0] - means[1]
+        """How far each winner is ahead, in sds, without the comparison in question."""
+        return self._verdicts()[0].gaps
 
-    def _cavities(self) -> tuple[Floats, Floats]:
+    def _verdicts(self) -> tuple[Link, Floats, Floats, Floats]:
+        """Each edge as the other comparisons predict it: its link, its ends' means and variances, its gap's sd."""
         noise = 1 - self.judges.share
         variances = 1 / ((1 / noise + self._precision)[self._ends] - self._own * self._precisions)
-        return (
-            (self.prior / noise + self._pull)[self._ends] - self._own * self._pulls
-        ) * variances, variances
+        means = ((self.prior / noise + self._pull)[self._ends] - self._own * self._pulls) * variances
+        spread = np.sqrt(variances[0] + variances[1] + 2 * self.judges.share)
+        return Link((means[0] - means[1]) / spread, self.judges.flip), means, variances, spread
 
     def _update_messages(self, link: Link, means: Floats, variances: Floats, spread: Floats) -> None:
         slope = link.by_gap / (link.chance * spread)
         # An upset that may be a slip widens a belief. Sent as a negative precision, that can diverge.
-        curvature = np.maximum(slope * (slope + link.gaps / spread), 0)
+        curvature = np.maximum(link.curvature() / spread**2, 0)
         gain = DAMPING / (1 - curvature * variances)
         self._precisions *= 1 - DAMPING
         self._precisions += gain * curvature
@@ -100,8 +106,10 @@ class Beliefs:
         information[0, 0] += SHARE_PULL**2
         # The messages lag behind, so the step stays short.
         low, high = max(SHARE_RANGE[0] - share, -share / 2), min(SHARE_RANGE[1] - share, noise / 2)
-        by_flip, by_share = DAMPING * bounded_step(gradient[::-1], information[::-1, ::-1], low, high)
-        self.judges = Judges(float(np.clip(flip + by_flip, *FLIP_RANGE)), float(share + by_share))
+        by_flip = bounded_step(gradient[::-1], information[::-1, ::-1], low, high)[0]
+        by_flip = np.clip(flip + by_flip, *FLIP_RANGE) - flip
+        by_share = np.clip((gradient[0] - information[0, 1] * by_flip) / information[0, 0], low, high)
+        self.judges = Judges(float(flip + DAMPING * by_flip), float(share + DAMPING * by_share))
 
     def _anchor(self) -> None:
         """Give the beliefs the prior's centre and spread: comparisons fix neither, so both settle very slowly."""

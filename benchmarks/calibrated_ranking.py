@@ -1,0 +1,118 @@
+"""`CalibratedRanking` beside supervised peers: CPU time on one thread, and peak memory.
+
+    python benchmarks/calibrated_ranking.py [nine] [linear] [default] [--rows N]
+
+`nine` reads the workflow's prepared tables from data/processed. The other two use synthetic data.
+"""
+
+import argparse
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+from measure import cpu_seconds, peak_bytes, report
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+
+from uncoupled import CalibratedRanking
+from uncoupled.arrays import Floats, Indices
+
+TABLES = Path(__file__).parents[1] / "data" / "processed"
+SEED = 100
+N_FEATURES = 20
+MIB = 2**20
+
+
+def draw_pairs(y: Floats, n: int) -> Indices:
+    rng = np.random.default_rng(SEED)
+    first = rng.integers(len(y), size=n)
+    second = (first + rng.integers(1, len(y), size=n)) % len(y)
+    return np.where(y[first] >= y[second], [first, second], [second, first]).T.copy()
+
+
+def synthetic(n: int) -> tuple[Floats, Floats, Indices]:
+    rng = np.random.default_rng(SEED + 1)
+    X = rng.normal(size=(n, N_FEATURES))
+    y = X @ rng.normal(size=N_FEATURES) / 3 + X[:, 0] * X[:, 1] / 2 + rng.normal(size=n) / 2
+    return X, y, draw_pairs(y, n)
+
+
+def nine() -> None:
+    paths = sorted(TABLES.glob("*.csv"))
+    if not paths:
+        print(f"skip  no tables in {TABLES}: run the workflow first")
+        return
+    totals = np.zeros(2)
+    for path in paths:
+        table = np.loadtxt(path, delimiter=",", skiprows=1)
+        X, _, y, _ = train_test_split(table[:, :-1], table[:, -1], test_size=0.2, random_state=SEED)
+        ours, peer = cpu_seconds(
+            partial(CalibratedRanking().fit, X, comparisons=draw_pairs(y, 5000), marginal=np.sort(y)),
+            partial(RandomForestRegressor(random_state=0).fit, X, y),
+            repeats=1,
+        )
+        print(f"      {path.stem:<42}{ours:.2f} s / {peer:.2f} s", flush=True)
+        totals += ours, peer
+    report_ratio(f"CR / random forest, {len(paths)} datasets", *totals)
+
+
+def linear(n: int) -> None:
+    X, y, pairs = synthetic(n)
+    labels = np.arange(n) % 2  # Every other pair is turned round, so that there are two classes.
+    first, second = np.where(labels, pairs.T, pairs.T[::-1])
+    differences, model = X[first] - X[second], CalibratedRanking(regressor="linear")
+    ours = partial(model.fit, X, comparisons=pairs, marginal=np.sort(y))
+    peer = partial(LogisticRegression(fit_intercept=False).fit, differences, labels)
+    report_ratio(f"CR-linear / logistic, {n:,} pairs", *cpu_seconds(ours, peer))
+    peak, peer_peak = peak_bytes(ours) / MIB, (peak_bytes(peer) + differences.nbytes) / MIB
+    print(f"      {'peak memory, with the differences':<42}{peak:.0f} MiB / {peer_peak:.0f} MiB")
+    (items,) = cpu_seconds(lambda: (model.estimate_items(), model.item_intervals()), repeats=1)
+    print(f"      {'then item estimates and intervals':<42}{items:.2f} s", flush=True)
+
+
+def default(n: int) -> None:
+    # A process of its own, whose peak also counts what the trees allocate outside NumPy.
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        ours, peer, peak = pool.submit(measure_default, n).result()
+    measured = f"{ours:.0f} s; {ours / peer:.1f}× supervised boosting"
+    report(f"CR, {n:,} rows and pairs", measured, "under 10 minutes", ours < 600)
+    report("CR, the whole process's peak", f"{peak / MIB:.0f} MiB", "under 4096 MiB", peak < 4096 * MIB)
+
+
+def measure_default(n: int) -> tuple[float, float, int]:
+    X, y, pairs = synthetic(n)
+    (ours,) = cpu_seconds(
+        partial(CalibratedRanking().fit, X, comparisons=pairs, marginal=np.sort(y)), repeats=1
+    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    (peer,) = cpu_seconds(partial(HistGradientBoostingRegressor(random_state=0).fit, X, y), repeats=1)
+    return ours, peer, peak
+
+
+def report_ratio(name: str, ours: float, peer: float) -> None:
+    report(name, f"{ours:.2f} s / {peer:.2f} s = {ours / peer:.2f}×", "at most 3×", ours <= 3 * peer)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", help="which to run; by default all three")
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    arguments = parser.parse_args()
+    parts = {
+        "nine": nine,
+        "default": partial(default, arguments.rows),
+        "linear": partial(linear, arguments.rows),
+    }
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"unknown part: {', '.join(sorted(unknown))}")
+    for name in arguments.parts or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()
