@@ -1,5 +1,6 @@
 """A researcher's own dataset, through the reader that analysts' files take too."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,6 +36,8 @@ def read_user_table(name: str, dataset: Config, path: Path) -> tuple[pd.DataFram
             )
             with _blaming(f"{key}.target" if column == target else key, cure):
                 columns[column] = table.categories(column) if column in one_hot else table.numbers(column)
+    for note in table.notes:
+        logging.getLogger(__name__).info(note)
     return pd.DataFrame(columns), {"target": target, "one_hot": one_hot}
 
 

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 TITLE = "Theorem 1: the λ of least variance"
 CAPTION = (
     "The variance of the estimated risk over repeated draws of the comparisons, for an h close to the true "
-    "regression function. The printed λ leaves out the covariance between the two sides of a pair. That "
-    "costs nothing for a symmetric target, but for the skewed one only the corrected λ is at the curve's "
-    "lowest point."
+    "regression function. The printed λ is 2(w₁σ₊² + w₂σ₋²) / (σ₊² + σ₋²). The corrected one adds to each "
+    "σ² the covariance C between the two sides of a pair. Leaving C out costs nothing for a symmetric "
+    "target, but for the skewed one only the corrected λ is at the curve's lowest point."
 )
 
 TOLERANCE = 0.02
