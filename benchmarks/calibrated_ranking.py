@@ -8,6 +8,7 @@
 import argparse
 import resource
 import sys
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -103,7 +104,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help="which to run; by default all three")
     parser.add_argument("--rows", type=int, default=1_000_000)
     arguments = parser.parse_args()
-    parts = {
+    parts: dict[str, Callable[[], None]] = {
         "nine": nine,
         "default": partial(default, arguments.rows),
         "linear": partial(linear, arguments.rows),

@@ -32,16 +32,16 @@ from uncoupled.marginals.convert import as_marginal
 class CalibratedRanking(UncoupledRegressor):
     """Predict E[Y | x], with intervals, from comparisons and the target's distribution.
 
-    Each item has a latent z = m(x) + ε, which judges compare with some blur and some outright slips. The target
-    is the increasing function of z that gives it the marginal's distribution.
+    Each item has a latent z = m(x) + ε, which judges compare with some blur and some outright slips. The
+    target is the increasing function of z that gives it the marginal's distribution.
 
     Parameters
     ----------
     regressor : "auto", "linear" or a scikit-learn regressor that takes sample weights
         The model for m. "auto" chooses among linear and nonlinear ones by how they do on held-out items.
     validity : float in (0, 1]
-        The correlation of the judges' consensus with the target, on the latent scale. Comparisons cannot reveal
-        it, and 1 is optimistic for human judges.
+        The correlation of the judges' consensus with the target, on the latent scale. Comparisons cannot
+        reveal it, and 1 is optimistic for human judges.
     random_state : int, RandomState or None
     verbose : bool or callable
         True prints progress to stderr. A callable is called as `verbose(fraction_done, stage_name)`.
@@ -82,7 +82,7 @@ class CalibratedRanking(UncoupledRegressor):
             comparisons = as_comparisons(comparisons, None if X is None else np.shape(X)[0])
             rows = np.empty((comparisons.pairs.max() + 1 if X is None else np.shape(X)[0], 0))
             marginal, self.n_features_in_ = as_marginal(marginal), 0
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal)
         graph = Graph.of(comparisons, len(rows))
@@ -169,7 +169,7 @@ class CalibratedRanking(UncoupledRegressor):
             and has_fit_parameter(weight_keyword(self.regressor)[1], "sample_weight")
         ):
             raise ValueError(
-                "regressor must be 'auto', 'linear' or a scikit-learn regressor whose fit takes sample_weight, "
+                "regressor must be 'auto', 'linear' or a scikit-learn regressor that takes sample_weight, "
                 f"not {self.regressor!r}."
             )
 

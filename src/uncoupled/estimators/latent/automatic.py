@@ -1,6 +1,6 @@
 """The default model: nonlinear as far as there are comparisons to support it."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,7 +18,8 @@ MAX_FEATURES = 25
 NEGLIGIBLE = 0.05
 
 
-class Mixture(NamedTuple):
+@dataclass(frozen=True)
+class Mixture:
     scores: tuple[Score, Score]
     shares: Floats
 
@@ -29,7 +30,7 @@ class Mixture(NamedTuple):
 def fit_automatic(
     X: Floats, whitening: Whitening, graph: Graph, rng: np.random.Generator, progress: Progress
 ) -> Fitted:
-    """On few comparisons, the choice among learners itself overfits: there the linear model gets a fixed share."""
+    """On few comparisons the choice among learners overfits, so there the linear model gets a share."""
     if len(graph.rows) < MIN_ITEMS:
         return fit_linear(X, whitening, graph, rng)
     flexible = fit_flexible(X, graph, None, rng, progress)

@@ -16,7 +16,7 @@ MIN_BOOSTED_ITEMS = 600
 
 
 class DefaultLearners:
-    """Ridge and a Gaussian process; in the last round, trees as well. The best known items come first in X."""
+    """Ridge and a Gaussian process; in the last round, trees too. The most compared items come first."""
 
     def __init__(self, X: Floats, seed: int) -> None:
         self._views, self._seed = Views(X), seed

@@ -38,13 +38,13 @@ class Views:
 
 
 def prior_precisions(whitening: Whitening) -> Floats:
-    """For whitened coefficients: halfway between a ridge penalty on standardised features and on whitened ones.
+    """A ridge penalty halfway between one on standardised features and one on whitened features.
 
-    The first all but rules out an effect of the difference between two similar features. The second expects it.
+    The first all but rules out an effect of the gap between two similar features. The second expects it.
     """
     return np.sqrt(whitening.ridge)
 
 
 def coarse(values: Floats) -> Floats:
-    """Round off the last digits, which vary with machines and units, and on which a tree's splits can turn."""
+    """Round off the last digits, which vary with machines and units: a tree's splits can turn on them."""
     return np.round(values * 2**14) / 2**14

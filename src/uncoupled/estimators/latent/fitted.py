@@ -15,7 +15,7 @@ class Fitted(NamedTuple):
     score: Score
     """Rows of X ↦ m(x)."""
     centres: Floats
-    """m for each fitted row. A flexible model's is out of fold, so the row's comparisons are not counted twice."""
+    """m for each fitted row. A flexible model's is out of fold, so that no comparison counts twice."""
     doubt: float
     """The variance of m's own error, where the noise does not already include it."""
     judges: Judges

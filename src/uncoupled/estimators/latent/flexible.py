@@ -11,7 +11,7 @@ from uncoupled.estimators.latent.fitted import Fitted, Progress
 from uncoupled.estimators.latent.graph import Graph
 from uncoupled.estimators.latent.probit import fit_probit
 from uncoupled.estimators.latent.propagation import Beliefs, Judges
-from uncoupled.estimators.latent.stacking import stack
+from uncoupled.estimators.latent.stacking import Stack, stack
 
 N_ROUNDS = 3
 N_SWEEPS = 16
@@ -46,7 +46,7 @@ def fit_flexible(
         probit = fit_probit(gaps[None], graph.weights, np.ones(1), flip=flip)
         scale = max(probit.theta[0], 0)
         centres *= scale
-        score = score._replace(shares=scale * score.shares)
+        score = Stack(score.members, scale * score.shares)
         beliefs.prior, beliefs.judges = centres[graph.rows], beliefs.judges._replace(flip=probit.flip)
         if not done:  # Without a prior, slips and blur look alike in a sparse graph.
             beliefs.judges = Judges(probit.flip, min(beliefs.judges.share, 0.1))

@@ -34,7 +34,7 @@ class Graph:
         if not kept.any():
             raise ValueError("There are no comparisons between different items with a weight above zero.")
         codes, edge = np.unique((winners * n_rows + losers)[kept], return_inverse=True)
-        totals = np.bincount(edge, weights[kept]), np.bincount(edge, decisive[kept])
+        totals = [np.asarray(np.bincount(edge, part[kept]), dtype=float) for part in (weights, decisive)]
         return cls(np.arange(n_rows), codes // n_rows, codes % n_rows, *totals).subgraph(slice(None))
 
     def __len__(self) -> int:
@@ -74,7 +74,8 @@ class Graph:
     def totals(self, to_winners: Floats, to_losers: Floats) -> Floats:
         """For each item, the sum of what its edges give it."""
         n = len(self.rows)
-        return np.bincount(self.winners, to_winners, n) + np.bincount(self.losers, to_losers, n)
+        sums = np.bincount(self.winners, to_winners, n) + np.bincount(self.losers, to_losers, n)
+        return np.asarray(sums, dtype=float)
 
     @cached_property
     def degrees(self) -> Floats:
@@ -82,6 +83,6 @@ class Graph:
 
     @cached_property
     def items_recur(self) -> bool:
-        """Whether enough items come back to tell the judges' noise, which is fresh each time, from their own."""
+        """Whether enough items come back to tell their own noise from the judges', which is always fresh."""
         recurrences = np.maximum(self.degrees - 1, 0).sum()
         return bool(recurrences >= max(MIN_RECURRENCES, MIN_RECURRING_SHARE * self.degrees.sum()))

@@ -1,5 +1,6 @@
 """Gaussian process regression with a length scale for each feature, and leave-one-out predictions."""
 
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ BLOCK = 4096
 
 
 class Kernel(NamedTuple):
-    """Matérn 3/2 with variance 1, on features times `scales`. An item of weight w has variance `noise` / w."""
+    """Matérn 3/2 with variance 1, on features times `scales`. An item of weight w adds `noise` / w."""
 
     scales: Floats
     noise: float
@@ -41,7 +42,8 @@ class Kernel(NamedTuple):
         return distances
 
 
-class KernelScore(NamedTuple):
+@dataclass(frozen=True)
+class KernelScore:
     kernel: Kernel
     centres: Floats
     coef: Floats

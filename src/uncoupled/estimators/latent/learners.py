@@ -1,6 +1,7 @@
 """Weighted regressions, each returning its fit and its out-of-fold predictions."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
@@ -15,15 +16,19 @@ from uncoupled.estimators.latent.linear import LinearScore
 PENALTIES = np.geomspace(1e-2, 1e4, 13)
 MAX_LEAVES = 10_000
 FEATURE_SHARE = 0.7
+# One-hot columns split off a level at a time: without these limits, hundreds of them take many minutes.
+MAX_CANDIDATES = 24
+MAX_DEPTH = 40
 N_TREES = 120
 TREE_FOLDS = 6
 
 
-class Average(NamedTuple):
+@dataclass(frozen=True)
+class Average:
     models: list[Any]
 
     def __call__(self, X: Floats) -> Floats:
-        return sum(np.ravel(model.predict(X)) for model in self.models) / len(self.models)
+        return np.mean([np.ravel(model.predict(X)) for model in self.models], axis=0)
 
 
 def fit_ridge(X: Floats, targets: Floats, weights: Floats) -> tuple[Score, Floats]:
@@ -41,16 +46,17 @@ def fit_ridge(X: Floats, targets: Floats, weights: Floats) -> tuple[Score, Float
     return LinearScore(-centre @ coef, coef), targets - errors[:, best]
 
 
-class Forest(NamedTuple):
+@dataclass(frozen=True)
+class Forest:
     trees: list[ExtraTreeRegressor]
 
     def __call__(self, X: Floats) -> Floats:
         rows = np.ascontiguousarray(X, dtype=np.float32)
-        return sum(tree.predict(rows, check_input=False) for tree in self.trees) / len(self.trees)
+        return np.mean([tree.predict(rows, check_input=False) for tree in self.trees], axis=0)
 
 
 def fit_trees(X: Floats, targets: Floats, weights: Floats, leaf: int, seed: int) -> tuple[Score, Floats]:
-    """Extra trees, each without one fold of the items. Unlike a bootstrap, that leaves every item out as often."""
+    """Extra trees, each without one fold of the items. So all items are left out equally often."""
     rows, random = np.ascontiguousarray(X, dtype=np.float32), np.random.RandomState(seed)
     trees, held_out = [], np.zeros(len(X))
     with config_context(skip_parameter_validation=True):
@@ -59,7 +65,8 @@ def fit_trees(X: Floats, targets: Floats, weights: Floats, leaf: int, seed: int)
             for fold in range(TREE_FOLDS):
                 out = folds == fold
                 tree = ExtraTreeRegressor(
-                    max_features=FEATURE_SHARE,
+                    max_features=min(max(int(FEATURE_SHARE * X.shape[1]), 1), MAX_CANDIDATES),
+                    max_depth=MAX_DEPTH,
                     min_samples_leaf=leaf + len(X) // MAX_LEAVES,
                     random_state=random,
                 )

@@ -1,6 +1,6 @@
 """The linear model m(x) = θᵀx, and the model without features."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -21,7 +21,8 @@ PILOT_EDGES = 30_000
 N_FOLDS = 5
 
 
-class LinearScore(NamedTuple):
+@dataclass(frozen=True)
+class LinearScore:
     origin: float
     coef: Floats
 
@@ -89,7 +90,7 @@ def _cross_validate(
                 alpha=probit.alpha,
             ).theta
             gaps[test], weights[test] = theta @ differences[:, test], graph.decisive[test]
-    return held_out_accuracy(gaps, weights, np.count_nonzero(graph.totals(weights, weights)) or np.inf)
+    return held_out_accuracy(gaps, weights, float(np.count_nonzero(graph.totals(weights, weights))))
 
 
 def _refit_on_all(X: Floats, whitening: Whitening, graph: Graph, pilot: Probit, ratio: float) -> Probit:
@@ -118,6 +119,6 @@ def _refit_on_all(X: Floats, whitening: Whitening, graph: Graph, pilot: Probit, 
 def _doubt(probit: Probit, ridge: Floats) -> float:
     """The variance of θᵀx about its fit, less the part along θ: that changes no row's rank."""
     covariance = np.linalg.inv(probit.information + np.diag(probit.alpha * ridge))
-    along = probit.theta @ covariance @ probit.theta / max(probit.theta @ probit.theta, 1e-300)
+    along = probit.theta @ covariance @ probit.theta / (probit.theta @ probit.theta + 1e-300)
     # Perfectly ordered pairs leave the likelihood flat between walls, which its curvature does not see.
     return float(min(np.trace(covariance) - along, len(ridge)))

@@ -28,7 +28,7 @@ class Link:
         return slope * (slope + self.gaps)
 
     def scoring(self, slopes: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """The gradient and Fisher information in k parameters, and then ρ. `slopes`, (k, n), is ∂t/∂parameter."""
+        """The gradient and Fisher information in k parameters and then ρ, from the (k, n) slopes of t."""
         odds = np.sqrt(weights / (self.chance * (1 - self.chance)))
         jacobian = np.empty((len(slopes) + 1, len(odds)))
         np.multiply(slopes, self.by_gap * odds, out=jacobian[:-1])
@@ -45,6 +45,6 @@ def bounded_step(gradient: Floats, information: Floats, low: float, high: float)
     free, coupling = np.linalg.solve(
         information[:-1, :-1], np.column_stack([gradient[:-1], information[:-1, -1]])
     ).T
-    remaining = max(information[-1, -1] - information[-1, :-1] @ coupling, 1e-12)
+    remaining = np.maximum(information[-1, -1] - information[-1, :-1] @ coupling, 1e-12)
     last = np.clip((gradient[-1] - information[-1, :-1] @ free) / remaining, low, high)
     return np.append(free - coupling * last, last)

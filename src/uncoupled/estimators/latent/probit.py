@@ -47,7 +47,7 @@ def fit_probit(
             strength = alpha
         elif n_iter > 2:
             determined = np.trace(np.linalg.solve(of_theta + np.diag(strength * ridge), of_theta))
-            strength = float(np.clip(determined / max(ridge @ theta**2, 1e-300), *ALPHA_RANGE))
+            strength = float(np.clip(determined / (ridge @ theta**2 + 1e-100), *ALPHA_RANGE))
         penalty = strength * ridge
         gradient[:k] -= penalty * theta
         information[:k, :k] += np.diag(penalty)

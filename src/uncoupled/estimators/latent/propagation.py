@@ -29,8 +29,8 @@ class Judges(NamedTuple):
 class Beliefs:
     """Normal beliefs about the z of a graph's items, under the prior N(`prior`, var ε).
 
-    Each edge sends its two ends a normal message, held as a precision and a precision times a mean. An edge of
-    weight w stands for w comparisons that send the same message.
+    Each edge sends its two ends a normal message, held as a precision and a precision times a mean. An edge
+    of weight w stands for w comparisons that send the same message.
     """
 
     def __init__(self, graph: Graph, prior: Floats, judges: Judges) -> None:
@@ -74,7 +74,7 @@ class Beliefs:
         return self._verdicts()[0].gaps
 
     def _verdicts(self) -> tuple[Link, Floats, Floats, Floats]:
-        """Each edge as the other comparisons predict it: its link, its ends' means and variances, its gap's sd."""
+        """Each edge as the others predict it: its link, its ends' means and variances, and its gap's sd."""
         noise = 1 - self.judges.share
         variances = 1 / ((1 / noise + self._precision)[self._ends] - self._own * self._precisions)
         means = ((self.prior / noise + self._pull)[self._ends] - self._own * self._pulls) * variances
@@ -112,7 +112,7 @@ class Beliefs:
         self.judges = Judges(float(flip + DAMPING * by_flip), float(share + DAMPING * by_share))
 
     def _anchor(self) -> None:
-        """Give the beliefs the prior's centre and spread: comparisons fix neither, so both settle very slowly."""
+        """Give the beliefs the prior's centre and spread. Comparisons fix neither, so they settle slowly."""
         means, variances = self.posterior()
         scale = np.sqrt((self.prior.var() + 1 - self.judges.share) / (means.var() + variances.mean()))
         shift = self.prior.mean() - scale * means.mean()

@@ -1,6 +1,7 @@
 """Combining learners by how well they predict items that they did not see."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ class Member(NamedTuple):
     held_out: Floats
 
 
-class Stack(NamedTuple):
+@dataclass(frozen=True)
+class Stack:
     members: list[Member]
     shares: Floats
 
