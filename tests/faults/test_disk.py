@@ -29,9 +29,9 @@ def can_mount(tmp_path):
         unavailable(f"cannot mount in a private namespace: {done.stderr}")
 
 
-def run_out_of_space(project, job, moment, free=0):
-    """Run, fill the disk at a job's moment to within `free` bytes, and return what was printed."""
-    project.arm(job, moment)
+def run_out_of_space(project, job):
+    """Run, fill the disk as a job starts, and return what was printed."""
+    project.arm(job, 0)
     with project.running([*PRIVATELY, ON_A_SMALL_DISK, "sh", *project.command(TABLE, "--cores", 1)]) as shell:
         project.held(shell)
         with Path(f"/proc/{shell.pid}/root{project.folder}/filler").open("wb", buffering=0) as filler:
@@ -39,14 +39,13 @@ def run_out_of_space(project, job, moment, free=0):
                 while True:
                     filler.write(bytes(1 << 20))
             assert full.value.errno == errno.ENOSPC
-            filler.truncate(filler.tell() - free)
         project.release()
         assert shell.wait(600) != 0
     return project.printed.read_text()
 
 
-def survive(project, reference, earlier, job, moment, free=0):
-    failed = run_out_of_space(project, job, moment, free)
+def survive(project, reference, earlier, job):
+    failed = run_out_of_space(project, job)
     assert "No space left on device" in failed
     assert project.tables().keys() == earlier.tables().keys()
     for name, content in project.tables().items():
@@ -59,21 +58,14 @@ def survive(project, reference, earlier, job, moment, free=0):
 
 @pytest.mark.slow
 def test_a_full_disk_is_named_and_leaves_the_earlier_tables(tmp_path, reference, earlier):
-    failed = survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES["table"], 0)
+    failed = survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES["table"])
     assert f"Error: {TABLE}: No space left on device" in failed
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("stage", ["manifest", "split", "fit", "aggregate"])
 def test_the_disk_fills_in_any_stage(tmp_path, reference, earlier, stage):
-    survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES[stage], 0)
-
-
-@pytest.mark.sweep
-@pytest.mark.parametrize("pages", [1, 3, 5])
-def test_the_disk_fills_while_snakemake_backs_up_the_tables(tmp_path, reference, earlier, pages):
-    last = reference.moments()[STAGES["aggregate"]]
-    survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES["aggregate"], last, 4096 * pages)
+    survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES[stage])
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from faults.tiny import STAGES, TABLE, Tiny, assert_nothing_redone, undisturbed, wait_for
+from faults.tiny import SETTINGS, STAGES, TABLE, Tiny, assert_nothing_redone, undisturbed, wait_for
 
 SEED = os.environ.get("UNCOUPLED_FAULT_SEED", "0")
 FAULTS = {
@@ -58,6 +58,16 @@ def survive(project, reference, target, fault, stages):
 @pytest.mark.parametrize("fault", ["ctrl-c", "kill-job", "kill-snakemake"])
 def test_a_rerun_resumes_and_replaces_the_earlier_tables(tmp_path, reference, earlier, fault):
     survive(Tiny(tmp_path, after=earlier), reference, TABLE, fault, ["fit", "table"])
+
+
+@pytest.mark.slow
+def test_old_fits_do_not_stand_in_for_a_split_that_was_interrupted(tmp_path, reference):
+    project = Tiny(tmp_path).configure(
+        SETTINGS | {"test_share": 0.5}
+    )  # Of the rules, only `split` reads this.
+    project.run(TABLE)
+    assert project.tables() != reference.tables()
+    survive(project.configure(SETTINGS), reference, TABLE, "ctrl-c", ["split"])
 
 
 @pytest.mark.sweep

@@ -1,28 +1,31 @@
-# When a job fails, keep its earlier `update` outputs, and keep them marked as incomplete.
+# A job that was started and did not succeed runs again, and its earlier `update` outputs stay until it has.
 #
-# Left alone, Snakemake copies a backup over them and records the job as finished. The next run then takes the
-# old table for the new one, and on a full disk the backup itself may be cut short. Steps replace their
-# outputs atomically, so they need no backup.
+# Snakemake 9 needs three corrections for that. Without them, the run after a failure can end with
+# "Nothing to be done" and old tables. They rest on steps that write atomically, and tests/faults checks them.
+
+from snakemake.dag import DAG
+from snakemake.jobs import Job
+from snakemake.persistence import PersistenceBase
 
 
-def keep_earlier_outputs(persistence):
-    record_finished, kept = persistence.finished, set()
-
-    def restore_output(path):
-        kept.add(path)
-        return path.exists()
-
-    async def finished(job):
-        outputs = set(map(Path, job.output))
-        if outputs & kept:
-            kept.difference_update(outputs)  # A retry may succeed.
-        else:
-            await record_finished(job)
-
-    persistence.backup_output = lambda path: None
-    persistence.restore_output = restore_output
-    persistence.finished = finished
+async def postprocess_success_only(job, *, error=False, original=Job.postprocess, **options):
+    """Snakemake would record a failed job as finished, and give its restored outputs a new date."""
+    if not error:
+        await original(job, **options)
 
 
-onstart:
-    keep_earlier_outputs(workflow.persistence)
+async def update_needrun_with_unfinished(dag, *arguments, original=DAG.update_needrun, **options):
+    """Snakemake would overlook an unfinished job that has no output, or that lies behind the checkpoint."""
+    records = dag.workflow.persistence
+    outputs = {records._get_key(file): file for job in dag.jobs for file in job.output}
+    dag.forcefiles.update(outputs[key] for key in records._filter_incomplete_keys(outputs))
+    await original(dag, *arguments, **options)
+
+
+def skip_backup(records, path):
+    """Nothing restores it, and on a full disk it would fail before the step could name its file."""
+
+
+Job.postprocess = postprocess_success_only
+DAG.update_needrun = update_needrun_with_unfinished
+PersistenceBase.backup_output = skip_backup
