@@ -8,7 +8,7 @@ cluster-generic-submit-cmd: >-
   sbatch --parsable --job-name {rule} --output .snakemake/cluster_logs/%j.log
   --cpus-per-task {threads} --mem {resources.mem_mb} --time {resources.runtime}
 # Without this, Snakemake would wait for ever for a job that was cancelled or killed.
-cluster-generic-status-cmd: sh profiles/generic/status.sh
+cluster-generic-status-cmd: status.sh
 cluster-generic-cancel-cmd: scancel
 
 jobs: 100

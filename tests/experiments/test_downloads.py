@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from uncoupled.experiments.common import WorkflowProblem
 from uncoupled.experiments.datasets.download import acquire
 from uncoupled.experiments.datasets.fetch import Unavailable, fetch
 from uncoupled.experiments.datasets.raw import RAW_DIR, obtain
@@ -119,6 +120,13 @@ def test_a_wrong_file_is_set_aside_even_when_nothing_replaces_it(server):
     status = acquire("toy", toy(server, "404"), LIMITS)
     assert "wrong checksum" in status["missing"]
     assert [path.read_bytes() for path in RAW_DIR.iterdir()] == [b"mine"]
+
+
+def test_an_own_url_is_fetched_or_refused_by_key(server):
+    dataset = {"url": f"{server.url}/good/my données.csv", "target": "column 2"}
+    assert acquire("mine", dataset, LIMITS)["rows"] == 50
+    with pytest.raises(WorkflowProblem, match=r"datasets\.mine\.url.*404"):
+        acquire("mine", dataset | {"url": f"{server.url}/404/x.csv"}, LIMITS)
 
 
 def test_offline_opens_no_connection(server, monkeypatch):

@@ -21,7 +21,7 @@ BASE = {"n_pairs": 400, "flip": 0}
 X, Y = (part[:150] for part in load_diabetes(return_X_y=True))
 
 
-def stored(folder, y=Y, seeds=(0,), conditions=None):
+def stored(folder, y=Y, seeds=(0,), conditions=None, bandwidths=SETTINGS["bandwidths"]):
     folder.mkdir(exist_ok=True)
     pd.DataFrame(np.column_stack([X, y])).to_csv(folder / "table.csv", index=False)
     files = {"splits": folder / "splits.npz", "labels": folder / "labels.npz"}
@@ -29,7 +29,7 @@ def stored(folder, y=Y, seeds=(0,), conditions=None):
     split.run(
         dataset="toy",
         test_share=0.2,
-        bandwidths=SETTINGS["bandwidths"],
+        bandwidths=bandwidths,
         table=folder / "table.csv",
         **design,
         **files,
@@ -98,6 +98,22 @@ def test_a_small_target_sample_comes_from_other_rows(tmp_path):
     ((_, trial, labels),) = trials(stored(tmp_path, np.arange(150.0), conditions=sizes))
     assert len(trial.targets) == 20
     assert not set(trial.targets) & {*labels.train, *labels.test}
+
+
+def test_an_own_datasets_bandwidth_follows_its_units(tmp_path):
+    first, second = (trials(stored(tmp_path / str(k), Y * k, bandwidths=None))[0][1] for k in (1, 1e-4))
+    assert second.bandwidth == pytest.approx(first.bandwidth * 1e-4)
+
+
+def test_the_seed_reaches_a_constructor_unless_params_sets_it():
+    method = {"import": f"{__name__}.Drawing", "params": {}}
+    assert build(method, 1).draw == build(method, 1).draw != build(method, 2).draw
+    assert build(method | {"params": {"random_state": 5}}, 1).draw == Drawing(5).draw
+
+
+class Drawing:
+    def __init__(self, random_state=None):
+        self.draw = np.random.default_rng(random_state).random()
 
 
 class Faulty:

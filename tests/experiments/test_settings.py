@@ -55,6 +55,7 @@ def test_text_from_the_command_line_is_converted():
         ({"flip": 0.7}, "flip"),
         ({"flip": float("nan")}, "flip"),
         ({"only_datasets": ["hosing"]}, "Did you mean 'housing'"),
+        ({"datasets": {"housing": {"drop": ["B"]}}}, r"datasets\.housing\.drop: a built-in"),
         ({"datasets": ["mpg"]}, "only_datasets"),
         ({"datasets": {"x": {"target": "y"}}}, r"datasets\.x: give either path or url"),
         ({"datasets": {"x": {"target": "y", "path": "nowhere.csv"}}}, r"datasets\.x\.path.*nowhere"),
@@ -96,6 +97,19 @@ def test_blocks_are_bounded_and_hold_each_seed_once(n_seeds, most):
     assert [seed for block in blocks for seed in block] == list(range(n_seeds))
 
 
+def test_lists_on_the_command_line():
+    settings = load(seeds="1,2", only_datasets=None, only_methods="CR")
+    assert (settings["seeds"], len(settings["datasets"])) == ([1, 2], 9)
+    assert plan.methods_of(settings, "table1") == ["CR"]
+
+
+def test_a_users_method_depends_on_the_estimators_that_it_uses(tmp_path):
+    (tmp_path / "mine.py").write_text("import numpy, uncoupled\nclass Mine(uncoupled.SVMRank): ...\n")
+    names = {file.split("/")[-1] for file in sources("mine.Mine", (str(tmp_path),))}
+    assert {"mine.py", "svm_rank.py"} <= names
+    assert "risk_approximation.py" not in names
+
+
 def test_names_that_differ_get_different_safe_paths():
     slugs = {plan.slug(name) for name in ["a b", "a-b", "a&b", "a/../b", "a'b", "数据", "данные"]}
     assert len(slugs) == 7
@@ -119,6 +133,9 @@ def test_a_fit_depends_on_its_own_estimator_and_on_no_table():
         ({"experiments": {"pairs": {"max_seeds": 1}}}, "experiments"),
         ({"only_datasets": ["mpg"]}, "housing"),
         ({"banner": "draft"}, "banner"),
+        ({"methods": {"RA": {"params": {"lam": "released"}}}}, "methods.RA"),
+        ({"methods": {"CR": {"experiments": []}}}, "methods.CR.experiments"),
+        ({"replication_tolerance": 0.5}, "replication_tolerance"),
     ],
 )
 def test_only_a_complete_run_may_be_published(given, reason):

@@ -43,6 +43,10 @@ def test_quick_results_cannot_pass_for_the_real_ones(project):
     assert len(texts) == 2 * len(TABLES)
     assert all(b"QUICK CHECK" in text for text in texts)
     assert "QUICK CHECK" in project.output[-500:]
+    assert (
+        "cannot judge the paper"
+        in (project / "results-quick/report.html").read_text("utf-8").split("<nav>")[0]
+    )
 
 
 def test_an_added_method_is_in_every_table_of_methods(project):

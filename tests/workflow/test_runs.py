@@ -60,6 +60,12 @@ def test_a_changed_parameter_reruns_that_method_alone(project):
     ]
 
 
+def test_results_without_a_record_are_not_trusted(project):
+    shutil.rmtree(project / ".snakemake")
+    project.run(TABLE1, "--config", "n_pairs=100")
+    assert set(pd.read_csv(project / TABLE1)["n_pairs"]) == {100}
+
+
 def test_cores_and_blocks_change_no_result(finished, tmp_path):
     project = Project(tmp_path).configure(SMALL | {"blocks": {"seconds": 0.001, "max": 2}})
     project.run(TABLE1, "--cores", 1)

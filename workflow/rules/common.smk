@@ -13,7 +13,7 @@ from uncoupled.experiments.catalog import FIGURES, TABLES, THEOREMS
 from uncoupled.experiments.common import WorkflowProblem
 from uncoupled.experiments.datasets.recheck import forget_outdated
 from uncoupled.experiments.notes import missing_note
-from uncoupled.experiments.settings import check_writable, load_settings
+from uncoupled.experiments.settings import FIT_KEYS, check_writable, load_settings
 from uncoupled.experiments.sources import sources
 
 ROOT = Path(workflow.main_snakefile).resolve().parent
@@ -45,7 +45,7 @@ if workflow.is_main_process:
     atexit.register(lambda: remind_of_missing_data())
 
 
-include: "keep.smk"
+include: "workarounds.smk"
 
 
 wildcard_constraints:
@@ -102,7 +102,7 @@ def split_settings(wildcards):
         seeds=plan.seeds_of(SETTINGS, wildcards.design),
         conditions=plan.conditions_of(SETTINGS, wildcards.design),
         test_share=SETTINGS["test_share"],
-        bandwidths=SETTINGS["bandwidths"],
+        bandwidths=SETTINGS["bandwidths"] if "layout" in dataset_of(wildcards) else None,
     )
 
 
@@ -134,7 +134,7 @@ def shape_of(dataset):
 
 def method_of(wildcards):
     declared = SETTINGS["methods"][METHODS[wildcards.method]]
-    return {key: declared[key] for key in ("import", "params", "supervised", "marginal")}
+    return {key: declared[key] for key in FIT_KEYS}
 
 
 def method_code(wildcards):
@@ -271,7 +271,8 @@ def own_readme():
 
 
 def print_summary():
-    if set(workflow.dag_settings.targets) <= {"all", "full", "publish"}:
+    asked = workflow.dag_settings
+    if set(asked.targets) <= {"all", "full", "publish"} and not (asked.until or asked.omit_from):
         print(Path(RESULTS, "summary.txt").read_text(encoding="utf-8"), end="", flush=True)
 
 

@@ -158,7 +158,7 @@ TABLES = {
     "advantage": Entry(
         BEYOND,
         "CR's MSE over each rival's",
-        "Under one, CR is better. The best supervised method is chosen for each dataset by its test MSE.",
+        "Under one, CR is better. The better of RF and GB is chosen for each dataset by its test MSE.",
         "tables.beyond.advantage",
         ("beyond", "stress"),
     ),

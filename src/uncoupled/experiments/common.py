@@ -22,8 +22,10 @@ def split_import(path: str) -> tuple[str, str]:
     return module, name
 
 
+def resolve(path: str) -> Any:
+    return pkgutil.resolve_name(":".join(split_import(path)))
+
+
 def call(declared: Config, *arguments: Any) -> Any:
     """Call what `{import: ..., params: ...}` declares."""
-    return pkgutil.resolve_name(":".join(split_import(declared["import"])))(
-        *arguments, **declared.get("params", {})
-    )
+    return resolve(declared["import"])(*arguments, **declared.get("params", {}))

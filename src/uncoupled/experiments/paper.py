@@ -10,6 +10,10 @@ PROTOCOL = {
     "bandwidths": {"low": 0.1, "high": 20, "count": 10},
 }
 N_SYNTHETIC_SEEDS = 100
+FIXED_WHEN_PUBLISHED = (
+    *("experiments", "synthetic", "theorems"),
+    *("banner", "coverage", "significance", "replication_tolerance"),
+)
 
 METHODS = ("LR", "SVMRank", "RA", "TT")
 # Mean (sd) of the test MSE, as text: the number of printed digits matters.
@@ -38,7 +42,13 @@ def printed(dataset: str, method: str) -> tuple[str, str] | None:
 
 def departures(settings: Config) -> list[str]:
     """The config keys whose values are not the paper's."""
-    return [key for key, value in PROTOCOL.items() if settings[key] != value]
+    return [key for key, value in PROTOCOL.items() if settings[key] != value] + settings["changed_methods"]
+
+
+def caveats(settings: Config) -> list[str]:
+    changed = ", ".join(departures(settings))
+    warning = f"This run is not the paper's protocol, so it cannot judge the paper. It differs in: {changed}."
+    return [warning] if changed else []
 
 
 def reasons_not_to_publish(settings: Config, defaults: Config) -> list[str]:
@@ -46,12 +56,12 @@ def reasons_not_to_publish(settings: Config, defaults: Config) -> list[str]:
     reasons = [f"{key} is not the protocol's" for key in departures(settings)]
     if len(settings["synthetic"]["seeds"]) < N_SYNTHETIC_SEEDS:
         reasons.append("synthetic.seeds has fewer seeds than the protocol")
-    for section, needed in (("datasets", DATASETS), ("methods", defaults["methods"])):
-        if absent := [name for name in needed if name not in settings[section]]:
+    for section in ("datasets", "methods"):
+        if absent := [name for name in defaults[section] if name not in settings[section]]:
             reasons.append(f"these {section} are missing: {', '.join(absent)}")
     reasons += [
-        f"{key} is changed"
-        for key in ("experiments", "synthetic", "theorems")
-        if settings[key] != defaults[key]
+        f"methods.{name}.experiments leaves some out"
+        for name, method in settings["methods"].items()
+        if not set(defaults["methods"].get(name, method)["experiments"]) <= set(method["experiments"])
     ]
-    return reasons + ["it has a banner"] * bool(settings["banner"])
+    return reasons + [f"{key} is changed" for key in FIXED_WHEN_PUBLISHED if settings[key] != defaults[key]]

@@ -9,6 +9,7 @@ from uncoupled.atomic import write_text
 from uncoupled.experiments.catalog import FIGURES, TABLES
 from uncoupled.experiments.common import Config, WorkflowProblem
 from uncoupled.experiments.report.contents import contents
+from uncoupled.experiments.report.provenance import commit
 from uncoupled.experiments.results import Results
 from uncoupled.experiments.tables.markup import markdown_text, to_markdown
 
@@ -25,9 +26,11 @@ def run(*, manifest: Path, origin: Path, readme: list[Path]) -> None:
     for name in [*names, *(f"figures/{name}.png" for name in FIGURES)]:
         (staging / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(results.folder / name, staging / name)
-    shutil.copyfile(origin, staging / "provenance.json")
+    # The results are up to date with the sources, which may have been committed since the run.
+    facts = json.loads(origin.read_bytes()) | {"commit": commit()}
+    write_text(staging / "provenance.json", json.dumps(facts, indent=1, ensure_ascii=False) + "\n")
     parts = contents(results, list(TABLES), list(FIGURES))
-    write_text(staging / "README.md", index_page(parts, json.loads(origin.read_bytes())))
+    write_text(staging / "README.md", index_page(parts, facts))
     if (size := sum(file.stat().st_size for file in staging.rglob("*"))) > MAX_BYTES:
         raise WorkflowProblem(
             f"{staging} has {size:,} bytes, and the limit is {MAX_BYTES:,}. Publish fewer datasets."

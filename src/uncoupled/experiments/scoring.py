@@ -1,6 +1,7 @@
 """Fitting one method to trials and scoring it. This file alone decides what a method sees."""
 
 import csv
+import inspect
 import logging
 import time
 import warnings
@@ -12,7 +13,7 @@ import numpy as np
 
 from uncoupled.arrays import Floats
 from uncoupled.atomic import replacing
-from uncoupled.experiments.common import RUN_COLUMNS, Config, WorkflowProblem, call
+from uncoupled.experiments.common import RUN_COLUMNS, Config, WorkflowProblem, call, resolve
 from uncoupled.experiments.protocol import Labels, Trial, stream
 from uncoupled.marginals.kde import KDEMarginal
 
@@ -79,10 +80,10 @@ def score(method: Config, trial: Trial, labels: Labels, seed: int, coverage: flo
 
 
 def build(method: Config, seed: int) -> Any:
-    model = call(method)
-    if hasattr(model, "random_state") and "random_state" not in method["params"]:
-        model.random_state = int(stream(seed, "fit").integers(2**31))
-    return model
+    factory = resolve(method["import"])
+    takes_seed = "random_state" in inspect.signature(factory).parameters
+    seeded = {"random_state": int(stream(seed, "fit").integers(2**31))} if takes_seed else {}
+    return factory(**seeded | method["params"])
 
 
 def marginal_for(method: Config, trial: Trial) -> Any:

@@ -13,6 +13,8 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from uncoupled.experiments.common import Config, WorkflowProblem
 
+FIT_KEYS = ("import", "params", "supervised", "marginal")  # All that a method's fits depend on.
+
 
 def load_settings(root: Path, given: Config, search_dirs: Iterable[str]) -> Config:
     """Settings for the workflow in `root`. A dataset's relative path is looked up in `search_dirs`."""
@@ -27,6 +29,15 @@ def load_settings(root: Path, given: Config, search_dirs: Iterable[str]) -> Conf
         raise WorkflowProblem("\n".join(dict.fromkeys(map(_explain, errors))))
     _check_against_defaults(settings, defaults)
 
+    settings["changed_methods"] = [
+        f"methods.{name}"
+        for name, method in _convert(defaults, schema, schema["$defs"])["methods"].items()
+        if any(settings["methods"][name][key] != method[key] for key in FIT_KEYS)
+    ]
+
+    for name in set(settings["only_methods"]) & set(defaults["methods"]):
+        if "table1" not in (experiments := settings["methods"][name]["experiments"]):
+            experiments.append("table1")  # A method asked for by name should show in the main table.
     for section in ("datasets", "methods"):
         chosen = settings.pop(f"only_{section}")
         _check_known(f"only_{section}", chosen, settings[section])
@@ -66,7 +77,11 @@ def _convert(value: Any, schema: Config, definitions: Config) -> Any:
         others = schema.get("additionalProperties") or {}
         filled = {key: rule["default"] for key, rule in known.items() if "default" in rule} | value
         return {key: _convert(item, known.get(key, others), definitions) for key, item in filled.items()}
-    if wanted == "array" and isinstance(value, str | int | float):
+    if wanted == "array" and value in (None, ""):
+        value = []
+    if (wanted == "array" and isinstance(value, str | int | float)) or (
+        "array" in wanted and _has_commas(value)
+    ):
         value = [part.strip() for part in str(value).split(",")]
     if isinstance(value, list):
         return [_convert(item, schema.get("items", {}), definitions) for item in value]
@@ -75,6 +90,10 @@ def _convert(value: Any, schema: Config, definitions: Config) -> Any:
     if isinstance(value, str):
         value = _from_text(value)
     return int(value) if "integer" in wanted and isinstance(value, float) and value.is_integer() else value
+
+
+def _has_commas(value: Any) -> bool:
+    return isinstance(value, str) and "," in value
 
 
 def _from_text(text: str) -> Any:
@@ -118,6 +137,13 @@ def _check_against_defaults(settings: Config, defaults: Config) -> None:
         if name != "stress":
             known = defaults["experiments"][name].get("vary", {})
             _check_known(f"experiments.{name}.vary", experiment.get("vary", {}), known)
+    for name, dataset in defaults["datasets"].items():
+        for key in ("target", "drop", "one_hot", "layout"):
+            if settings["datasets"][name].get(key) != dataset.get(key):
+                raise WorkflowProblem(
+                    f"Config key datasets.{name}.{key}: a built-in dataset stays as the paper has it. "
+                    f"Add yours under another name; its path can be a copy of data/processed/{name}.csv."
+                )
     _check_known("theorems", settings["theorems"], defaults["theorems"])
     for name, arguments in settings["theorems"].items():
         if not isinstance(arguments, dict):

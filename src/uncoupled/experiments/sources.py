@@ -2,6 +2,7 @@
 
 import ast
 import sys
+import sysconfig
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -15,10 +16,7 @@ PACKAGE_PARENT = Path(uncoupled.__file__).parents[1]
 @cache
 def sources(import_path: str, search_dirs: tuple[str, ...] = (), without: str = "") -> tuple[str, ...]:
     """The files that define `module.name`, and all that they import, bar other installed packages."""
-    own_dirs = [
-        folder for folder in sys.path if folder and not folder.startswith((sys.prefix, sys.base_prefix))
-    ]
-    folders = (*search_dirs, *own_dirs)
+    folders = (*search_dirs, *(folder for folder in sys.path if folder and not _is_installed(Path(folder))))
     found: set[Path] = set()
     waiting = list(_modules_for(*split_import(import_path)))
     while waiting:
@@ -29,6 +27,10 @@ def sources(import_path: str, search_dirs: tuple[str, ...] = (), without: str = 
             waiting += _imports(file, module)
     here = Path.cwd()
     return tuple(sorted(str(file.relative_to(here) if file.is_relative_to(here) else file) for file in found))
+
+
+def _is_installed(folder: Path) -> bool:
+    return folder.name.endswith("-packages") or folder.is_relative_to(sysconfig.get_path("stdlib"))
 
 
 def _modules_for(module: str, name: str) -> tuple[str, ...]:
@@ -62,6 +64,8 @@ def _imports(file: Path, module: str) -> tuple[str, ...]:
 def _imported_by(node: ast.AST, package: list[str]) -> Iterator[str]:
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "uncoupled":
+        yield from _modules_for("uncoupled", node.attr)
     elif isinstance(node, ast.ImportFrom):
         parent = package[: len(package) - node.level + 1] if node.level else []
         module = ".".join([*parent, *filter(None, [node.module])])

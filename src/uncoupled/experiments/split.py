@@ -12,6 +12,7 @@ from uncoupled.atomic import replacing
 from uncoupled.experiments.common import Config, WorkflowProblem
 from uncoupled.experiments.protocol import Labels, Trial, comparisons_for, target_sample, train_test_rows
 from uncoupled.marginals.bandwidth import choose_bandwidth
+from uncoupled.marginals.kde import RELATIVE_BANDWIDTHS
 
 
 def run(
@@ -20,7 +21,7 @@ def run(
     seeds: list[int],
     conditions: dict[str, Config],
     test_share: float,
-    bandwidths: Config,
+    bandwidths: Config | None,
     table: Path,
     splits: Path,
     labels: Path,
@@ -29,12 +30,11 @@ def run(
     X, y = values[:, :-1], values[:, -1]
     if (1 - test_share) * len(y) < 4:
         raise WorkflowProblem(f"Config key test_share: {test_share} leaves {dataset} under 4 training rows.")
-    grid = np.linspace(bandwidths["low"], bandwidths["high"], bandwidths["count"])
 
     def arrays() -> Iterator[tuple[str, np.ndarray]]:
         yield "features", X
         for seed in seeds:
-            yield from _seed_arrays(y, seed, conditions, test_share, grid)
+            yield from _seed_arrays(y, seed, conditions, test_share, bandwidths)
 
     _save(splits, arrays())
     _save(labels, [("labels", y)])
@@ -58,7 +58,7 @@ def stored_trials(
 
 
 def _seed_arrays(
-    y: Floats, seed: int, conditions: dict[str, Config], test_share: float, grid: Floats
+    y: Floats, seed: int, conditions: dict[str, Config], test_share: float, bandwidths: Config | None
 ) -> Iterator[tuple[str, np.ndarray]]:
     train, test = train_test_rows(len(y), test_share, seed)
     yield f"{seed}/test_rows", test.astype(np.int32)
@@ -66,7 +66,7 @@ def _seed_arrays(
     @cache
     def marginal(n_targets: int | None) -> tuple[Floats, float]:
         targets = np.sort(y[train]) if n_targets is None else target_sample(y[apart], n_targets, seed)
-        return targets, choose_bandwidth(targets, grid)
+        return targets, choose_bandwidth(targets, _candidates(targets, bandwidths))
 
     half, apart = np.array_split(train, 2)
     for setting, condition in conditions.items():
@@ -79,6 +79,13 @@ def _seed_arrays(
         yield f"{seed}/{setting}/pairs", comparisons_for(y[rows], condition, seed).astype(np.int32)
         yield f"{seed}/{setting}/targets", targets
         yield f"{seed}/{setting}/bandwidth", np.array(bandwidth)
+
+
+def _candidates(targets: Floats, bandwidths: Config | None) -> Floats:
+    """The paper's grid is in its own datasets' units. Any other dataset gets one that follows its sd."""
+    if bandwidths is None:
+        return (targets.std() or 1) * RELATIVE_BANDWIDTHS
+    return np.linspace(bandwidths["low"], bandwidths["high"], bandwidths["count"])
 
 
 def _save(path: Path, arrays: Iterable[tuple[str, np.ndarray]]) -> None:

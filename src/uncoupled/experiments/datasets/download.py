@@ -31,6 +31,10 @@ def acquire(name: str, dataset: Config, download: Config) -> Config:
                 from_file(name, dataset, path)
             )
         except Unavailable as reason:
+            if "url" in dataset:
+                raise WorkflowProblem(
+                    f"Config key datasets.{name}.url: {reason}. Mend it, or save the file and give its path."
+                ) from None
             failures.append(str(reason))
     if "package" in dataset:
         try:

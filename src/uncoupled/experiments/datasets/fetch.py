@@ -3,13 +3,14 @@
 import http.client
 import io
 import os
+import string
 import time
 import urllib.error
 import urllib.request
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 MAX_BYTES = 1 << 30
 MAX_SECONDS = 600
@@ -42,7 +43,7 @@ def fetch(place: str, timeout: float, attempts: int) -> bytes:
 
 def _get(url: str, timeout: float) -> bytes:
     deadline, body = time.monotonic() + MAX_SECONDS, bytearray()
-    request = urllib.request.Request(url, headers={"User-Agent": "uncoupled"})
+    request = urllib.request.Request(quote(url, safe=string.punctuation), headers={"User-Agent": "uncoupled"})
     with urllib.request.urlopen(request, timeout=timeout) as response:
         while chunk := response.read1(1 << 16):
             body += chunk

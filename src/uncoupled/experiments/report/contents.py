@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from uncoupled.experiments import paper
 from uncoupled.experiments.catalog import CURVES, FIGURES, SECTIONS, TABLES, THEOREMS, Entry
 from uncoupled.experiments.common import Config
 from uncoupled.experiments.report.findings import findings
@@ -21,7 +22,8 @@ def contents(results: Results, tables: list[str], figures: list[str]) -> Config:
     ]
     data = {name: table.data for name, table in built.items()}
     return {
-        "findings": findings(data, results.settings["replication_tolerance"]),
+        "findings": paper.caveats(results.settings)
+        + findings(data, results.settings["replication_tolerance"]),
         "sections": [section for section in sections if section["tables"] or section["figures"]],
         "tables": built,
         "notes": results.notes,

@@ -8,6 +8,7 @@ from uncoupled.experiments import paper
 from uncoupled.experiments.results import groups
 from uncoupled.experiments.tables.beyond import BEST_SUPERVISED, LINEAR_REFERENCE, SUBJECT, geometric_mean
 from uncoupled.experiments.tables.replication import MATCHES
+from uncoupled.experiments.tables.table import percent
 
 
 def findings(data: dict[str, pd.DataFrame], tolerance: float) -> list[str]:
@@ -37,9 +38,12 @@ def _replication(cells: pd.DataFrame, tolerance: float) -> Iterator[str]:
         return
     yield (
         f"{own['verdict'].isin(MATCHES).sum()} of the {len(own)} printed cells of Table 1 in this run "
-        f"replicate to within {tolerance:.0%}."
+        f"replicate to within {percent(tolerance)}."
     )
-    phrases = {"exact": "equals the printed mean to its last digit", "close": f"is within {tolerance:.0%}"}
+    phrases = {
+        "exact": "equals the printed mean to its last digit",
+        "close": f"is within {percent(tolerance)}",
+    }
     phrases |= {"better": "is better than printed", "worse": "is worse than printed"}
     for (method,), part in groups(cells, "method"):
         clauses = []
@@ -71,7 +75,7 @@ def _advantage(ratios: pd.DataFrame) -> Iterator[str]:
     for (setting, rival), part in groups(ratios, "setting", "rival"):
         if rival in (LINEAR_REFERENCE, BEST_SUPERVISED) and setting in ("protocol", "per_item=1"):
             lead = "Without labels" if setting == "protocol" else "With each item compared only once"
-            name = f"the {rival} method" if rival == BEST_SUPERVISED else f"supervised {rival}"
+            name = f"{rival} with labels"
             counts = part["verdict"].value_counts()
             yield (
                 f"{lead}, {SUBJECT} is significantly better than {name} on {counts.get('better', 0)} of "

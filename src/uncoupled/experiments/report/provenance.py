@@ -16,7 +16,7 @@ PACKAGES = ("uncoupled", "numpy", "scipy", "scikit-learn", "pandas", "matplotlib
 def provenance(results: Results, tables: list[str], experiments: list[str]) -> Config:
     fits = {name: results.runs(name)["converged"] for name in experiments}
     return {
-        "commit": _commit(Path(uncoupled.__file__).parent),
+        "commit": commit(),
         "platform": f"{platform.system()} {platform.machine()}",
         "versions": {"python": platform.python_version()}
         | {name: metadata.version(name) for name in PACKAGES},
@@ -30,7 +30,9 @@ def provenance(results: Results, tables: list[str], experiments: list[str]) -> C
     }
 
 
-def _commit(package: Path) -> str:
+def commit() -> str:
+    package = Path(uncoupled.__file__).parent
+
     def git(*arguments: str) -> str:
         return subprocess.check_output(["git", *arguments], cwd=package, text=True, stderr=subprocess.DEVNULL)
 

@@ -13,7 +13,7 @@ from uncoupled.experiments.report.contents import contents
 from uncoupled.experiments.report.provenance import provenance
 from uncoupled.experiments.results import Results, groups
 from uncoupled.experiments.tables.markup import to_text
-from uncoupled.experiments.tables.table import Bold, Table
+from uncoupled.experiments.tables.table import Bold, Table, percent
 
 PLACES = {"Report": "report.html", "Tables": "tables", "Figures": "figures", "Fits": "runs"}
 
@@ -37,6 +37,7 @@ def run(
     environment = Environment(
         loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined
     )
+    environment.filters["percent"] = percent
     environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
     html = environment.get_template("report.html.j2").render(
         **parts,

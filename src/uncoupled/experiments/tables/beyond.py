@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from uncoupled.experiments.results import Results, groups, mse_by_method, paired_p_value
-from uncoupled.experiments.tables.table import Bold, Table, grid, significant
+from uncoupled.experiments.tables.table import Bold, Table, grid, percent, significant
 
 SUBJECT = "CR"
-BEST_SUPERVISED = "best nonlinear supervised"
+BEST_SUPERVISED = "the better of RF and GB"
 LINEAR_REFERENCE = "LR"
+NONLINEAR_REFERENCES = ("RF", "GB")
 
 
 def advantage(results: Results, *experiments: str) -> Table:
@@ -18,9 +19,7 @@ def advantage(results: Results, *experiments: str) -> Table:
             rivals = mse_by_method(part)
             if (own := rivals.pop(SUBJECT, None)) is None:
                 continue
-            forests = [
-                v for name, v in rivals.items() if results.is_supervised(name) and name != LINEAR_REFERENCE
-            ]
+            forests = [rivals[name] for name in NONLINEAR_REFERENCES if name in rivals]
             if forests:
                 rivals[BEST_SUPERVISED] = min(forests, key=np.mean)
             for rival, values in rivals.items():
@@ -39,9 +38,7 @@ def advantage(results: Results, *experiments: str) -> Table:
             )
             for row in part.itertuples()
         } | {"geometric mean": f"{geometric_mean(part['ratio']):.3f}"}
-    legend = (
-        f"Bold: significantly better. An exclamation mark: significantly worse (paired t-test, {level:.0%})."
-    )
+    legend = f"Bold: significantly better. With a !: significantly worse (paired t-test, {percent(level)})."
     return Table(data, *grid(cells, ["setting", "rival"]), [legend], (0, 1))
 
 
@@ -67,5 +64,5 @@ def intervals(results: Results, experiment: str) -> Table:
         ]
         for row in data.itertuples()
     ]
-    note = f"{results.settings['coverage']:.0%} prediction intervals. Widths are in the target's units."
+    note = f"{percent(results.settings['coverage'])} prediction intervals. Widths are in the target's units."
     return Table(data, list(data.columns), rows, [note], (0, 1))

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from uncoupled.experiments.results import Results, groups, mse_by_method, paired_p_value, summarise
-from uncoupled.experiments.tables.table import Bold, Table, grid, mean_and_sd
+from uncoupled.experiments.tables.table import Bold, Table, grid, mean_and_sd, percent
 
 
 def mse(results: Results, experiment: str) -> Table:
@@ -25,11 +25,11 @@ def mse(results: Results, experiment: str) -> Table:
     facts = [f"{runs['seed'].nunique()} seeds."]
     if not varied:
         facts += [f"{settings['n_pairs']:,} comparisons."]
-        facts += [f"{settings['flip']:.0%} of them are flipped."] if settings["flip"] else []
+        facts += [f"{percent(settings['flip'])} of them are flipped."] if settings["flip"] else []
     facts += [f"Fitted with labels: {', '.join(supervised)}."] if supervised else []
     bold = (
         "Bold: the best uncoupled method, and those not significantly worse "
-        f"(paired t-test over seeds, {settings['significance']:.0%})."
+        f"(paired t-test over seeds, {percent(settings['significance'])})."
     )
     data = summarise(runs, *keys, "method")
     return Table(data, *grid(cells, keys), [" ".join(facts), bold], tuple(range(len(keys))))

@@ -4,7 +4,7 @@ import pandas as pd
 
 from uncoupled.experiments import paper
 from uncoupled.experiments.results import Results, groups, summarise
-from uncoupled.experiments.tables.table import Bold, Table, grid, mean_and_sd, significant
+from uncoupled.experiments.tables.table import Bold, Table, grid, mean_and_sd, percent, significant
 
 MATCHES = ("exact", "close")
 
@@ -38,11 +38,11 @@ def cells(results: Results, experiment: str) -> Table:
         rows.append([row.dataset, row.method, mean_and_sd(row.mse_mean, row.mse_sd), *beside, row.verdict])
     legend = (
         "Exact: equal to the last printed digit. "
-        f"Close: within {results.settings['replication_tolerance']:.0%}. "
+        f"Close: within {percent(results.settings['replication_tolerance'])}. "
         "Better and worse: our MSE is lower or higher by more than that."
     )
     header = ["dataset", "method", "ours", "printed", "difference", "verdict"]
-    return Table(data, header, rows, [legend, *_protocol_notes(results)], (0, 1, 5))
+    return Table(data, header, rows, [legend, *paper.caveats(results.settings)], (0, 1, 5))
 
 
 def variants(results: Results, experiment: str) -> Table:
@@ -54,8 +54,8 @@ def variants(results: Results, experiment: str) -> Table:
             texts.setdefault((f"{row.method}, printed",), {})[row.dataset] = printed[0]
         style = Bold if row.verdict in MATCHES else str
         texts.setdefault((row.method,), {})[row.dataset] = style(significant(row.mse_mean))
-    legend = f"Bold: within {results.settings['replication_tolerance']:.0%} of the printed figure."
-    return Table(data, *grid(texts, ["method"]), [legend, *_protocol_notes(results)])
+    legend = f"Bold: within {percent(results.settings['replication_tolerance'])} of the printed figure."
+    return Table(data, *grid(texts, ["method"]), [legend, *paper.caveats(results.settings)])
 
 
 def explanations(results: Results, experiment: str) -> Table:
@@ -77,12 +77,13 @@ def explanations(results: Results, experiment: str) -> Table:
     ]
     header = ["dataset", "method", "printed", "ours", "closest variant", "its MSE", "verdict"]
     legend = (
-        f"Replicated: the method itself is within {results.settings['replication_tolerance']:.0%} "
+        f"Replicated: the method itself is within {percent(results.settings['replication_tolerance'])} "
         "of the printed mean. Explained: only a variant is. Unexplained: none is."
     )
-    return Table(pd.DataFrame(records, columns=columns), header, rows, [legend], (0, 1, 4, 6))
-
-
-def _protocol_notes(results: Results) -> list[str]:
-    changed = paper.departures(results.settings)
-    return [f"This run is not the paper's protocol. It differs in: {', '.join(changed)}."] if changed else []
+    return Table(
+        pd.DataFrame(records, columns=columns),
+        header,
+        rows,
+        [legend, *paper.caveats(results.settings)],
+        (0, 1, 4, 6),
+    )

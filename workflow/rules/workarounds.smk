@@ -1,7 +1,11 @@
+# Corrections to Snakemake 9's internals. Run tests/faults after any upgrade.
+#
 # A job that was started and did not succeed runs again, and its earlier `update` outputs stay until it has.
 #
 # Snakemake 9 needs three corrections for that. Without them, the run after a failure can end with
 # "Nothing to be done" and old tables. They rest on steps that write atomically, and tests/faults checks them.
+
+import os
 
 from snakemake.dag import DAG
 from snakemake.jobs import Job
@@ -19,6 +23,10 @@ async def update_needrun_with_unfinished(dag, *arguments, original=DAG.update_ne
     records = dag.workflow.persistence
     outputs = {records._get_key(file): file for job in dag.jobs for file in job.output}
     dag.forcefiles.update(outputs[key] for key in records._filter_incomplete_keys(outputs))
+    # It would also trust an output of which it has no record, whatever settings that was made with.
+    unrecorded = (file for job in dag.jobs if not records.has_metadata(job) for file in job.output)
+    if dag.workflow.is_main_process:
+        dag.forcefiles.update(filter(os.path.exists, unrecorded))
     await original(dag, *arguments, **options)
 
 
@@ -29,3 +37,10 @@ def skip_backup(records, path):
 Job.postprocess = postprocess_success_only
 DAG.update_needrun = update_needrun_with_unfinished
 PersistenceBase.backup_output = skip_backup
+
+# With a rate limit, each scheduling round sets a timer for another. The rounds multiply, until they take most of
+# a core. So the default limit, which no run comes near, is dropped; one that the user sets stays.
+if (limit := workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan) and (
+    limit.max_jobs >= 100 * limit.timespan
+):
+    workflow.scheduling_settings.max_jobs_per_timespan = None
