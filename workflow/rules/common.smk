@@ -245,7 +245,7 @@ def experiments_in(full):
 
 
 def report_inputs(full):
-    template = str(Path(plan.__file__).parent / "report/report.html.j2")
+    template = os.path.relpath(Path(plan.__file__).parent / "report/report.html.j2")
     return [*result_files(full), *measured(experiments_in(full)), *step_code("report.write"), template]
 
 
