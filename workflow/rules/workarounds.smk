@@ -10,6 +10,7 @@ import os
 from snakemake.dag import DAG
 from snakemake.jobs import Job
 from snakemake.persistence import PersistenceBase
+from snakemake.scheduling.job_scheduler import JobScheduler
 
 
 async def postprocess_success_only(job, *, error=False, original=Job.postprocess, **options):
@@ -34,13 +35,13 @@ def skip_backup(records, path):
     """Nothing restores it, and on a full disk it would fail before the step could name its file."""
 
 
+def wake_only_if_throttled(scheduler, delay, original=JobScheduler._schedule_reevalutation):
+    """Each scheduling round would set a timer for another. In a long run they multiply, and take a core."""
+    if scheduler.job_rate_limiter is None or not scheduler.job_rate_limiter.get_free_jobs():
+        original(scheduler, delay)
+
+
+JobScheduler._schedule_reevalutation = wake_only_if_throttled
 Job.postprocess = postprocess_success_only
 DAG.update_needrun = update_needrun_with_unfinished
 PersistenceBase.backup_output = skip_backup
-
-# With a rate limit, each scheduling round sets a timer for another. The rounds multiply, until they take most of
-# a core. So the default limit, which no run comes near, is dropped; one that the user sets stays.
-if (limit := workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan) and (
-    limit.max_jobs >= 100 * limit.timespan
-):
-    workflow.scheduling_settings.max_jobs_per_timespan = None
