@@ -1,4 +1,4 @@
-"""The CPU time of Table 1's fits, without imports. Run the default target first, for the prepared datasets."""
+"""The CPU time of Table 1's fits, without imports. It reads the datasets in data/processed."""
 
 import time
 from collections import defaultdict

@@ -21,7 +21,9 @@ def replicate(arguments: list[str]) -> int:
         print("uncoupled: replicate needs the workflow extra: install uncoupled[workflow].", file=sys.stderr)
         return 1
     root = workflow_root()
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(arguments, root)])
+    return os.execv(
+        sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(arguments, root)]
+    )
 
 
 def snakemake_arguments(arguments: list[str], root: Path) -> list[str]:

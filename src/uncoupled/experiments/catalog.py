@@ -180,7 +180,7 @@ TABLES = {
     "explanations": Entry(
         DEVIATIONS,
         "Which printed cells are explained",
-        "For each printed cell, the closest variant. A match is evidence of what was run, not proof.",
+        "Where we differ, the variants that do not. A match is evidence of what was run, not proof.",
         "tables.replication.explanations",
         ("deviations",),
     ),

@@ -56,8 +56,8 @@ def _replication(cells: pd.DataFrame, tolerance: float) -> Iterator[str]:
 
 
 def _explanations(cells: pd.DataFrame) -> Iterator[str]:
-    for (variant,), part in groups(cells[cells["verdict"] == "explained"], "closest"):
-        yield f"{variant} accounts for the printed {part['method'].iloc[0]} on {', '.join(part['dataset'])}."
+    for (method, variants), part in groups(cells[cells["verdict"] == "explained"], "method", "variants"):
+        yield f"The printed {method} on {', '.join(part['dataset'])} is matched by {variants}."
     unexplained = groups(cells[cells["verdict"] == "unexplained"], "method")
     places = "; ".join(f"{method} on {', '.join(part['dataset'])}" for (method,), part in unexplained)
     yield (

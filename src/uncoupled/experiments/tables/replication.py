@@ -63,19 +63,18 @@ def explanations(results: Results, experiment: str) -> Table:
     data["base"] = [method.split("-")[0] for method in data["method"]]
     records = []
     for (dataset, base), family in groups(data, "dataset", "base"):
-        closest = family.loc[family["relative_difference"].abs().idxmin()]
+        matching = family.loc[family["verdict"].isin(MATCHES), "method"]
         for own in family[family["method"] == base].itertuples():
-            outcome = "explained" if closest.verdict in MATCHES else "unexplained"
+            outcome = "explained" if len(matching) else "unexplained"
             outcome = "replicated" if own.verdict in MATCHES else outcome
-            records.append(
-                (dataset, base, own.printed_mean, own.mse_mean, closest.method, closest.mse_mean, outcome)
-            )
-    columns = ["dataset", "method", "printed_mean", "mse_mean", "closest", "closest_mean", "verdict"]
+            names = ", ".join(matching) if outcome == "explained" else ""
+            records.append((dataset, base, own.printed_mean, own.mse_mean, outcome, names))
+    columns = ["dataset", "method", "printed_mean", "mse_mean", "verdict", "variants"]
     rows = [
-        [dataset, base, f"{printed:g}", significant(ours), closest, significant(mean), outcome]
-        for dataset, base, printed, ours, closest, mean, outcome in records
+        [dataset, base, f"{printed:g}", significant(ours), outcome, names]
+        for dataset, base, printed, ours, outcome, names in records
     ]
-    header = ["dataset", "method", "printed", "ours", "closest variant", "its MSE", "verdict"]
+    header = ["dataset", "method", "printed", "ours", "verdict", "variants that match"]
     legend = (
         f"Replicated: the method itself is within {percent(results.settings['replication_tolerance'])} "
         "of the printed mean. Explained: only a variant is. Unexplained: none is."
@@ -85,5 +84,5 @@ def explanations(results: Results, experiment: str) -> Table:
         header,
         rows,
         [legend, *paper.caveats(results.settings)],
-        (0, 1, 4, 6),
+        (0, 1, 4, 5),
     )
