@@ -1,5 +1,7 @@
 """A measure against the one setting that an experiment varies."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -51,7 +53,7 @@ def _curves(results: Results, experiment: str, measure: str) -> tuple[Figure, li
             by_value = fits.groupby(varied)[measure]
             mean, error, style = by_value.mean(), by_value.sem().fillna(0), styles[method]
             supervised = results.is_supervised(method)
-            look = style | ({"linestyle": "--", "markevery": [0]} if supervised else {})
+            look: dict[str, Any] = style | ({"linestyle": "--", "markevery": [0]} if supervised else {})
             label = plain(method) + " (with labels)" * supervised
             (lines[label],) = panel.plot(mean.index, mean, markersize=4.5, linewidth=1.4, **look)
             panel.fill_between(mean.index, mean - error, mean + error, color=style["color"], alpha=0.16, lw=0)
