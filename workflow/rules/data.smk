@@ -19,7 +19,7 @@ rule download:
     params:
         settings=lambda w: as_json(name=DATASETS[w.dataset], dataset=dataset_of(w), download=DOWNLOAD),
     shell:
-        "step datasets.download {log:q} {params.settings:q}" " --out {output:q}"
+        "step datasets.download {log:q} {params.settings:q} --out {output:q}"
 
 
 checkpoint manifest:
@@ -43,7 +43,7 @@ checkpoint manifest:
     params:
         settings=lambda w: as_json(settings=SETTINGS, require_all_data=REQUIRE_ALL_DATA),
     shell:
-        "step manifest {log:q} {params.settings:q}" " --statuses {input.statuses:q} --out {output:q}"
+        "step manifest {log:q} {params.settings:q} --statuses {input.statuses:q} --out {output:q}"
 
 
 rule preprocess:
@@ -66,7 +66,7 @@ rule preprocess:
     params:
         settings=lambda w: as_json(name=DATASETS[w.dataset], dataset=dataset_of(w)),
     shell:
-        "step datasets.preprocess {log:q} {params.settings:q}" " --status {input.status:q} --out {output:q}"
+        "step datasets.preprocess {log:q} {params.settings:q} --status {input.status:q} --out {output:q}"
 
 
 rule split:

@@ -44,7 +44,7 @@ rule fit_synthetic:
     params:
         settings=lambda w: fit_settings(w, "synthetic", dataset=w.dataset, sizes=synthetic_sizes()),
     shell:
-        "step fit_synthetic {log:q} {params.settings:q}" " --out {output:q}"
+        "step fit_synthetic {log:q} {params.settings:q} --out {output:q}"
 
 
 rule aggregate:
@@ -67,7 +67,7 @@ rule aggregate:
     params:
         settings=lambda w: as_json(),
     shell:
-        "step aggregate {log:q} {params.settings:q}" " --fits {input.fits:q} --out {output:q}"
+        "step aggregate {log:q} {params.settings:q} --fits {input.fits:q} --out {output:q}"
 
 
 rule theorem:
@@ -89,4 +89,4 @@ rule theorem:
     params:
         settings=lambda w: as_json(name=w.name, arguments=SETTINGS["theorems"][w.name]),
     shell:
-        "step theorem {log:q} {params.settings:q}" " --out {output:q}"
+        "step theorem {log:q} {params.settings:q} --out {output:q}"
