@@ -116,6 +116,59 @@ def test_coin_flips_warn_and_predict_about_the_mean(regressor, n_pairs):
     assert model.predict(X).std() < 0.2
 
 
+@may_warn
+@pytest.mark.parametrize("n_pairs", [30, 100])
+def test_a_few_lucky_coin_flips_rarely_move_the_predictions(n_pairs):
+    X, y = world(500)
+    spreads = [fit(X, judge(y, n_pairs, flip=0.5, seed=seed)).predict(X).std() for seed in range(100, 160)]
+    assert np.mean(np.array(spreads) > 0.2) <= 0.1
+
+
+@pytest.mark.parametrize(("n_items", "n_pairs"), [(20, 1000), (100, 300), (1000, 5000)])
+def test_coin_flips_without_features_warn_and_give_about_the_mean(n_items, n_pairs):
+    _, y = world(n_items)
+    with pytest.warns(UserWarning, match="no better than chance") as caught:
+        models = [fit(None, judge(y, n_pairs, flip=0.5, seed=seed)) for seed in range(100, 120)]
+    assert len(caught) >= 19
+    assert sum(model.estimate_items().std() <= 0.2 for model in models) >= 18
+
+
+def test_tournaments_are_not_taken_for_coin_flips():
+    _, y = world(128)
+
+    def play(players):
+        first, second = players.reshape(-1, 2).T
+        return np.where(y[first] > y[second], [first, second], [second, first]).T
+
+    cup, swiss = [play(np.arange(128))], [play(np.arange(128))]
+    while len(cup[-1]) > 1:
+        cup.append(play(cup[-1][:, 0]))
+        swiss.append(play(np.argsort(np.bincount(np.vstack(swiss)[:, 0], minlength=128), kind="stable")))
+    assert mse(fit(None, np.vstack(swiss)).estimate_items(), y) < 0.15
+    with pytest.warns(UserWarning, match="no better than chance"):
+        model = fit(None, np.vstack(cup))
+    assert np.isnan(model.flip_rate_)
+    assert mse(model.estimate_items(), y) < 0.6 * y.var()
+
+
+def test_a_linear_models_own_errors_are_not_blamed_on_the_judges():
+    X, _ = world(800)
+    y = np.where(X[:, 1] > 1.8, -X[:, 0], X[:, 0]) + 0.2 * np.random.default_rng(1).normal(size=800)
+    model = fit(X, judge(y, 5000), y)
+    assert model.flip_rate_ < 0.003
+    assert covered(model.item_intervals(), y) > 0.88
+
+
+def test_intervals_allow_for_few_comparisons_of_a_nearly_noiseless_target():
+    def coverage(seed):
+        (X, _), noise = world(3000, seed), np.random.default_rng(seed + 50).normal(size=3000)
+        y = X[:, 0] + 0.5 * np.sin(2 * X[:, 1]) + 0.2 * noise
+        model = fit(X[:2000], judge(y[:2000], 300, seed=seed), y[:2000], "auto")
+        return covered(model.predict_interval(X[2000:]), y[2000:])
+
+    assert np.mean([coverage(seed) for seed in range(100, 106)]) == pytest.approx(0.9, abs=0.06)
+
+
 @pytest.mark.parametrize("regressor", ["auto", "linear", None])
 @pytest.mark.parametrize(("flip", "blur"), [(0, 0), (0.2, 0), (0, 0.5)])
 def test_judges_noise_is_recovered(regressor, flip, blur):

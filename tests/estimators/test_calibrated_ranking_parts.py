@@ -11,6 +11,7 @@ from sklearn.gaussian_process.kernels import Matern
 
 from uncoupled import Comparisons
 from uncoupled.estimators.latent import kernel, learners, linear
+from uncoupled.estimators.latent.accuracy import lead_of_records
 from uncoupled.estimators.latent.calibration import Calibration
 from uncoupled.estimators.latent.graph import Graph
 from uncoupled.estimators.latent.link import FLIP_PULL, FLIP_RANGE
@@ -144,6 +145,19 @@ def test_kernel_fit_and_leave_one_out_match_scikit_learn(regression, exact_items
     score, held_out = kernel.fit_kernel(kernel.Kernel(scales, 0.1), *regression)
     assert_allclose(score(X + 0.1), peer(slice(None)).predict(X + 0.1), atol=1e-4)
     assert_allclose(held_out[:5], [peer(np.arange(40) != i).predict(X[[i]])[0] for i in range(5)], atol=1e-4)
+
+
+def test_axis_kernel_is_a_product_of_exponential_ones(regression):
+    X, scales = regression[0], np.array([1.0, 0.5, 0.2])
+    factors = [Matern(1 / scale, nu=0.5)(X[:, [j]]) for j, scale in enumerate(scales)]
+    assert_allclose(kernel.AxisKernel(scales, 0.1)(X, X), np.prod(factors, axis=0))
+
+
+def test_lead_of_records_is_standard_normal_for_coin_flips(rng):
+    pairs = draw_pairs(rng.normal(size=12), 200, rng)
+    turned = (np.where(rng.random((200, 1)) < 0.5, pairs, pairs[:, ::-1]) for _ in range(2000))
+    leads = [lead_of_records(Graph.of(Comparisons(verdicts), 12)) for verdicts in turned]
+    assert_allclose(np.quantile(leads, [0.16, 0.5, 0.84, 0.977]), [-1, 0, 1, 2], atol=0.15)
 
 
 def test_ridge_leave_one_out_matches_refits(regression, monkeypatch):

@@ -43,6 +43,6 @@ def fit_automatic(
     return flexible._replace(
         score=Mixture((linear.score, flexible.score), shares),
         centres=share * linear.centres + (1 - share) * flexible.centres,
-        doubt=share * linear.doubt,
+        doubt=share * linear.doubt + (1 - share) * flexible.doubt,
         accuracy=flexible.accuracy if np.isnan(accuracy.value) else accuracy,
     )

@@ -1,5 +1,6 @@
 """Which learners each round of a nonlinear fit uses."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,27 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.features import Views, coarse
-from uncoupled.estimators.latent.kernel import Kernel, fit_kernel, tune_kernel
+from uncoupled.estimators.latent.kernel import AxisKernel, Kernel, fit_kernel, tune_kernel
 from uncoupled.estimators.latent.learners import fit_by_folds, fit_ridge, fit_trees
 from uncoupled.estimators.latent.stacking import Member
 
 ITEMS_PER_SCALE = 25
 MIN_BOOSTED_ITEMS = 600
+MANY_ITEMS = 10_000
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """One learner's score, plus that of another which was fitted to its errors."""
+
+    members: tuple[Member, Member]
+
+    def __call__(self, X: Floats) -> Floats:
+        return np.sum([member.score(member.view(X)) for member in self.members], axis=0)
 
 
 class DefaultLearners:
-    """Ridge and a Gaussian process; in the last round, trees too. The most compared items come first."""
+    """Ridge and a smooth Gaussian process; in the last round, more. The most compared items come first."""
 
     def __init__(self, X: Floats, seed: int) -> None:
         self._views, self._seed = Views(X), seed
@@ -25,32 +37,48 @@ class DefaultLearners:
         self._kernel = Kernel.first_guess(X.shape[1])
 
     def __call__(self, targets: Floats, weights: Floats, *, last: bool) -> list[Member]:
-        views, relative = self._views, coarse(weights / weights.mean())
-        targets = coarse(targets)
+        targets, relative = coarse(targets), coarse(weights / weights.mean())
         if not last:
             # Leaving an item out does not undo its say in the scales, so few items get little say.
             freedom = np.clip(weights.sum() / (ITEMS_PER_SCALE * self._warped.shape[1]), 0.03, 1)
             self._kernel = tune_kernel(self._kernel, self._warped, targets, relative, freedom)
-        members = [
-            Member(views.linear, *fit_ridge(self._linear, targets, relative)),
-            Member(views.warped, *fit_kernel(self._kernel, self._warped, targets, relative)),
-        ]
+        ridge = Member(self._views.linear, *fit_ridge(self._linear, targets, relative))
+        smooth = Member(self._views.warped, *fit_kernel(self._kernel, self._warped, targets, relative))
+        members = [ridge, smooth]
         if last:
+            members.append(self._axis_process(smooth, targets, relative))
             leaf = int(np.clip(round(0.3 / weights.mean()), 1, 20))  # Larger, the less is known of an item.
-            members.append(
-                Member(views.warped, *fit_trees(self._warped, targets, relative, leaf, self._seed))
-            )
+            members += self._forests(ridge, targets, relative, leaf)
         if last and len(targets) >= MIN_BOOSTED_ITEMS:
-            boosting = HistGradientBoostingRegressor(
-                max_iter=max(50, len(targets) // 200),
-                learning_rate=0.2,
-                max_leaf_nodes=16,
-                max_features=0.5,
-                early_stopping=False,
-            )
-            fit = fit_by_folds(boosting, self._binned, targets, relative, 4, self._seed)
-            members.append(Member(views.binned, *fit))
+            members.append(self._boosting(targets, relative))
         return members
+
+    def _axis_process(self, smooth: Member, targets: Floats, weights: Floats) -> Member:
+        unexplained = weights @ (targets - smooth.held_out) ** 2 / (weights @ targets**2 + 1e-12)
+        kernel = AxisKernel.beside(self._kernel, float(unexplained))
+        return Member(self._views.warped, *fit_kernel(kernel, self._warped, targets, weights))
+
+    def _forests(self, ridge: Member, targets: Floats, weights: Floats, leaf: int) -> list[Member]:
+        """On the targets, and on the ridge's errors: trees spend many splits on a plain slope."""
+        plain, correction = (
+            Member(self._views.warped, *fit_trees(self._warped, response, weights, leaf, self._seed + k))
+            for k, response in enumerate([targets, coarse(targets - ridge.held_out)])
+        )
+        held_out = ridge.held_out + correction.held_out
+        return [plain, Member(np.asarray, Corrected((ridge, correction)), held_out)]
+
+    def _boosting(self, targets: Floats, weights: Floats) -> Member:
+        boosting = HistGradientBoostingRegressor(
+            max_iter=max(80, len(targets) // 200),
+            learning_rate=0.2,
+            max_leaf_nodes=8 if len(targets) < MANY_ITEMS else 16,
+            min_samples_leaf=8,
+            max_features=0.5,
+            early_stopping=False,
+        )
+        return Member(
+            self._views.binned, *fit_by_folds(boosting, self._binned, targets, weights, 4, self._seed)
+        )
 
 
 class GivenLearner:

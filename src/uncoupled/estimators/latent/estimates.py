@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uncoupled.arrays import Floats
+from uncoupled.estimators.latent.accuracy import pair_accuracy
 from uncoupled.estimators.latent.calibration import Calibration
 from uncoupled.estimators.latent.fitted import Fitted
 from uncoupled.estimators.latent.graph import Graph
@@ -13,6 +14,8 @@ from uncoupled.estimators.latent.propagation import Beliefs
 from uncoupled.marginals.base import Marginal
 
 CREDIBLE_LEAD = (2, 4)  # Standard errors over chance: from no credit to full.
+LUCKY_LEAD = (1.6, 2.5)  # The limit on the estimates' spread lifts over this range.
+LUCKY_SPREAD = 0.18  # In sds of z. Under a fifth, as new rows and long tails can spread a little more.
 SWEEP_RANGE = (10, 60)
 SWEEP_BUDGET = 3_000_000  # Edges times sweeps.
 
@@ -29,7 +32,8 @@ class Estimates:
         # Discounting the judges' noise magnifies the signal, so it is done only as far as that is not luck.
         credit = np.interp(np.nan_to_num(fitted.accuracy.lead), CREDIBLE_LEAD, (0, 1))
         noise = credit * noise + (1 - credit) / (1 - 2 * fitted.judges.flip) ** 2
-        self._sd = np.sqrt(noise + fitted.doubt + self._invalid)
+        variance = noise + fitted.doubt + self._invalid
+        self._sd = np.sqrt(max(variance, _least_noise(fitted.centres, fitted.accuracy.lead)))
         self._calibration = Calibration(fitted.centres, self._sd, marginal)
 
     def mean(self, X: Floats) -> Floats:
@@ -68,4 +72,14 @@ class Estimates:
         # Even a known rank among n items leaves the quantile open: by π/2n of z's variance, at the median.
         unranked = self.latent_variance * np.pi / (2 * len(centres))
         sds = np.sqrt(variances + fitted.doubt * (variances / noise) ** 2 + unranked + self._invalid)
+        if self._graph.items_recur:  # Otherwise no verdict can be checked against another.
+            pairs = pair_accuracy(beliefs.held_out_gaps(), self._graph)
+            least = _least_noise(centres[rows], np.fmax(fitted.accuracy.lead, pairs.lead))
+            sds = np.sqrt(sds**2 + max(least - np.mean(sds[rows] ** 2), 0))
         return Calibration(centres, sds, self._marginal), centres, sds
+
+
+def _least_noise(centres: Floats, lead: float) -> float:
+    """The noise variance that keeps estimates near the mean, as long as the centres' success may be luck."""
+    spread = 1 if np.isnan(lead) else np.interp(lead, LUCKY_LEAD, (LUCKY_SPREAD, 1))
+    return float(centres.var() * (1 / spread**2 - 1))

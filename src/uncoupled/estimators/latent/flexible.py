@@ -15,6 +15,8 @@ from uncoupled.estimators.latent.stacking import Stack, stack
 
 N_ROUNDS = 3
 N_SWEEPS = 16
+ECHO = 8
+MAX_ECHO = 2
 MAX_ITEMS = 60_000  # The default learners see no more: those with the most comparisons.
 
 
@@ -55,4 +57,12 @@ def fit_flexible(
     uncompared = np.setdiff1d(np.arange(len(X)), graph.rows, assume_unique=True)
     centres[uncompared] = score(X[uncompared])
     accuracy = held_out_accuracy(gaps, graph.decisive, len(graph.rows))
-    return Fitted(score, centres, 0.0, beliefs.judges, accuracy, N_ROUNDS)
+    return Fitted(score, centres, _echo(centres[rows], weights), beliefs.judges, accuracy, N_ROUNDS)
+
+
+def _echo(centres: Floats, weights: Floats) -> float:
+    """The variance that out-of-fold errors miss: an item with few comparisons mostly repeats the last round.
+
+    A rule of thumb, from the coverage of intervals. The weights' sum is the comparisons' worth in labels.
+    """
+    return float(min(ECHO * centres.var() * (1 - weights.mean()) / weights.sum(), MAX_ECHO))

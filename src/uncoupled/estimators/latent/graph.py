@@ -5,12 +5,15 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons
 
 MIN_RECURRENCES = 30
 MIN_RECURRING_SHARE = 0.25
+MIN_TREE_SIZE = 8  # Random pairs that join this many items, on average, also close cycles.
 
 
 @dataclass(frozen=True)
@@ -85,4 +88,13 @@ class Graph:
     def items_recur(self) -> bool:
         """Whether enough items come back to tell their own noise from the judges', which is always fresh."""
         recurrences = np.maximum(self.degrees - 1, 0).sum()
-        return bool(recurrences >= max(MIN_RECURRENCES, MIN_RECURRING_SHARE * self.degrees.sum()))
+        enough = recurrences >= max(MIN_RECURRENCES, MIN_RECURRING_SHARE * self.degrees.sum())
+        return bool(enough) and not self._is_knockout()
+
+    def _is_knockout(self) -> bool:
+        """Large trees, such as a cup or a sorted list: no verdict can contradict another."""
+        n, total = len(self.rows), self.weights.sum()
+        if not n - n / MIN_TREE_SIZE <= total < n:
+            return False
+        edges = coo_array((self.weights, (self.winners, self.losers)), shape=(n, n))
+        return bool(total <= n - connected_components(edges, directed=False)[0])

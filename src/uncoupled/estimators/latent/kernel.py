@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.linalg.lapack import dpotri, dtrtri
 from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
 
 from uncoupled.arrays import Floats
 
@@ -15,6 +16,8 @@ TUNING_STEPS = 12
 EXACT_ITEMS = 1500
 N_CENTRES = 400
 BLOCK = 4096
+AXIS_SCALE = 0.5
+AXIS_NOISE = 0.2
 
 
 class Kernel(NamedTuple):
@@ -40,6 +43,19 @@ class Kernel(NamedTuple):
         distances += 1
         distances *= decay
         return distances
+
+
+class AxisKernel(Kernel):
+    """exp(−L1 distance). At short distances, a sum over the features of effects of any shape."""
+
+    @classmethod
+    def beside(cls, tuned: Kernel, unexplained: float) -> Self:
+        """From a tuned kernel and the share of variance that it leaves."""
+        relevance = np.sqrt(tuned.scales)
+        return cls(AXIS_SCALE * relevance / relevance.sum(), AXIS_NOISE * max(unexplained, 1e-3))
+
+    def __call__(self, a: Floats, b: Floats) -> Floats:
+        return np.exp(-cdist(a * self.scales, b * self.scales, "cityblock"))
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ FEATURE_SHARE = 0.7
 # One-hot columns split off a level at a time: without these limits, hundreds of them take many minutes.
 MAX_CANDIDATES = 24
 MAX_DEPTH = 40
-N_TREES = 120
+N_TREES = 60
 TREE_FOLDS = 6
 
 

@@ -7,7 +7,7 @@ from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.accuracy import Accuracy, held_out_accuracy
+from uncoupled.estimators.latent.accuracy import Accuracy, held_out_accuracy, pair_accuracy
 from uncoupled.estimators.latent.features import prior_precisions
 from uncoupled.estimators.latent.fitted import Fitted
 from uncoupled.estimators.latent.graph import Graph
@@ -19,6 +19,8 @@ from uncoupled.estimators.whitening import Whitening
 # The penalty, the judges' noise and the accuracy are a few numbers: this many edges settle them.
 PILOT_EDGES = 30_000
 N_FOLDS = 5
+DENSE_DEGREE = 4
+SLIP_ALLOWANCE = 1.15  # Without features, the flip rate comes out about a tenth too low.
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def fit_featureless(n_rows: int, graph: Graph, rng: np.random.Generator) -> Fitt
     if pilot is not graph:
         beliefs = Beliefs(graph, np.zeros(len(graph.rows)), beliefs.judges)
         beliefs.propagate(8)
-    accuracy = held_out_accuracy(beliefs.held_out_gaps(), graph.decisive)
+    accuracy = pair_accuracy(beliefs.held_out_gaps(), graph)
     return Fitted(_zero, np.zeros(n_rows), 0.0, beliefs.judges, accuracy, 1)
 
 
@@ -57,8 +59,13 @@ def fit_linear(X: Floats, whitening: Whitening, graph: Graph, rng: np.random.Gen
         # No prior at first: a tight one would pass off the comparisons of items that it misplaces as slips.
         beliefs = Beliefs(pilot, np.zeros(len(items)), Judges.first_guess(graph))
         beliefs.propagate(8, learn_judges=True)
+        if pilot.degrees.mean() >= DENSE_DEGREE:
+            # Here slips would show as contradictions. Upsets beyond those are the linear model's own errors.
+            beliefs.propagate(12, learn_judges=True)
+            most = SLIP_ALLOWANCE * beliefs.judges.flip + beliefs.judges.share
+            beliefs.max_flip = min(most, beliefs.max_flip)
         # Without features, slips and blur look alike in a sparse graph, so the judges start afresh.
-        beliefs.judges = Judges(probit.flip, 0.1)
+        beliefs.judges = Judges(min(probit.flip, beliefs.max_flip), 0.1)
         for _ in range(2):
             beliefs.prior = items @ probit.theta
             beliefs.propagate(14, learn_judges=True)

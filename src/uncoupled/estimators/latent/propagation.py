@@ -35,6 +35,7 @@ class Beliefs:
 
     def __init__(self, graph: Graph, prior: Floats, judges: Judges) -> None:
         self.graph, self.prior, self.judges = graph, prior, judges
+        self.max_flip = FLIP_RANGE[1]
         self._ends = np.stack([graph.winners, graph.losers])
         self._own = np.minimum(graph.weights, 1)
         self._precisions, self._pulls = np.zeros((2, 2, len(graph)))
@@ -107,7 +108,7 @@ class Beliefs:
         # The messages lag behind, so the step stays short.
         low, high = max(SHARE_RANGE[0] - share, -share / 2), min(SHARE_RANGE[1] - share, noise / 2)
         by_flip = bounded_step(gradient[::-1], information[::-1, ::-1], low, high)[0]
-        by_flip = np.clip(flip + by_flip, *FLIP_RANGE) - flip
+        by_flip = np.clip(flip + by_flip, FLIP_RANGE[0], self.max_flip) - flip
         by_share = np.clip((gradient[0] - information[0, 1] * by_flip) / information[0, 0], low, high)
         self.judges = Judges(float(flip + DAMPING * by_flip), float(share + DAMPING * by_share))
 
