@@ -73,3 +73,10 @@ def test_a_wrong_column_is_refused_by_key(change, message, flats, tmp_path):
     flats.to_csv(tmp_path / "flats.csv", index=False)
     with pytest.raises(WorkflowProblem, match=message):
         from_file("flats", FLATS | change, tmp_path / "flats.csv")
+
+
+@pytest.mark.parametrize("column", ["Rent", "zone", "area"])
+def test_an_empty_column_is_named(column, flats, tmp_path):
+    flats.assign(**{column: np.nan}).to_csv(tmp_path / "flats.csv", index=False)
+    with pytest.raises(WorkflowProblem, match=f"0 rows .* emptiest column is '{column}'"):
+        from_file("flats", FLATS, tmp_path / "flats.csv")

@@ -27,12 +27,12 @@ def from_file(name: str, dataset: Config, path: Path) -> pd.DataFrame:
                 f"Config key datasets.{name}.one_hot: {column!r} in {path} has over {MAX_CATEGORIES} "
                 "categories. Group them, or drop the column."
             )
-    table = prepare(frame, columns)
-    if len(table) < MIN_ROWS:
+    if (n_rows := len(frame.dropna())) < MIN_ROWS:
         raise WorkflowProblem(
-            f"Config key datasets.{name}: {path} has {len(table)} rows with no missing value, and {MIN_ROWS} "
+            f"Config key datasets.{name}: {path} has {n_rows} rows with no missing value, and {MIN_ROWS} "
             f"are needed. The emptiest column is {frame.isna().sum().idxmax()!r}: fill it, or drop it."
         )
+    table = prepare(frame, columns)
     if table.shape[1] < 2:
         raise WorkflowProblem(f"Config key datasets.{name}.drop: no feature of {path} is left.")
     if table.iloc[:, -1].nunique() < 2:
