@@ -1,4 +1,4 @@
-"""Both profiles on a real Slurm. One run of each meets a cancellation and a lack of memory on its way."""
+"""Both profiles on a real Slurm, from a path with a space. Jobs are cancelled and run out of memory."""
 
 import subprocess
 import sys
@@ -68,13 +68,15 @@ def jobs_in(folder, inside):
 @pytest.fixture(scope="module", params=PROFILES)
 def run(request, inside, tmp_path_factory):
     profile, (edit, polling) = f"profiles/{request.param}", PROFILES[request.param]
-    project = Tiny(tmp_path_factory.mktemp(request.param))
+    project = Tiny(tmp_path_factory.mktemp(request.param) / "my café")
+    (project / ".venv").symlink_to(sys.prefix)
     config = project / profile / "config.yaml"
     config.write_text(config.read_text().replace(*edit))
     project.env["BALLAST_MB"] = str(FIRST_MB + 20)
     project.arm(STAGES["split"], 0)
 
-    command = [sys.executable, "-m", "snakemake", TABLE, "--configfile", "test.yaml", "--profile", profile]
+    python = project / ".venv/bin/python"
+    command = [python, "-m", "snakemake", TABLE, "--configfile", "test.yaml", "--profile", profile]
     with project.running([*inside, "env", "-C", project.folder, *command, *polling]) as snakemake:
         cancelled = project.held(snakemake)["slurm_job"]
         output_of(*inside, "scancel", cancelled)

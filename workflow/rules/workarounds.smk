@@ -1,16 +1,17 @@
-# Corrections to Snakemake 9's internals. Run tests/faults after any upgrade.
+# Corrections to Snakemake 9's internals. Run tests/faults and tests/cluster after any upgrade.
 #
-# A job that was started and did not succeed runs again, and its earlier `update` outputs stay until it has.
-#
-# Snakemake 9 needs three corrections for that. Without them, the run after a failure can end with
-# "Nothing to be done" and old tables. They rest on steps that write atomically, and tests/faults checks them.
+# With the first three, a job that did not succeed runs again, and its earlier `update` outputs stay until it
+# has. Without them, the run after a failure can end with "Nothing to be done" and old tables. They rest on
+# steps that write atomically.
 
 import os
+import shlex
 
 from snakemake.dag import DAG
 from snakemake.jobs import Job
 from snakemake.persistence import PersistenceBase
 from snakemake.scheduling.job_scheduler import JobScheduler
+from snakemake_interface_executor_plugins.executors.real import RealExecutor
 
 
 async def postprocess_success_only(job, *, error=False, original=Job.postprocess, **options):
@@ -41,6 +42,13 @@ def wake_only_if_throttled(scheduler, delay, original=JobScheduler._schedule_ree
         original(scheduler, delay)
 
 
+def format_with_quoted_python(executor, job, original=RealExecutor.format_job_exec):
+    """A cluster job would name the interpreter without quotes, and fail where its path has a space."""
+    python = executor.get_python_executable()
+    return original(executor, job).replace(f"{python} -m ", f"{shlex.quote(python)} -m ")
+
+
+RealExecutor.format_job_exec = format_with_quoted_python
 JobScheduler._schedule_reevalutation = wake_only_if_throttled
 Job.postprocess = postprocess_success_only
 DAG.update_needrun = update_needrun_with_unfinished
