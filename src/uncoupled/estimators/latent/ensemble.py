@@ -1,6 +1,5 @@
 """Which learners each round of a nonlinear fit uses."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,21 +9,11 @@ from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.features import Views, coarse
 from uncoupled.estimators.latent.kernel import AxisKernel, Kernel, fit_kernel, tune_kernel
 from uncoupled.estimators.latent.learners import fit_by_folds, fit_ridge, fit_trees
-from uncoupled.estimators.latent.stacking import Member
+from uncoupled.estimators.latent.stacking import Member, Stack
 
 ITEMS_PER_SCALE = 25
 MIN_BOOSTED_ITEMS = 600
 MANY_ITEMS = 10_000
-
-
-@dataclass(frozen=True)
-class Corrected:
-    """One learner's score, plus that of another which was fitted to its errors."""
-
-    members: tuple[Member, Member]
-
-    def __call__(self, X: Floats) -> Floats:
-        return np.sum([member.score(member.view(X)) for member in self.members], axis=0)
 
 
 class DefaultLearners:
@@ -64,8 +53,8 @@ class DefaultLearners:
             Member(self._views.warped, *fit_trees(self._warped, response, weights, leaf, self._seed + k))
             for k, response in enumerate([targets, coarse(targets - ridge.held_out)])
         )
-        held_out = ridge.held_out + correction.held_out
-        return [plain, Member(np.asarray, Corrected((ridge, correction)), held_out)]
+        corrected = Stack([ridge, correction], np.ones(2))
+        return [plain, Member(np.asarray, corrected, corrected.held_out())]
 
     def _boosting(self, targets: Floats, weights: Floats) -> Member:
         boosting = HistGradientBoostingRegressor(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.accuracy import pair_accuracy
+from uncoupled.estimators.latent.accuracy import STANDARD_ERRORS, pair_accuracy
 from uncoupled.estimators.latent.calibration import Calibration
 from uncoupled.estimators.latent.fitted import Fitted
 from uncoupled.estimators.latent.graph import Graph
@@ -14,7 +14,7 @@ from uncoupled.estimators.latent.propagation import Beliefs
 from uncoupled.marginals.base import Marginal
 
 CREDIBLE_LEAD = (2, 4)  # Standard errors over chance: from no credit to full.
-LUCKY_LEAD = (1.6, 2.5)  # The limit on the estimates' spread lifts over this range.
+LUCKY_LEAD = (1.6, STANDARD_ERRORS)  # The limit on the estimates' spread lifts over this range.
 LUCKY_SPREAD = 0.18  # In sds of z. Under a fifth, as new rows and long tails can spread a little more.
 SWEEP_RANGE = (10, 60)
 SWEEP_BUDGET = 3_000_000  # Edges times sweeps.
@@ -72,7 +72,8 @@ class Estimates:
         # Even a known rank among n items leaves the quantile open: by π/2n of z's variance, at the median.
         unranked = self.latent_variance * np.pi / (2 * len(centres))
         sds = np.sqrt(variances + fitted.doubt * (variances / noise) ** 2 + unranked + self._invalid)
-        if self._graph.items_recur:  # Otherwise no verdict can be checked against another.
+        proven = fitted.accuracy.lead >= STANDARD_ERRORS
+        if not proven and self._graph.items_recur:  # Only then can one verdict be checked against another.
             pairs = pair_accuracy(beliefs.held_out_gaps(), self._graph)
             least = _least_noise(centres[rows], np.fmax(fitted.accuracy.lead, pairs.lead))
             sds = np.sqrt(sds**2 + max(least - np.mean(sds[rows] ** 2), 0))
