@@ -1,0 +1,1 @@
+"""Experiments with a procedure of their own. `case` describes what each module provides."""

@@ -1,0 +1,20 @@
+"""Whether two methods differ, judged from their scores on the same splits."""
+
+import numpy as np
+from scipy.special import stdtr
+
+from uncoupled.arrays import Floats
+
+
+def corrected_p_value(first: Floats, second: Floats, test_share: float) -> float:
+    """The two-sided paired t-test, as Nadeau and Bengio (2003) correct it for splits that overlap.
+
+    With a `test_share` of 0 it is the plain test, for seeds that share no data. One seed is no evidence.
+    """
+    differences = first - second
+    n = len(differences)
+    if n < 2 or not differences.any():
+        return 1.0
+    variance = (1 / n + test_share / (1 - test_share)) * differences.var(ddof=1)
+    with np.errstate(divide="ignore"):
+        return float(2 * stdtr(n - 1, -abs(differences.mean()) / np.sqrt(variance)))
