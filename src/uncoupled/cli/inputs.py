@@ -40,6 +40,16 @@ def split_sheet(source: str) -> tuple[str, str | None]:
     return source, None
 
 
+def input_files(options: Namespace) -> list[tuple[str, str]]:
+    """Each input's flag and file, without the name of any sheet."""
+    found = []
+    for flag in ("items", "comparisons", "marginal", "known", "predict"):
+        given = getattr(options, flag, None)
+        sources = [given] if isinstance(given, str) else given or []
+        found += [(flag, split_sheet(source)[0]) for source in sources]
+    return found
+
+
 def read_inputs(options: Namespace) -> Inputs:
     tables: list[Table] = []
 

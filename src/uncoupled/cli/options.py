@@ -6,6 +6,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from uncoupled.cli.file_options import add_input_files, add_reading_options
+
 METHODS = ("CR", "CR-linear", "RA", "TT", "SVMRank")
 
 _EXAMPLES = """\
@@ -21,12 +23,6 @@ their features and the target's distribution.
 Input files are CSV, TSV or Excel; book.xlsx#name picks a sheet. Columns are
 recognised from the header, and the flags below name those that are not.
 """
-_LAYOUTS = """\
-winner, loser          the winner has the larger target
-left, right, winner    the winner's id; or left, right or tie
-i, j, outcome          needs --outcome-codes
-a, b, wins_a, wins_b   how often each won
-judge, item, rank      needs --rank-one"""
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -56,10 +52,7 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
         "%(prog)s [--items FILE] --comparisons FILE [--marginal FILE]\n"
         "                          [--predict FILE] [--method METHOD] --out FILE [options]"
     )
-    add = parser.add_argument_group("files").add_argument
-    add("--items", metavar="FILE", help="a row for each item: its id and any features")
-    add("--comparisons", metavar="FILE", required=True, help="which items were judged larger than which")
-    add("--marginal", metavar="FILE", help="the target's distribution; without it, estimates are percentiles")
+    add = add_input_files(parser, comparisons_required=True).add_argument
     add("--predict", metavar="FILE", help="write estimates for these new items instead, from their features")
     add(
         "--out",
@@ -99,55 +92,7 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
         help="the same seed gives the same estimates (default: 0)",
     )
 
-    several: dict[str, Any] = {"metavar": "COLUMN", "nargs": "+", "action": "extend", "default": []}
-    add = parser.add_argument_group("columns of the items").add_argument
-    add("--id", metavar="COLUMN", help="the ids; every other column is a feature")
-    add("--drop", **several, help="columns that are not features")
-    add("--categorical", **several, help="columns whose numbers are codes, not amounts")
-
-    add = parser.add_argument_group("columns of the comparisons", _LAYOUTS).add_argument
-    add("--winner", metavar="COLUMN", help="the item with the larger target")
-    add("--loser", metavar="COLUMN", help="the item with the smaller target")
-    add("--left", metavar="COLUMN", help="one item of the pair")
-    add("--right", metavar="COLUMN", help="the other")
-    add("--outcome", metavar="COLUMN", help="which of the two is larger")
-    add(
-        "--outcome-codes",
-        metavar="CODE",
-        nargs="+",
-        default=[],
-        help="the outcomes that mean left is larger, right is larger and, optionally, a tie: 1 -1 0",
-    )
-    add("--wins", metavar=("LEFT", "RIGHT"), nargs=2, default=[], help="how often each of the two was larger")
-    add("--weight", metavar="COLUMN", help="how many times the row counts")
-    add("--judge", **several, help="the columns that tell one ranking from another")
-    add("--item", metavar="COLUMN", help="the item that is ranked")
-    add("--rank", metavar="COLUMN", help="its rank; equal ranks are ties")
-    add(
-        "--rank-one",
-        choices=("highest", "lowest"),
-        help="whether rank 1 has the highest or the lowest target",
-    )
-
-    group = parser.add_argument_group("columns of the marginal")
-    add = group.add_mutually_exclusive_group().add_argument
-    add("--sample", metavar="COLUMN", help="a sample of targets, in any order")
-    add("--brackets", metavar=("LOWER", "UPPER", "COUNT"), nargs=3, default=[], help="an empty edge is open")
-    add(
-        "--percentiles", metavar=("LEVEL", "VALUE"), nargs=2, default=[], help="the target at each percentile"
-    )
-    group.add_argument(
-        "--marginal-where", metavar="COLUMN=VALUE", action="append", default=[], help="use only these rows"
-    )
-
-    add = parser.add_argument_group("where a file is ambiguous").add_argument
-    add(
-        "--decimal",
-        choices=(".", ","),
-        metavar="MARK",
-        help="the decimal mark (. or ,) of the columns that do not show theirs",
-    )
-    add("--encoding", metavar="NAME", help="the encoding of the files that are not Unicode, such as cp1251")
+    add_reading_options(parser)
 
 
 def _method(text: str) -> str:

@@ -13,6 +13,8 @@ Texts = NDArray[np.object_]
 
 MISSING = frozenset({"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"})
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u200e\u200f\u2060\ufeff]")
+# What a spreadsheet would run, after any apostrophes that prevent it. A negative number is harmless.
+FORMULA = re.compile(r"'*(?!-\d+(\.\d+)?$)[=+@\t\r-]")
 
 
 def tidy(text: str) -> str:

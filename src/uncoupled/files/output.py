@@ -1,0 +1,53 @@
+"""Writing a table, in which users' text stays text in a spreadsheet."""
+
+import csv
+import re
+import sys
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from uncoupled.atomic import replacing
+from uncoupled.files.spelling import FORMULA, Texts
+
+_BLOCK = 65_536  # Rows formatted at a time, to save memory.
+
+
+def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
+    """Write UTF-8, whole or not at all. A name that ends in .tsv gets tabs, and "-" is standard output."""
+    if path == "-":
+        _write(frame, sys.stdout.buffer, ",")
+        sys.stdout.buffer.flush()
+        return
+    with replacing(Path(path).resolve()) as scratch, scratch.open("wb") as stream:
+        _write(frame, stream, "\t" if scratch.suffix.lower() == ".tsv" else ",")
+
+
+def formulas(texts: Texts) -> list[int]:
+    """The positions of the texts that a spreadsheet would run, which are written after an apostrophe."""
+    suspects = np.flatnonzero(np.isin(texts.astype("U1"), list("'=+-@\t\r")))
+    return [row for row in suspects.tolist() if FORMULA.match(texts[row])]
+
+
+def _write(frame: pd.DataFrame, stream: IO[bytes], separator: str) -> None:
+    for start in range(0, max(len(frame), 1), _BLOCK):
+        block = frame.iloc[start : start + _BLOCK]
+        cells = {name: _cells(column) for name, column in block.items()}
+        # A spreadsheet may split at any of these separators, whichever the file uses.
+        splittable = any(re.search("[,;\t\r]", "".join(column)) for column in cells.values())
+        quoting: Any = csv.QUOTE_ALL if splittable else csv.QUOTE_MINIMAL
+        pd.DataFrame(cells, dtype=object).to_csv(
+            stream, sep=separator, header=start == 0, index=False, quoting=quoting, lineterminator="\n"
+        )
+
+
+def _cells(column: pd.Series) -> Texts:
+    is_float = column.dtype.kind == "f"
+    cells = np.array(list(map("%.10g".__mod__ if is_float else str, column.tolist())), dtype=object)
+    cells[column.isna().to_numpy()] = ""
+    if not is_float:
+        rows = formulas(cells)
+        cells[rows] = "'" + cells[rows]
+    return cells
