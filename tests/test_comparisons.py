@@ -77,3 +77,44 @@ def test_bad_pairs_are_named(pairs, message):
 def test_bad_ties_and_weights_are_named(extra, message):
     with pytest.raises(ValueError, match=message):
         Comparisons(PAIRS, **extra)
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        ({"judges": ["ann"]}, "judges must have one value for each of the 3 pairs"),
+        ({"judges": ["ann", np.nan, "bo"]}, "judges has no label for comparison 1"),
+        ({"rankings": pd.Series([1, 1, None], dtype="Int64")}, "rankings has no label for comparison 2"),
+        ({"left_won": [0, 1, 2]}, "left_won must be True or False"),
+        ({"ids": ["a", "b", "a"]}, "'a' is repeated"),
+        ({"ids": ["a", "b"]}, "there are 2 ids"),
+    ],
+)
+def test_bad_labels_are_named(extra, message):
+    with pytest.raises(ValueError, match=message):
+        Comparisons(PAIRS, **extra)
+
+
+def test_what_is_not_given_is_none():
+    comparisons = Comparisons(PAIRS)
+    assert comparisons.judges is comparisons.rankings is comparisons.left_won is comparisons.ids is None
+
+
+def test_a_selection_keeps_each_pairs_details():
+    names = [["b", 7], ["c", 7], ["b", "c"]]
+    details = {
+        "ties": [0, 0, 1],
+        "weights": [1, 2, 3],
+        "judges": ["ann", 2, "bo"],
+        "rankings": [5, 5, 6],
+        "left_won": [1, 1, 0],
+    }
+    chosen = Comparisons.from_ids(names, **details).select([2, 1])
+    assert chosen.ids[chosen.pairs].tolist() == [names[2], names[1]]
+    for name, values in details.items():
+        assert getattr(chosen, name).tolist() == [values[2], values[1]]
+
+
+def test_a_missing_id_is_named():
+    with pytest.raises(ValueError, match="Comparison 1 has a missing id"):
+        Comparisons.from_ids(pd.DataFrame([["a", "b"], ["a", None]]))
