@@ -147,6 +147,7 @@ datasets:
     sha256: baadf72995725d76efe787b664e1f083388c79ba21ef9a7990d87f774184735a
     urls:
       - https://archive.ics.uci.edu/ml/machine-learning-databases/housing/housing.data
+      - https://raw.githubusercontent.com/aamini/evidential-deep-learning/d1d8e395fb083308d14fa92c5ce766e97b2a066a/neurips2020/data/uci/boston-housing/boston_housing.txt
     layout:
       separator: whitespace
       columns: [CRIM, ZN, INDUS, CHAS, NOX, RM, AGE, DIS, RAD, TAX, PTRATIO, B, LSTAT, MEDV]
@@ -174,6 +175,7 @@ datasets:
     urls:
       - https://archive.ics.uci.edu/ml/machine-learning-databases/00291/airfoil_self_noise.dat
       - https://archive.ics.uci.edu/static/public/291/airfoil+self+noise.zip
+      - https://raw.githubusercontent.com/ryantibs/conformal/15c51c66e3e5cab578a5c4ebd7494685efa83788/tibshirani2019/airfoil.txt
     layout:
       separator: whitespace
       columns: [frequency, angle, chord, velocity, thickness, sound_level]
@@ -186,6 +188,7 @@ datasets:
     urls:
       - https://archive.ics.uci.edu/ml/machine-learning-databases/concrete/compressive/Concrete_Data.xls
       - https://archive.ics.uci.edu/static/public/165/concrete+compressive+strength.zip
+      - https://raw.githubusercontent.com/aamini/evidential-deep-learning/d1d8e395fb083308d14fa92c5ce766e97b2a066a/neurips2020/data/uci/concrete/Concrete_Data.xls
     layout:
       header: true
       columns: [cement, slag, fly_ash, water, plasticizer, coarse, fine, age, strength]
@@ -198,8 +201,10 @@ datasets:
     urls:
       - https://archive.ics.uci.edu/ml/machine-learning-databases/00294/CCPP.zip
       - https://archive.ics.uci.edu/static/public/294/combined+cycle+power+plant.zip
+      - https://raw.githubusercontent.com/aamini/evidential-deep-learning/d1d8e395fb083308d14fa92c5ce766e97b2a066a/neurips2020/data/uci/power-plant/Folds5x2_pp.xlsx
     layout:
       member: CCPP/Folds5x2_pp.xlsx
+      member_sha256: ccd490981db2a2f079963b3d9f0aea30d9d338900a0285428dfc6385396f4651
       header: true
       columns: [AT, V, AP, RH, PE]
     target: PE
@@ -228,6 +233,7 @@ datasets:
     urls:
       - https://archive.ics.uci.edu/ml/machine-learning-databases/wine-quality/winequality-red.csv
       - https://archive.ics.uci.edu/static/public/186/wine+quality.zip
+      - https://raw.githubusercontent.com/zygmuntz/wine-quality/5896f43e4ef7f64ac83a8e85a93fcc03293c0347/winequality/winequality-red.csv
     layout: &wine
       separator: ";"
       header: true
@@ -242,6 +248,7 @@ datasets:
     urls:
       - https://archive.ics.uci.edu/ml/machine-learning-databases/wine-quality/winequality-white.csv
       - https://archive.ics.uci.edu/static/public/186/wine+quality.zip
+      - https://raw.githubusercontent.com/zygmuntz/wine-quality/5896f43e4ef7f64ac83a8e85a93fcc03293c0347/winequality/winequality-white.csv
     layout: *wine
     target: quality
     source: UCI Repository

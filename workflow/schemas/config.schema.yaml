@@ -162,11 +162,13 @@ properties:
           type: object
           additionalProperties: false
           required: [columns]
+          dependentRequired: {member_sha256: [member]}
           properties:
             columns: {$ref: "#/$defs/texts"}
             separator: {$ref: "#/$defs/text"}
             header: {type: boolean}
             member: {$ref: "#/$defs/text"}
+            member_sha256: {$ref: "#/$defs/sha256"}
         package:
           type: object
           additionalProperties: false

@@ -1,19 +1,14 @@
 """Reading a file from a folder or a URL, with timeouts and bounded retries."""
 
-import http.client
-import io
 import os
-import string
 import time
-import urllib.error
-import urllib.request
-import zipfile
-import zlib
-from pathlib import Path, PurePosixPath
-from urllib.parse import quote, urlsplit
+from pathlib import Path
+from urllib.parse import urlsplit
 
 MAX_BYTES = 1 << 30
 MAX_SECONDS = 600
+MAX_RETRY_AFTER = 30
+BUSY_STATUSES = (429, *range(500, 600))
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -21,51 +16,73 @@ class Unavailable(Exception):
     """This place cannot supply the file now."""
 
 
+def is_url(place: str) -> bool:
+    return place.startswith(("http://", "https://"))
+
+
+def may_fetch(place: str) -> bool:
+    """Whether `fetch` could succeed, as far as can be told without the network."""
+    if not is_url(place):
+        return os.path.isfile(place)  # noqa: PTH113 (Path.is_file raises in a folder that cannot be read)
+    online = os.environ.get("UNCOUPLED_OFFLINE", "").lower() in ("", "0", "false", "no")
+    return online or urlsplit(place).hostname in LOOPBACK
+
+
 def fetch(place: str, timeout: float, attempts: int) -> bytes:
-    if not place.startswith(("http://", "https://")):
+    if not is_url(place):
         try:
-            return Path(place).expanduser().read_bytes()
+            return Path(place).read_bytes()
         except OSError as error:
             raise Unavailable(error.strerror) from None
-    offline = os.environ.get("UNCOUPLED_OFFLINE", "").lower() not in ("", "0", "false", "no")
-    if offline and urlsplit(place).hostname not in LOOPBACK:
+    if not may_fetch(place):
         raise Unavailable("not tried, as UNCOUPLED_OFFLINE is set")
-    for attempt in range(attempts):
-        time.sleep(0.25 * (2**attempt - 1))
-        try:
-            return _get(place, timeout)
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            failure = error
-            if not _is_transient(error):
-                break
-    raise Unavailable(str(failure))
+    return _download(place, timeout, retries=attempts - 1)
 
 
-def _get(url: str, timeout: float) -> bytes:
+def _download(url: str, timeout: float, retries: int) -> bytes:
+    # Imported here, since every start of the workflow loads this module, and few of them download.
+    import requests
+    from urllib3 import Retry
+    from urllib3.exceptions import HTTPError, ProtocolError
+
+    # Only a busy server is asked again. After a timeout or a bad certificate, the next place is a better bet.
+    retry = Retry(
+        total=retries,
+        connect=0,
+        read=False,
+        other=0,
+        status_forcelist=BUSY_STATUSES,
+        backoff_factor=0.5,
+        backoff_max=MAX_RETRY_AFTER,
+        retry_after_max=MAX_RETRY_AFTER,
+        raise_on_status=False,
+    )
     deadline, body = time.monotonic() + MAX_SECONDS, bytearray()
-    request = urllib.request.Request(quote(url, safe=string.punctuation), headers={"User-Agent": "uncoupled"})
-    with urllib.request.urlopen(request, timeout=timeout) as response:
-        while chunk := response.read1(1 << 16):
-            body += chunk
-            if len(body) > MAX_BYTES or time.monotonic() > deadline:
-                raise Unavailable(f"over the limit of {MAX_BYTES >> 20} MiB or {MAX_SECONDS} seconds")
-        if response.length:
-            raise http.client.IncompleteRead(bytes(body), response.length)
-    return bytes(body)
-
-
-def _is_transient(error: Exception) -> bool:
-    """A busy server or a dropped line may recover. A timeout is not retried: it would double the wait."""
-    if isinstance(error, urllib.error.HTTPError):
-        return error.code >= 500 or error.code == 429
-    return isinstance(error, http.client.IncompleteRead | ConnectionResetError)
-
-
-def zip_members(content: bytes, name: str) -> list[bytes]:
-    """The members called `name`, if the content is a zip."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = [info for info in archive.infolist() if PurePosixPath(info.filename).name == name]
-            return [archive.read(info) for info in members if info.file_size <= MAX_BYTES]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        return []
+        with requests.Session() as session:
+            session.headers["User-Agent"] = "uncoupled"
+            session.verify = os.environ.get("SSL_CERT_FILE") or True
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+            with session.get(url, timeout=timeout, stream=True) as response:
+                if not response.ok:
+                    raise Unavailable(f"HTTP {response.status_code} {response.reason}")
+                # `read1` returns what has arrived, so a trickle cannot outlast the deadline.
+                while chunk := response.raw.read1(1 << 16, decode_content=True):
+                    body += chunk
+                    if len(body) > MAX_BYTES or time.monotonic() > deadline:
+                        raise Unavailable(f"over the limit of {MAX_BYTES >> 20} MiB or {MAX_SECONDS} seconds")
+    except (OSError, ValueError, HTTPError) as error:
+        # `Retry` ends with the headers, and cannot tell a dropped line from a timeout.
+        if not retries or not any(isinstance(cause, ProtocolError) for cause in (error, *error.args)):
+            raise Unavailable(_first_cause(error)) from None
+    else:
+        return bytes(body)
+    return _download(url, timeout, retries - 1)
+
+
+def _first_cause(error: BaseException) -> str:
+    """The error under the wrappers of requests and urllib3, such as "Connection refused"."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return str(error)
