@@ -1,0 +1,280 @@
+"""Which pairs to ask next: items that are uncertain, each against one that it may well equal.
+
+A batch is built in passes. Each pass takes the items with most to gain, sorts them by their posterior means
+plus some noise, and pairs neighbours. It then lowers their variances by what the verdicts are expected to
+teach, so that the next pass moves on to other items. No step looks at all n² pairs.
+"""
+
+import warnings
+from collections import defaultdict
+from itertools import islice
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import log_ndtr
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.comparisons import Comparisons
+
+JITTER = 0.3  # The noise on an item's mean, in its posterior sds.
+MIN_PASSES = 4
+KEPT = 0.5  # The share of a pass's pairs that it keeps: those that teach most.
+POOL_SHARE = 0.5  # A pass takes at most this share of the items, so that the uncertain get more turns.
+
+
+class Scores(NamedTuple):
+    """What is believed about each item's latent score z."""
+
+    means: Floats
+    variances: Floats
+    slopes: Floats
+    """E[dy/dz]: an error in z matters as far as it moves the target."""
+    noise: float = 0.0
+    """The variance of a judge's error on a difference."""
+
+    @classmethod
+    def unknown(cls, n_items: int) -> "Scores":
+        return cls(np.zeros(n_items), np.ones(n_items), np.ones(n_items))
+
+
+def choose_pairs(
+    n: int,
+    scores: Scores,
+    asked: Comparisons | None,
+    *,
+    items: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    max_per_item: int | None = None,
+    ask_again: bool = False,
+    random_state: int | np.random.Generator | None = 0,
+) -> Indices:
+    """(n, 2) row positions: distinct pairs of distinct items, in random order and on random sides.
+
+    Pairs that link unlinked items are chosen first. If nothing has been `asked`, they form one chain. If the
+    limits leave fewer than n pairs, a warning says so, and if they leave none, a ValueError.
+
+    Parameters
+    ----------
+    items : row positions or a boolean mask, optional
+        The items that can be asked about.
+    groups : a label for each item, optional
+        Only items with the same label are paired.
+    max_per_item : int, optional
+        The most comparisons that an item may be in, counting those already asked.
+    ask_again : bool
+        Whether pairs that were asked before compete with new ones. If not, they are used only when no new
+        pair is left, and with a warning.
+    """
+    _check_count(n, "The number of pairs")
+    n_items, rng = len(scores.means), np.random.default_rng(random_state)
+    old, weights = np.empty((0, 2), dtype=np.intp), np.empty(0)
+    if asked is not None:
+        real = (asked.weights > 0) & (asked.pairs[:, 0] != asked.pairs[:, 1])
+        old, weights = asked.pairs[real], asked.weights[real]
+    room = np.where(_askable(items, n_items), np.inf, 0)
+    if max_per_item is not None:
+        _check_count(max_per_item, "max_per_item")
+        room = np.minimum(room, max_per_item - np.bincount(old.ravel(), np.repeat(weights, 2), n_items))
+
+    batch = _Batch(n, scores, _group_codes(groups, n_items), room, rng)
+    if asked is None and max_per_item != 1:
+        batch.chain()
+    else:
+        batch.link(old)
+    if not ask_again and batch.missing:
+        batch.fill(_Unused(np.vstack([old, batch.pairs]), n_items), n)
+    n_new = len(batch.pairs)
+    batch.fill(_Unused(batch.pairs, n_items), n)
+
+    if not len(batch.pairs):
+        raise ValueError(
+            "No pair can be suggested: the limits leave no two items that may be compared. "
+            "Allow more items, larger groups or more comparisons for each item."
+        )
+    if batch.missing:
+        warnings.warn(
+            f"Only {len(batch.pairs):,} of the {n:,} pairs were found: the items and limits allow no more.",
+            stacklevel=3,
+        )
+    if not ask_again and (n_repeats := len(batch.pairs) - n_new):
+        warnings.warn(
+            f"New pairs ran out, so the batch has {n_repeats:,} that were asked before.", stacklevel=3
+        )
+    return rng.permuted(rng.permutation(batch.pairs), axis=1)
+
+
+def linked_groups(pairs: Indices, n_items: int) -> Indices:
+    """A label for each item, shared by those that a chain of pairs joins."""
+    graph = coo_array((np.ones(len(pairs), dtype=bool), tuple(pairs.T)), shape=(n_items, n_items))
+    return connected_components(graph, directed=False)[1].astype(np.intp)
+
+
+class _Unlinked:
+    """Allows a pair if no chain of comparisons joins its items."""
+
+    lookback: int | None = 1  # Items that are left over are all linked, so one of them speaks for the rest.
+
+    def __init__(self, labels: Indices) -> None:
+        self._labels, self._merged = labels, dict[int, int]()
+
+    def allows(self, first: int, second: int) -> bool:
+        return self._root(first) != self._root(second)
+
+    def record(self, first: int, second: int) -> None:
+        self._merged[self._root(first)] = self._root(second)
+
+    def _root(self, item: int) -> int:
+        label, path = self._labels.item(item), []
+        while label in self._merged:
+            path.append(label)
+            label = self._merged[label]
+        self._merged.update(dict.fromkeys(path, label))
+        return label
+
+
+class _Unused:
+    """Allows a pair if it is not among the given ones, either way round."""
+
+    lookback: int | None = None
+
+    def __init__(self, pairs: Indices, n_items: int) -> None:
+        self._n_items = n_items
+        self._used = set((pairs.min(axis=1) * n_items + pairs.max(axis=1)).tolist())
+
+    def allows(self, first: int, second: int) -> bool:
+        return self._code(first, second) not in self._used
+
+    def record(self, first: int, second: int) -> None:
+        self._used.add(self._code(first, second))
+
+    def _code(self, first: int, second: int) -> int:
+        return min(first, second) * self._n_items + max(first, second)
+
+
+class _Batch:
+    """The pairs chosen so far, and the variances that their verdicts are expected to leave."""
+
+    def __init__(
+        self, n: int, scores: Scores, groups: Indices, room: Floats, rng: np.random.Generator
+    ) -> None:
+        self.pairs = np.empty((0, 2), dtype=np.intp)
+        self._n, self._scores, self._groups, self._room, self._rng = n, scores, groups, room, rng
+        self._variances = scores.variances + 1e-12
+        slopes = scores.slopes / (np.abs(scores.slopes).max() or 1)
+        # The small random part settles ties, so that the order of the rows does not.
+        self._stakes = (slopes**2 + 1e-6) * (1 + 1e-6 * rng.random(len(room)))
+
+    @property
+    def missing(self) -> int:
+        return self._n - len(self.pairs)
+
+    def chain(self) -> None:
+        """Put each group's items in a random order, and pair each with the next. The groups take turns."""
+        rows = self._rng.permutation(self._open_rows())
+        rows = rows[np.argsort(self._groups[rows], kind="stable")]
+        groups = self._groups[rows]
+        turns = np.arange(len(rows)) - np.searchsorted(groups, groups)
+        links = np.flatnonzero(groups[:-1] == groups[1:])
+        links = links[np.lexsort([self._rng.random(len(links)), turns[links]])[: self.missing]]
+        self._add(np.column_stack([rows[links], rows[links + 1]]))
+
+    def link(self, old: Indices) -> None:
+        """Join the items that the `old` pairs leave unlinked."""
+        labels, rows = linked_groups(old, len(self._room)), self._open_rows()
+        parts = pd.unique(self._groups[rows] * len(labels) + labels[rows])
+        self.fill(_Unlinked(labels), len(parts) - len(pd.unique(self._groups[rows])))
+
+    def fill(self, rule: _Unlinked | _Unused, most: int) -> None:
+        """Add up to `most` pairs, in passes, until the batch is full or the rule allows no more."""
+        goal = min(len(self.pairs) + most, self._n)
+        size = max(int(min(2 * self._n / (MIN_PASSES * KEPT), POOL_SHARE * len(self._open_rows()))), 2)
+        while len(self.pairs) < goal:
+            rows = self._open_rows()
+            offered = self._neighbours(self._most_to_gain(rows, size), rule)
+            if not len(offered) and size >= len(rows):
+                return
+            gains = (self._stakes[offered] * self._reductions(offered)).sum(axis=1)
+            quota = min(int(np.ceil(KEPT * len(offered))), goal - len(self.pairs))
+            taken = []
+            for pair in offered[np.argsort(-gains, kind="stable")[:quota]].tolist():
+                if rule.allows(*pair):  # An earlier pair of this pass may have linked the two.
+                    rule.record(*pair)
+                    taken.append(pair)
+            self._add(np.array(taken, dtype=np.intp).reshape(-1, 2))
+            if len(offered) < size / 4:
+                size = min(2 * size, len(rows))
+
+    def _open_rows(self) -> Indices:
+        return np.flatnonzero(self._room >= 1)
+
+    def _most_to_gain(self, rows: Indices, size: int) -> Indices:
+        """The items whose targets a verdict against an equal would tell most about."""
+        if len(rows) <= size:
+            return rows
+        variances = self._variances[rows]
+        gains = self._stakes[rows] * variances**2 / (2 * variances + self._scores.noise)
+        return np.sort(rows[np.argpartition(-gains, size)[:size]])
+
+    def _neighbours(self, pool: Indices, rule: _Unlinked | _Unused) -> Indices:
+        """Go up each group's items, and pair each with the nearest free one below that the rule allows."""
+        jitter = JITTER * np.sqrt(self._scores.variances[pool]) * self._rng.standard_normal(len(pool))
+        pool = pool[np.argsort(self._scores.means[pool] + jitter, kind="stable")]
+        pairs, waiting = [], defaultdict[int, list[int]](list)
+        for item, group in zip(pool.tolist(), self._groups[pool].tolist(), strict=True):
+            free = waiting[group]
+            for back, other in enumerate(islice(reversed(free), rule.lookback), 1):
+                if rule.allows(item, other):
+                    pairs.append((item, free.pop(-back)))
+                    break
+            else:
+                free.append(item)
+        return np.array(pairs, dtype=np.intp).reshape(-1, 2)
+
+    def _reductions(self, pairs: Indices) -> Floats:
+        """(n, 2): by how much each verdict is expected to lower the variances of its two items."""
+        variances = self._variances[pairs]
+        total = variances.sum(axis=1, keepdims=True) + self._scores.noise
+        gaps = np.clip(np.diff(self._scores.means[pairs]) / np.sqrt(total), -30, 30)
+        # A verdict's Fisher information about the standardised gap t: φ(t)² / (Φ(t) Φ(−t)).
+        information = np.exp(-(gaps**2) - log_ndtr(gaps) - log_ndtr(-gaps)) / (2 * np.pi)
+        return information * variances**2 / total
+
+    def _add(self, pairs: Indices) -> None:
+        np.multiply.at(self._variances, pairs, 1 - self._reductions(pairs) / self._variances[pairs])
+        np.subtract.at(self._room, pairs, 1)
+        self.pairs = np.vstack([self.pairs, pairs])
+
+
+def _check_count(value: object, name: str) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+
+
+def _askable(items: ArrayLike | None, n_items: int) -> NDArray[np.bool_]:
+    given = np.ones(n_items, dtype=bool) if items is None else np.asarray(items)
+    if given.dtype == bool and given.shape == (n_items,):
+        return given
+    if given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= n_items):
+        raise ValueError(
+            f"items must be row positions from 0 to {n_items - 1}, or True or False for each of the rows."
+        )
+    return np.isin(np.arange(n_items), given)
+
+
+def _group_codes(groups: ArrayLike | None, n_items: int) -> Indices:
+    if groups is None:
+        return np.zeros(n_items, dtype=np.intp)
+    labels = np.asarray(groups, dtype=object)
+    if labels.shape != (n_items,):
+        raise ValueError(
+            f"groups must have a label for each of the {n_items} rows, not shape {labels.shape}."
+        )
+    codes = pd.factorize(labels)[0]
+    if (codes < 0).any():
+        raise ValueError(f"groups has no label for row {np.argmax(codes < 0)}. Give each row one.")
+    return codes
