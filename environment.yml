@@ -2,7 +2,6 @@
 name: uncoupled
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - pip
