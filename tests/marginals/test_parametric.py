@@ -45,6 +45,46 @@ def test_a_discrete_distribution_acts_as_its_exact_sample(distribution, sample):
     assert_allclose(weights / weights.sum(), distribution.pmf(atoms))
 
 
+@pytest.mark.parametrize("shift", [0.1, -3.3, 1000.7, 1 / 3])
+@pytest.mark.parametrize(
+    ("family", "shapes"),
+    [
+        (stats.binom, (10, 0.3)),
+        (stats.binom, (20, 0.5)),
+        (stats.hypergeom, (30, 12, 6)),
+        (stats.dlaplace, (0.8,)),
+        (stats.rv_discrete(values=([0, 0.7, 2], [0.25, 0.5, 0.25])), ()),
+    ],
+)
+def test_a_shift_moves_a_discrete_distribution_and_nothing_else(family, shapes, shift):
+    plain = family(*shapes)
+    atoms = plain.ppf([0.1, 0.4, 0.6, 0.9])
+    for shifted in map(as_marginal, [family(*shapes, loc=shift), family(*shapes, shift)]):
+        assert_allclose(shifted.cdf(atoms + shift), plain.cdf(atoms) - plain.pmf(atoms) / 2)
+        assert_allclose(shifted.cdf(atoms + shift + 0.05), plain.cdf(atoms))
+        assert_allclose(
+            shifted._value_at_rank(RANKS) - shift, as_marginal(plain)._value_at_rank(RANKS), atol=1e-9
+        )
+
+
+@pytest.mark.skipif(not hasattr(stats, "Binomial"), reason="needs SciPy 1.16")
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        (lambda: stats.Binomial(n=10, p=0.3), stats.binom(10, 0.3)),
+        (lambda: stats.exp(stats.Normal()), stats.lognorm(1)),
+        (lambda: abs(stats.Normal()), stats.halfnorm()),
+        (lambda: stats.truncate(stats.Normal(), 0, 2), stats.truncnorm(0, 2)),
+        (lambda: stats.order_statistic(stats.Uniform(a=0, b=1), r=2, n=5), stats.beta(2, 4)),
+    ],
+)
+def test_a_newer_distribution_acts_as_its_older_twin(new, old):
+    new, old, y = as_marginal(new()), as_marginal(old), np.arange(-1, 5, 0.25)
+    assert_allclose(new.cdf(y), old.cdf(y), atol=1e-9)
+    assert_allclose(new._value_at_rank(RANKS), old._value_at_rank(RANKS), atol=1e-7)
+    assert_allclose(new._nodes(0.01, 11), old._nodes(0.01, 11), atol=1e-7)
+
+
 def test_a_subclass_needs_only_a_cdf_and_quantiles():
     class Triangular(Marginal):
         def cdf(self, y):

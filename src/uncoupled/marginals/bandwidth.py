@@ -19,11 +19,15 @@ FAINT = np.exp(-4.5)
 
 def choose_bandwidth(sample: Floats, candidates: Floats) -> float:
     """The candidate with the best 5-fold held-out log likelihood, on at most 2,000 of the sample."""
-    shuffled = shuffled_subsample(sample)
-    n_folds = min(N_FOLDS, len(shuffled))
-    sizes = [len(part) for part in np.array_split(shuffled, n_folds)]
-    order = np.argsort(shuffled)
-    values, folds = shuffled[order], np.repeat(np.arange(n_folds), sizes)[order]
+    return best_bandwidth(shuffled_subsample(sample), candidates)
+
+
+def best_bandwidth(sample: Floats, candidates: Floats) -> float:
+    """The same on consecutive folds of the whole sample, in its given order."""
+    n_folds = min(N_FOLDS, len(sample))
+    sizes = [len(part) for part in np.array_split(sample, n_folds)]
+    order = np.argsort(sample)
+    values, folds = sample[order], np.repeat(np.arange(n_folds), sizes)[order]
     for resolution in RESOLUTIONS:
         scores = np.array([held_out_score(values, folds, each, resolution) for each in candidates])
         candidates = candidates[scores >= scores.max() - 2 * ERROR / resolution**2]

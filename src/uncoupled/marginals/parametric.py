@@ -29,12 +29,12 @@ class ParametricMarginal(Marginal):
             raise ValueError(
                 "The marginal's quantiles are NaN: it is constant, or its parameters are invalid."
             )
-        if self._mass(median) > 1 - 1e-9:
+        self._discrete = _is_discrete(distribution, median)
+        if self._discrete and np.subtract(*self._steps(median)) > 1 - 1e-9:
             raise ValueError(f"The marginal is constant (always {median:g}): there is nothing to predict.")
-        self._discrete = bool(self._mass(median) > 0)
 
     def cdf(self, y: ArrayLike) -> Floats:
-        return self.distribution.cdf(y) - self._mass(y) / 2
+        return np.add(*self._steps(y)) / 2 if self._discrete else self.distribution.cdf(y)
 
     def ppf(self, u: ArrayLike) -> Floats:
         quantiles = getattr(self.distribution, self._quantile)(np.asarray(u, dtype=float))
@@ -50,8 +50,18 @@ class ParametricMarginal(Marginal):
     def _nodes(self, tail: float, n: int) -> tuple[Floats, Floats]:
         return self._atoms if self._discrete else super()._nodes(tail, n)
 
-    def _mass(self, y: ArrayLike) -> Floats:
-        return self.distribution.pmf(y) if hasattr(self.distribution, "pmf") else np.zeros(np.shape(y))
+    def _steps(self, y: ArrayLike) -> tuple[Floats, Floats]:
+        """P(Y ≤ y) and P(Y < y), for a discrete Y."""
+        standard, shift = _unshifted(self.distribution)
+        x = np.asarray(y, dtype=float) - shift
+        # A shift such as 0.1 leaves a value a rounding error away from its step.
+        margin = 1e-14 * (np.abs(np.nan_to_num(x)) + abs(shift))
+        if hasattr(
+            getattr(standard, "dist", standard), "xk"
+        ):  # Its values were listed, and may be fractions.
+            return standard.cdf(x + margin), standard.cdf(np.nextafter(x - margin, -np.inf))
+        # Between whole numbers, some of SciPy's CDFs interpolate and some are NaN.
+        return standard.cdf(np.floor(x + margin)), standard.cdf(np.ceil(x - margin) - 1)
 
     @cached_property
     def _atoms(self) -> tuple[Floats, Floats]:
@@ -62,3 +72,21 @@ class ParametricMarginal(Marginal):
             values[[0, -1]] = self.ppf([1e-10, 1 - 1e-10])
         atoms, counts = np.unique(values, return_counts=True)
         return atoms, counts.astype(float)
+
+
+def _unshifted(distribution: Any) -> tuple[Any, float]:
+    """A discrete distribution without its `loc`, and that `loc`."""
+    if not hasattr(distribution, "kwds"):
+        return distribution, 0
+    family, arguments, keywords = distribution.dist, distribution.args, dict(distribution.kwds)
+    shift = keywords.pop("loc", sum(arguments[family.numargs :]))
+    return family(*arguments[: family.numargs], **keywords), shift
+
+
+def _is_discrete(distribution: Any, median: Floats) -> bool:
+    """SciPy's newer classes all have both `pmf` and `pdf`, but only `pdf` works for all of them."""
+    if not hasattr(distribution, "pdf"):
+        return hasattr(distribution, "pmf")
+    with np.errstate(all="ignore"):
+        at_median, beside = distribution.pdf(median + np.array([0, 1e-3]))
+    return bool(np.isinf(at_median) and beside == 0)
