@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from uncoupled.marginals.empirical import EmpiricalMarginal
     from uncoupled.marginals.kde import KDEMarginal
     from uncoupled.marginals.percentiles import PercentileMarginal
+    from uncoupled.scoring import comparison_scorer
 
 __all__ = [
     "BracketMarginal",
@@ -26,6 +27,7 @@ __all__ = [
     "RiskApproximation",
     "SVMRank",
     "TargetTransformation",
+    "comparison_scorer",
 ]
 
 # Loaded on first use: scikit-learn takes seconds to import, and most workflow steps do not need it.
@@ -40,6 +42,7 @@ _HOMES = {
     "RiskApproximation": "estimators.risk_approximation",
     "SVMRank": "estimators.svm_rank",
     "TargetTransformation": "estimators.target_transformation",
+    "comparison_scorer": "scoring",
 }
 
 

@@ -111,7 +111,8 @@ def test_the_order_of_the_target_sample_tells_a_fit_nothing(model, marginal):
 
 def test_labels_passed_to_fit_are_ignored(model):
     data = problem()
-    with_labels = model.fit(data.X, data.y, comparisons=data.pairs, marginal=data.y).predict(data.new)
+    with pytest.warns(UserWarning, match="ignores y.*cross-validation"):
+        with_labels = model.fit(data.X, data.y, comparisons=data.pairs, marginal=data.y).predict(data.new)
     assert_array_equal(with_labels, data.predict(model))
 
 
@@ -292,6 +293,8 @@ def test_bad_input_is_named(model, field, spoil, message):
 @pytest.mark.parametrize("value", [-np.inf, np.nan, "nonsense", None])
 def test_every_parameter_is_checked_by_name(model, value):
     data = problem()
-    for name in model.get_params():
+    for name, default in model.get_params().items():
+        if value is default is None:
+            continue
         with pytest.raises(ValueError, match=f"^{name} must be"):
             data.fit(clone(model).set_params(**{name: value}))

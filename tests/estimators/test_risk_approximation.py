@@ -1,9 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from estimators.problems import problem, with_intercept
 from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.optimize import linprog, minimize_scalar
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeRegressor
 
 from uncoupled import Comparisons, KDEMarginal, RiskApproximation
 from uncoupled.estimators.rank_line import l1_line, least_squares_line
@@ -11,7 +16,7 @@ from uncoupled.estimators.risk_approximation import least_variance_lambda
 from uncoupled.experiments import synthetic
 from uncoupled.experiments.pairs import draw_pairs
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*far outside")
 
 
 def l1_by_linprog(ranks, y, weights):
@@ -130,3 +135,31 @@ def test_a_kde_swamped_by_outliers_suits_the_squared_loss_but_not_kl():
     assert np.isfinite(data.predict(RiskApproximation())).all()
     with pytest.raises(ValueError, match="too skewed"):
         data.fit(RiskApproximation(loss="kl"))
+
+
+@pytest.mark.parametrize("lam", ["sum", "released", "optimal"])
+def test_with_linear_regression_it_is_the_plain_method(lam):
+    data = problem()
+    with_regressor = RiskApproximation(regressor=LinearRegression(), lam=lam)
+    assert_allclose(data.predict(with_regressor), data.predict(RiskApproximation(lam=lam)), rtol=1e-9)
+    assert not hasattr(with_regressor.regressor, "coef_")
+
+
+def test_a_regressor_learns_what_a_line_cannot_and_sees_the_columns_names():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(-1, 1, size=(1000, 2)), columns=["noise", "signal"])
+    y = X["signal"].abs().to_numpy()
+    given = {"comparisons": draw_pairs(y, 20_000, rng), "marginal": y}
+    model = RiskApproximation().fit(X, **given)
+    assert model.score(X, y) < 0.05
+    trees = make_pipeline(
+        make_column_transformer(("passthrough", ["signal"])), DecisionTreeRegressor(max_depth=4)
+    )
+    assert model.set_params(regressor=trees).fit(X, **given).score(X, y) > 0.9
+    assert not hasattr(model, "coef_")
+
+
+@pytest.mark.parametrize("parameters", [{"alpha": 1}, {"loss": "kl"}])
+def test_settings_that_a_regressor_would_ignore_are_refused(parameters):
+    with pytest.raises(ValueError, match="linear model only"):
+        problem().fit(RiskApproximation(regressor=LinearRegression(), **parameters))

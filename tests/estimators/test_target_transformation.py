@@ -10,7 +10,7 @@ from uncoupled import TargetTransformation
 from uncoupled.estimators import solvers
 from uncoupled.experiments.pairs import draw_pairs
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*far outside")
 each_loss = pytest.mark.parametrize("loss", ["squared", "entropy"])
 
 

@@ -1,18 +1,21 @@
 """The scikit-learn plumbing that the estimators share."""
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from uncoupled.arrays import Floats, finite_numbers
+from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons, as_comparisons
+from uncoupled.estimators.columns import Ranges, first_text
+from uncoupled.ids import among_rows, find_rows, index_of
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.convert import as_marginal
 
@@ -26,17 +29,112 @@ class UncoupledRegressor(RegressorMixin, BaseEstimator):
     # With metadata routing on, a Pipeline hands these over without being asked.
     __metadata_request__fit = {"comparisons": True, "marginal": True}  # noqa: RUF012
 
+    _needs_features = True
+
     def _check_fit_input(
-        self, X: ArrayLike, comparisons: Comparisons | ArrayLike, marginal: Any
+        self, X: Any, comparisons: Comparisons | ArrayLike, marginal: Any, y: object = None
     ) -> tuple[Floats, Comparisons, Marginal]:
-        """X is not searched for NaN here: `Whitening` finds them on its own pass over the rows."""
-        rows = validate_data(self, X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=2)
+        """The rows as floats, the comparisons among them by row position, and the marginal."""
+        if not isinstance(comparisons, Comparisons):
+            comparisons = Comparisons(comparisons)
+        if X is None and not self._needs_features:
+            X = _compared_items(comparisons)
+        rows, self._ranges = self._check_features(X, reset=True)
+        # A new value is far if it is a whole range beyond the fitted ones, or more if those are few.
+        self._fences = self._ranges.widened(1 + 20 / max(len(rows), 1))
+
+        if comparisons.ids is not None:
+            comparisons, is_subset = among_rows(comparisons, index_of(X))
+            if is_subset and not isinstance(marginal, Marginal) and np.shape(marginal)[:1] == (len(rows),):
+                raise ValueError(
+                    "The marginal is a bare sample as long as X, and X has only some of the compared items. "
+                    "Cross-validation cuts such an array along with the rows, which distorts it. "
+                    "Pass marginal=EmpiricalMarginal(sample), which is never cut."
+                )
+        elif y is not None:
+            warnings.warn(
+                "fit ignores y. If this is cross-validation, its scores are meaningless: the comparisons are "
+                "row positions, and each fold renumbers the rows. Give the comparisons ids, with "
+                "read_comparisons or Comparisons.from_ids, and X the same ids as its index.",
+                stacklevel=3,
+            )
+        self.n_comparisons_ = len(comparisons)
         return rows, as_comparisons(comparisons, len(rows)), as_marginal(marginal)
 
     def _check_predict_input(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "marginal_")
-        rows = validate_data(self, X, dtype=np.float64, ensure_all_finite=False, reset=False)
-        return finite_numbers(rows, "X")
+        if not self.n_features_in_:
+            if not _has_no_columns(X):
+                raise ValueError(
+                    "The model was fitted without features, so X must have shape (n, 0). "
+                    "For the compared items' values, call estimate_items()."
+                )
+            return np.empty(np.shape(X))
+        rows, ranges = self._check_features(X, reset=False)
+        if not self._fences.holds(ranges):
+            row, column = self._fences.farthest(rows)
+            warnings.warn(
+                f"{self._fences.rows_outside(rows).sum()} of {len(rows)} rows lie far outside the fitted "
+                f"ones: {self._describe_cell(rows, row, column)}, where the fitted rows have "
+                f"{self._ranges.low[column]:.4g} to {self._ranges.high[column]:.4g}. Check their values and "
+                "units, and do not rely on an extrapolation so far.",
+                stacklevel=3,
+            )
+        return rows
+
+    def _check_features(self, X: Any, reset: bool) -> tuple[Floats, Ranges]:
+        if issparse(X):
+            raise TypeError(
+                "X is sparse, but dense data is required. Pass X.toarray(), or in a Pipeline have the "
+                "earlier steps give dense output, as OneHotEncoder(sparse_output=False) does."
+            )
+        if reset and not self._needs_features and _has_no_columns(X):
+            self.n_features_in_ = 0
+            self.__dict__.pop("feature_names_in_", None)
+            return np.empty(np.shape(X)), Ranges(np.empty(0), np.empty(0))
+        try:
+            rows = validate_data(
+                self, X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=1 + reset, reset=reset
+            )
+        except (TypeError, ValueError):
+            if not (text := first_text(X)):
+                raise
+            raise ValueError(
+                f"X must hold only numbers, but column {text[0]!r} has {text[1]!r}. Encode the column, for "
+                "example with pandas.get_dummies, or drop it. If it holds the ids, make it the index."
+            ) from None
+        ranges = Ranges.of(rows)
+        if not np.isfinite(ranges).all():
+            row, column = np.argwhere(~np.isfinite(rows))[0]
+            raise ValueError(
+                f"X contains NaN or infinity: {self._describe_cell(rows, row, column)}. Fill such cells, "
+                "for example with scikit-learn's SimpleImputer, or drop the column."
+            )
+        return rows, ranges
+
+    def _describe_cell(self, X: Floats, row: int, column: int) -> str:
+        name = self.feature_names_in_[column] if hasattr(self, "feature_names_in_") else int(column)
+        return f"the row at position {row} has {X[row, column]:.6g} in column {name!r}"
+
+    def _rows_named(self, names: Sequence[Any], X: Any, comparisons: Comparisons | ArrayLike) -> Indices:
+        """The positions of items that are named as the comparisons name them, by id or by position.
+
+        Where X has only some of the compared items, as in cross-validation, an id outside it gets −1.
+        """
+        if not isinstance(comparisons, Comparisons):
+            comparisons = Comparisons(comparisons)
+        X = _compared_items(comparisons) if X is None else X
+        if comparisons.ids is None:
+            rows = pd.RangeIndex(len(X)).get_indexer(pd.Index(names, dtype=object))
+            is_subset, cure = False, f"row positions, from 0 to {len(X) - 1}"
+        else:
+            rows = find_rows(names, index_of(X))
+            is_subset, cure = bool((find_rows(comparisons.ids, X.index) < 0).any()), "ids in X's index"
+        if (rows < 0).any() and not is_subset:
+            raise ValueError(
+                f"There is no item {names[rows.argmin()]!r}. Name items as the comparisons do: by {cure}."
+            )
+        return np.asarray(rows, dtype=np.intp)
 
     def _check_choice(self, name: str, choices: Collection[str]) -> None:
         value = getattr(self, name)
@@ -48,5 +146,13 @@ class UncoupledRegressor(RegressorMixin, BaseEstimator):
         if not isinstance(value, Real) or not low <= float(value) < high:
             raise ValueError(f"{name} must be a number in [{low:g}, {high:g}), not {value!r}.")
 
-    def _warn_not_converged(self, reason: str) -> None:
-        warnings.warn(f"{type(self).__name__} did not converge: {reason}", ConvergenceWarning, stacklevel=3)
+
+def _has_no_columns(X: Any) -> bool:
+    return np.shape(X)[1:] == (0,)
+
+
+def _compared_items(comparisons: Comparisons) -> pd.DataFrame:
+    """What stands for an X of None: a row for each item, and no columns."""
+    if comparisons.ids is None:
+        return pd.DataFrame(index=pd.RangeIndex(comparisons.pairs.max() + 1))
+    return pd.DataFrame(index=pd.Index(comparisons.ids, tupleize_cols=False))

@@ -7,10 +7,7 @@ from uncoupled.arrays import Floats
 
 def least_squares_line(ranks: Floats, y: Floats, weights: Floats) -> tuple[float, float]:
     """c₁, c₂ that minimise Σ weights · (y − c₁F − c₂(1 − F))²."""
-    mean_rank, mean_y = np.average(ranks, weights=weights), np.average(y, weights=weights)
-    spread = weights * (ranks - mean_rank)
-    slope = spread @ (y - mean_y) / (spread @ (ranks - mean_rank))
-    c2 = mean_y - slope * mean_rank
+    slope, c2 = np.polyfit(ranks, y, 1, w=np.sqrt(np.maximum(weights, 0)))
     return float(c2 + slope), float(c2)
 
 

@@ -1,22 +1,24 @@
 """RA, the paper's risk approximation."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
+from sklearn.base import BaseEstimator, clone, is_regressor
 
 from uncoupled.arrays import Floats
 from uncoupled.comparisons import Comparisons
-from uncoupled.estimators.base import UncoupledRegressor
 from uncoupled.estimators.bregman import GENERALISED_KL, pseudo_targets
+from uncoupled.estimators.paper_method import PaperMethod
 from uncoupled.estimators.rank_line import l1_line, least_squares_line
 from uncoupled.estimators.solvers import least_squares, minimise_risk
 from uncoupled.estimators.whitening import Whitening
+from uncoupled.marginals.base import Marginal
 
 LINE_FITS = {"l1": l1_line, "least_squares": least_squares_line}
 
 
-class RiskApproximation(UncoupledRegressor):
+class RiskApproximation(PaperMethod):
     """Linear regression on a risk that comparisons can estimate (Xu et al., 2019).
 
     Approximating y by c₁F(y) + c₂(1 − F(y)) lets Lemma 1 replace the labels with comparisons. The defaults
@@ -25,6 +27,9 @@ class RiskApproximation(UncoupledRegressor):
 
     Parameters
     ----------
+    regressor : scikit-learn regressor, optional
+        The model for h, in place of a linear one. It is fitted to the pseudo-targets, whose squared error is
+        the paper's risk plus a constant. They are noisy, so it needs more regularisation than labels would.
     alpha : float
         Ridge penalty on the coefficients of the standardised features, added to the mean risk.
     loss : "squared" or "kl"
@@ -41,14 +46,16 @@ class RiskApproximation(UncoupledRegressor):
 
     Attributes
     ----------
-    coef_, intercept_ : the linear score, in the features' units
+    coef_, intercept_ : the linear score, in the features' units, if there is no `regressor`
+    regressor_ : the fitted copy of `regressor`, or None
     w1_, w2_, lam_ : the paper's w₁ = c₁/2, w₂ = c₂/2 and λ
-    marginal_, n_iter_
+    marginal_, n_comparisons_, n_iter_
     """
 
     def __init__(
         self,
         *,
+        regressor: Any = None,
         alpha: float = 0.0,
         loss: str = "squared",
         lam: str | float = "sum",
@@ -58,6 +65,7 @@ class RiskApproximation(UncoupledRegressor):
         tol: float = 1e-6,
         max_iter: int = 200,
     ) -> None:
+        self.regressor = regressor
         self.alpha = alpha
         self.loss = loss
         self.lam = lam
@@ -67,12 +75,7 @@ class RiskApproximation(UncoupledRegressor):
         self.tol = tol
         self.max_iter = max_iter
 
-    def fit(
-        self, X: ArrayLike, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
-    ) -> Self:
-        """Fit to (n, d) features, pairs of row positions (larger first) and the target's distribution."""
-        self._check_parameters()
-        rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal)
+    def _fit(self, X: Floats, comparisons: Comparisons, marginal: Marginal) -> str | None:
         if self.loss == "kl" and marginal.ppf(0.001) < 0:
             raise ValueError("loss='kl' needs positive targets, but the marginal has negative ones.")
 
@@ -81,26 +84,36 @@ class RiskApproximation(UncoupledRegressor):
         self.w1_, self.w2_ = c1 / 2, c2 / 2
         self.lam_ = self.w1_ + self.w2_ if isinstance(self.lam, str) else float(self.lam)
         if self.lam == "released":
-            self.lam_ *= len(rows) / (len(rows) + 2 * comparisons.weights.sum())
+            self.lam_ *= len(X) / (len(X) + 2 * comparisons.weights.sum())
         elif self.lam == "optimal":
-            self._solve(rows, comparisons)
+            self._solve(X, comparisons)
             # For both losses, φ′(h) is affine in the pilot's score.
-            self.lam_ = least_variance_lambda(rows @ self.coef_, comparisons, self.w1_, self.w2_)
+            self.lam_ = least_variance_lambda(self._score(X), comparisons, self.w1_, self.w2_)
 
-        failure = self._solve(rows, comparisons)
-        self.marginal_ = marginal
-        if failure:
-            self._warn_not_converged(failure)
-        return self
+        return self._solve(X, comparisons)
 
-    def predict(self, X: ArrayLike) -> Floats:
-        scores = self._check_predict_input(X) @ self.coef_ + self.intercept_
+    def _predict(self, X: Floats) -> Floats:
+        scores = self._score(X)
         return np.exp(np.minimum(scores, 700)) if self.loss == "kl" else scores
 
+    def _score(self, X: Floats) -> Floats:
+        if self.regressor_ is None:
+            return X @ self.coef_ + self.intercept_
+        return np.asarray(self.regressor_.predict(self._named(X)), dtype=float)
+
+    def _named(self, X: Floats) -> Floats | pd.DataFrame:
+        """With the columns' names, by which a regressor may pick them."""
+        return pd.DataFrame(X, columns=self.feature_names_in_) if hasattr(self, "feature_names_in_") else X
+
     def _solve(self, X: Floats, comparisons: Comparisons) -> str | None:
-        """Set the coefficients for the current λ. If the solver did not converge, return why."""
+        """Fit h for the current λ. If the solver did not converge, return why."""
         targets = pseudo_targets(comparisons, len(X), self.w1_, self.w2_, self.lam_)
-        whitening = Whitening(X, targets)
+        if self.regressor is not None:
+            self.regressor_, self.n_iter_ = clone(self.regressor).fit(self._named(X), targets), 1
+            for name in ("coef_", "intercept_"):  # An earlier, linear fit's.
+                self.__dict__.pop(name, None)
+            return None
+        self.regressor_, whitening = None, Whitening(X, targets)
         if self.loss == "squared":
             theta, self.n_iter_, failure = least_squares(targets, whitening, self.alpha)
         else:
@@ -126,6 +139,14 @@ class RiskApproximation(UncoupledRegressor):
         self._check_number("n_grid", 3)
         self._check_number("tol", 0)
         self._check_number("max_iter", 1)
+        if self.regressor is None:
+            return
+        if not (isinstance(self.regressor, BaseEstimator) and is_regressor(self.regressor)):
+            raise ValueError(f"regressor must be a scikit-learn regressor or None, not {self.regressor!r}.")
+        if self.alpha or self.loss != "squared":
+            raise ValueError(
+                "alpha and loss apply to the linear model only. Set the regressor's own instead."
+            )
 
 
 def least_variance_lambda(slopes: Floats, comparisons: Comparisons, w1: float, w2: float) -> float:

@@ -1,20 +1,18 @@
 """SVMRank, the paper's ranking baseline."""
 
-from typing import Any, Self
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from uncoupled.arrays import Floats
 from uncoupled.comparisons import Comparisons
-from uncoupled.estimators.base import UncoupledRegressor
+from uncoupled.estimators.paper_method import PaperMethod
 from uncoupled.estimators.solvers import bfgs
 from uncoupled.estimators.whitening import Whitening
+from uncoupled.marginals.base import Marginal
 
 SCORE_DECIMALS = 7  # Scores this close, in sds, are equal: rounding error must not break their tie.
 
 
-class SVMRank(UncoupledRegressor):
+class SVMRank(PaperMethod):
     """Score items with a linear SVM on x⁺ − x⁻, and predict F⁻¹ of the score's rank among the rows of X.
 
     The SVM minimises ½‖θ‖² + C Σ max(0, 1 − θᵀ(x⁺ − x⁻))² on whitened features.
@@ -32,7 +30,7 @@ class SVMRank(UncoupledRegressor):
     Attributes
     ----------
     coef_, intercept_ : the linear score, in the features' units
-    marginal_, n_iter_
+    marginal_, n_comparisons_, n_iter_
     """
 
     def __init__(self, *, C: float = 1.0, alpha: float = 0.0, tol: float = 1e-7, max_iter: int = 500) -> None:
@@ -41,18 +39,13 @@ class SVMRank(UncoupledRegressor):
         self.tol = tol
         self.max_iter = max_iter
 
-    def fit(
-        self, X: ArrayLike, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
-    ) -> Self:
-        """Fit to (n, d) features, pairs of row positions (larger first) and the target's distribution."""
-        self._check_parameters()
-        rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal)
-        whitening = Whitening(rows)
+    def _fit(self, X: Floats, comparisons: Comparisons, marginal: Marginal) -> str | None:
+        whitening = Whitening(X)
 
         winners, losers, weights = comparisons.outcomes()
         compared, positions = np.unique([winners, losers], return_inverse=True)
         winners, losers = positions.reshape(2, -1)
-        items = whitening.transform(rows[compared])
+        items = whitening.transform(X[compared])
         shares = weights / weights.sum()
         penalty = 1 / (2 * self.C * weights.sum()) + self.alpha * whitening.ridge
 
@@ -70,15 +63,12 @@ class SVMRank(UncoupledRegressor):
             )
         self.intercept_, self.coef_ = whitening.on_features(np.concatenate([[0], theta]))
         self._score_sd = np.linalg.norm(theta) or 1.0
-        self._scores, counts = np.unique(self._score(rows), return_counts=True)
-        self._ranks = (np.cumsum(counts) - counts / 2) / len(rows)
-        self.marginal_ = marginal
-        if failure:
-            self._warn_not_converged(failure)
-        return self
+        self._scores, counts = np.unique(self._score(X), return_counts=True)
+        self._ranks = (np.cumsum(counts) - counts / 2) / len(X)
+        return failure
 
-    def predict(self, X: ArrayLike) -> Floats:
-        ranks = np.interp(self._score(self._check_predict_input(X)), self._scores, self._ranks)
+    def _predict(self, X: Floats) -> Floats:
+        ranks = np.interp(self._score(X), self._scores, self._ranks)
         return self.marginal_._value_at_rank(ranks)
 
     def _score(self, X: Floats) -> Floats:

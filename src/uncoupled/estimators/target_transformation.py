@@ -1,20 +1,17 @@
 """TT, the paper's target transformation."""
 
-from typing import Any, Self
-
-from numpy.typing import ArrayLike
-
 from uncoupled.arrays import Floats
 from uncoupled.comparisons import Comparisons
-from uncoupled.estimators.base import UncoupledRegressor
 from uncoupled.estimators.bregman import BINARY_ENTROPY, SQUARED_SIGMOID, pseudo_targets, sigmoid
+from uncoupled.estimators.paper_method import PaperMethod
 from uncoupled.estimators.solvers import minimise_risk
 from uncoupled.estimators.whitening import Whitening
+from uncoupled.marginals.base import Marginal
 
 LOSSES = {"squared": SQUARED_SIGMOID, "entropy": BINARY_ENTROPY}
 
 
-class TargetTransformation(UncoupledRegressor):
+class TargetTransformation(PaperMethod):
     """Regress the target's rank F(Y) on x, and predict h(x) = F⁻¹(σ(θᵀa)) (Xu et al., 2019).
 
     Parameters
@@ -30,7 +27,7 @@ class TargetTransformation(UncoupledRegressor):
     Attributes
     ----------
     coef_, intercept_ : the linear score, in the features' units
-    marginal_, n_iter_
+    marginal_, n_comparisons_, n_iter_
     """
 
     def __init__(
@@ -41,27 +38,19 @@ class TargetTransformation(UncoupledRegressor):
         self.tol = tol
         self.max_iter = max_iter
 
-    def fit(
-        self, X: ArrayLike, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
-    ) -> Self:
-        """Fit to (n, d) features, pairs of row positions (larger first) and the target's distribution."""
-        self._check_parameters()
-        rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal)
-        whitening = Whitening(rows)
+    def _fit(self, X: Floats, comparisons: Comparisons, marginal: Marginal) -> str | None:
+        whitening = Whitening(X)
 
         # F(Y) is uniform, for which RA's approximation is exact with c₁ = 1 and c₂ = 0.
-        targets = pseudo_targets(comparisons, len(rows), w1=1 / 2, w2=0, lam=1 / 2)
+        targets = pseudo_targets(comparisons, len(X), w1=1 / 2, w2=0, lam=1 / 2)
         theta, self.n_iter_, failure = minimise_risk(
-            rows, targets, whitening, LOSSES[self.loss], self.alpha, self.tol, self.max_iter
+            X, targets, whitening, LOSSES[self.loss], self.alpha, self.tol, self.max_iter
         )
         self.intercept_, self.coef_ = whitening.on_features(theta)
-        self.marginal_ = marginal
-        if failure:
-            self._warn_not_converged(failure)
-        return self
+        return failure
 
-    def predict(self, X: ArrayLike) -> Floats:
-        ranks = sigmoid(self._check_predict_input(X) @ self.coef_ + self.intercept_)
+    def _predict(self, X: Floats) -> Floats:
+        ranks = sigmoid(X @ self.coef_ + self.intercept_)
         return self.marginal_._value_at_rank(ranks)
 
     def _check_parameters(self) -> None:

@@ -1,0 +1,71 @@
+"""From the ids that comparisons hold to the rows of X."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from uncoupled.arrays import Indices
+from uncoupled.comparisons import Comparisons
+
+
+def index_of(X: Any) -> pd.Index:
+    """The ids of X's rows."""
+    if not isinstance(getattr(X, "index", None), pd.Index):
+        raise ValueError(
+            "The comparisons hold ids, so X must be a pandas DataFrame with the ids as its index. "
+            'To keep the index through a Pipeline, call its set_output(transform="pandas").'
+        )
+    return X.index
+
+
+def find_rows(ids: ArrayLike, index: pd.Index) -> Indices:
+    """Each id's position in `index`, or −1. Files hold ids as text, so "7", "007" and "7.0" all find 7."""
+    wanted = pd.Index(ids, dtype=object, tupleize_cols=False)
+    numeric = any(_are_numbers(side) for side in (wanted, index))
+    names = _as_text(index, numeric)
+    if names.has_duplicates:
+        raise ValueError(
+            f"X's index has the id {names[names.duplicated()][0]!r} more than once. "
+            "Give each item one row, with an id of its own."
+        )
+    return np.asarray(names.get_indexer(_as_text(wanted, numeric)), dtype=np.intp)
+
+
+def among_rows(comparisons: Comparisons, index: pd.Index) -> tuple[Comparisons, bool]:
+    """The comparisons between rows of `index`, by row position, and whether any others were left out."""
+    assert comparisons.ids is not None
+    rows = find_rows(comparisons.ids, index)
+    pairs = rows[comparisons.pairs]
+    kept = (pairs >= 0).all(axis=1)
+    if not comparisons.weights[kept].any():
+        raise ValueError(
+            f"No comparison is between two of X's {len(index)} rows. The comparisons have ids such as "
+            f"{comparisons.ids[:3].tolist()}, and X's index has {index[:3].tolist()}. If the ids are in a "
+            "column, make it the index with set_index. In cross-validation, use fewer folds."
+        )
+    if _counts_from_one(comparisons.ids, rows, index):
+        warnings.warn(
+            f"The ids run from 1 to {len(index)}, but X's index runs from 0 to {len(index) - 1}, so each "
+            "comparison may be matched to the wrong rows. Make the ids X's index with set_index.",
+            stacklevel=4,
+        )
+    return comparisons._with(pairs, kept, ids=None), not kept.all()
+
+
+def _counts_from_one(ids: ArrayLike, rows: Indices, index: pd.Index) -> bool:
+    if 0 in rows or (rows < 0).sum() != 1 or not index.equals(pd.RangeIndex(len(index))):
+        return False
+    return bool((find_rows(ids, index + 1) >= 0).all())
+
+
+def _are_numbers(ids: pd.Index) -> bool:
+    return ids.inferred_type in ("integer", "floating", "mixed-integer-float")
+
+
+def _as_text(ids: pd.Index, numeric: bool) -> pd.Index:
+    """Numbers are compared as text too, since a long id does not survive conversion to a float."""
+    text = ids.to_flat_index().infer_objects().astype(str).str.strip()
+    return text.str.replace(r"^0*(\d+)(?:\.0*)?$", r"\1", regex=True) if numeric else text
