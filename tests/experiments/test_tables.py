@@ -75,17 +75,6 @@ def test_verdicts(ours, expected):
     assert verdict(ours, "24.5", 0.05) == expected
 
 
-def test_a_printed_cell_is_explained_only_by_a_variant_that_matches_it(tmp_path):
-    means = {("mpg", "RA"): 12.7, ("mpg", "SVMRank"): 10, ("mpg", "SVMRank-argsort"): 124}
-    means |= {("housing", "SVMRank"): 21, ("housing", "SVMRank-argsort"): 160}
-    results = results_with(tmp_path, {"deviations": {key: [mean] for key, mean in means.items()}})
-    assert list(write.build_table(results, "explanations").data["verdict"]) == [
-        "replicated",
-        "explained",
-        "unexplained",
-    ]
-
-
 def test_advantage_takes_each_datasets_better_supervised_rival(tmp_path):
     means = {("a", "CR"): 2, ("a", "RF"): 1, ("a", "GB"): 4, ("b", "CR"): 2, ("b", "RF"): 16, ("b", "GB"): 8}
     beyond = {key: mean * (10 + NOISE) for key, mean in means.items()}

@@ -2,8 +2,9 @@
 
 from uncoupled.experiments.common import Config
 
+N_SEEDS = 30
 PROTOCOL = {
-    "seeds": list(range(30)),
+    "seeds": list(range(N_SEEDS)),
     "n_pairs": 5000,
     "flip": 0,
     "test_share": 0.2,
@@ -31,13 +32,16 @@ _TABLE1 = {
 DATASETS = tuple(_TABLE1)
 
 
-def printed(dataset: str, method: str) -> tuple[str, str] | None:
-    """Table 1's mean and sd. A variant such as `RA-released` stands beside its base method's cell."""
-    base = method.split("-")[0]
-    if dataset not in _TABLE1 or base not in METHODS:
-        return None
-    mean, sd = _TABLE1[dataset][METHODS.index(base)].split()
+def cell(dataset: str, method: str) -> tuple[str, str]:
+    """Table 1's mean and sd."""
+    mean, sd = _TABLE1[dataset][METHODS.index(method)].split()
     return mean, sd.strip("()")
+
+
+def printed(dataset: str, method: str) -> tuple[str, str] | None:
+    """The cell that a result stands beside. For a variant such as `RA-released`, its base method's."""
+    base = method.split("-")[0]
+    return cell(dataset, base) if dataset in _TABLE1 and base in METHODS else None
 
 
 def departures(settings: Config) -> list[str]:

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from uncoupled.experiments import paper
-from uncoupled.experiments.results import Results, groups, summarise
-from uncoupled.experiments.tables.table import Bold, Table, grid, mean_and_sd, percent, significant
+from uncoupled.experiments.results import Results, summarise
+from uncoupled.experiments.studies import ladder, replay
+from uncoupled.experiments.tables.table import Table, grid, mean_and_sd, percent, significant
 
 MATCHES = ("exact", "close")
 
@@ -47,42 +48,43 @@ def cells(results: Results, experiment: str) -> Table:
 
 def variants(results: Results, experiment: str) -> Table:
     data = compared(results, experiment)
+    replayed = replay.compared(results).set_index(["dataset", "method"])["mse_mean"]
     texts: dict[tuple[str, ...], dict[str, str]] = {}
     for row in data.sort_values("method", kind="stable").itertuples():
-        printed = paper.printed(row.dataset, row.method)
-        if printed and row.method in paper.METHODS:
-            texts.setdefault((f"{row.method}, printed",), {})[row.dataset] = printed[0]
-        style = Bold if row.verdict in MATCHES else str
-        texts.setdefault((row.method,), {})[row.dataset] = style(significant(row.mse_mean))
-    legend = f"Bold: within {percent(results.settings['replication_tolerance'])} of the printed figure."
+        if (cell := (row.dataset, row.method)) in replayed:
+            texts.setdefault((f"{row.method}, printed",), {})[row.dataset] = paper.cell(*cell)[0]
+            texts.setdefault((f"{row.method}, replayed",), {})[row.dataset] = significant(replayed[cell])
+        texts.setdefault((row.method,), {})[row.dataset] = significant(row.mse_mean)
+    legend = "A variant can come near a printed figure by chance. The replay is what the authors computed."
     return Table(data, *grid(texts, ["method"]), [legend, *paper.caveats(results.settings)])
 
 
 def explanations(results: Results, experiment: str) -> Table:
     data = compared(results, experiment).dropna(subset="printed_mean")
-    data["base"] = [method.split("-")[0] for method in data["method"]]
+    close = data[data["verdict"].isin(MATCHES)]
+    replayed = replay.compared(results).set_index(["dataset", "method"])["verdict"]
+    causes = ladder.causes(results)
     records = []
-    for (dataset, base), family in groups(data, "dataset", "base"):
-        matching = family.loc[family["verdict"].isin(MATCHES), "method"]
-        for own in family[family["method"] == base].itertuples():
-            outcome = "explained" if len(matching) else "unexplained"
-            outcome = "replicated" if own.verdict in MATCHES else outcome
-            names = ", ".join(matching) if outcome == "explained" else ""
-            records.append((dataset, base, own.printed_mean, own.mse_mean, outcome, names))
-    columns = ["dataset", "method", "printed_mean", "mse_mean", "verdict", "variants"]
+    for own in data[data["method"].isin(paper.METHODS)].itertuples():
+        cell, outcome, near, steps = (own.dataset, own.method), "unexplained", "", ""
+        if own.verdict in MATCHES:
+            outcome = "replicated"
+        elif replayed.get(cell, replay.DIFFERS) != replay.DIFFERS:
+            labels = close.loc[close["dataset"] == own.dataset, "method"]
+            near = ", ".join(label for label in labels if label.startswith(f"{own.method}-"))
+            outcome, steps = "explained", causes.get(cell, "")
+        records.append((*cell, own.printed_mean, own.mse_mean, outcome, near, steps))
+    columns = ["dataset", "method", "printed_mean", "mse_mean", "verdict", "variants", "steps"]
     rows = [
-        [dataset, base, f"{printed:g}", significant(ours), outcome, names]
-        for dataset, base, printed, ours, outcome, names in records
+        [dataset, method, paper.cell(dataset, method)[0], significant(ours), outcome, steps]
+        for dataset, method, _, ours, outcome, _, steps in records
     ]
-    header = ["dataset", "method", "printed", "ours", "verdict", "variants that match"]
+    header = ["dataset", "method", "printed", "ours", "verdict", "steps that make the difference"]
+    tolerance = percent(results.settings["replication_tolerance"])
     legend = (
-        f"Replicated: the method itself is within {percent(results.settings['replication_tolerance'])} "
-        "of the printed mean. Explained: only a variant is. Unexplained: none is."
+        f"Replicated: the method as the paper describes it is within {tolerance} of the printed mean. "
+        "Explained: it is not, but the replay reproduces the cell; the steps from there that move the mean "
+        f"by over {tolerance} are named, or else the largest. Unexplained: the replay does not reproduce it."
     )
-    return Table(
-        pd.DataFrame(records, columns=columns),
-        header,
-        rows,
-        [legend, *paper.caveats(results.settings)],
-        (0, 1, 4, 5),
-    )
+    notes = [legend, *paper.caveats(results.settings)]
+    return Table(pd.DataFrame(records, columns=columns), header, rows, notes, (0, 1, 4, 5))

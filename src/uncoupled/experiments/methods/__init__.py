@@ -1,0 +1,1 @@
+"""The experiments' own methods, which are no part of the library."""

@@ -1,0 +1,42 @@
+"""The random part of one seed: the pairs, and the sample and bandwidth of the KDE."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.experiments.common import Config
+from uncoupled.experiments.pairs import flip_pairs
+from uncoupled.experiments.protocol import comparisons_for, stream
+from uncoupled.marginals.bandwidth import best_bandwidth, choose_bandwidth
+
+KDE_SAMPLE_SIZE = 2000
+
+
+@dataclass(frozen=True, eq=False)  # Hashed by identity, so that what is made from it can be cached.
+class Draws:
+    pairs: Indices
+    sample: Floats
+    bandwidth: float
+
+
+def authors_draws(y: Floats, seed: int, protocol: Config, *, kde_subsample: bool) -> Draws:
+    rng = np.random.RandomState(seed)
+    drawn = np.empty((protocol["n_pairs"], 2), dtype=np.intp)
+    for pair in drawn:
+        # What `rng.choice(len(y), 2, replace=False)` does, without the checks that cost as much again.
+        pair[:] = rng.permutation(len(y))[:2]
+    pairs = np.where(y[drawn[:, :1]] >= y[drawn[:, 1:]], drawn, drawn[:, ::-1])
+    sample = rng.choice(y, KDE_SAMPLE_SIZE) if kde_subsample and len(y) > KDE_SAMPLE_SIZE else y
+    flipped = flip_pairs(pairs, protocol["flip"], stream(seed, "flips"))
+    return Draws(flipped, sample, best_bandwidth(sample, _bandwidths(protocol)))
+
+
+def our_draws(y: Floats, seed: int, protocol: Config) -> Draws:
+    """Those of `table1`."""
+    return Draws(comparisons_for(y, protocol, seed), np.sort(y), choose_bandwidth(y, _bandwidths(protocol)))
+
+
+def _bandwidths(protocol: Config) -> Floats:
+    grid = protocol["bandwidths"]
+    return np.linspace(grid["low"], grid["high"], grid["count"])
