@@ -4,8 +4,12 @@ pip really builds the environment, but from two tiny local wheels, one of which 
 """
 
 import os
+import re
+import runpy
 import shutil
 import signal
+import subprocess
+import sys
 import sysconfig
 import zipfile
 
@@ -101,3 +105,53 @@ def test_an_interrupted_set_up_starts_again(project, reference, fault):
         assert resumed.wait(600) == 0, project.printed.read_text()
     assert (project / "builds").read_text() == "build\n" * 2
     assert project.tables() == reference.tables()
+
+
+@pytest.fixture
+def choose_among(tmp_path, monkeypatch):
+    """The choice among stand-ins that report a version, or fail. `python3` is the one that runs `./run`."""
+
+    def choose(versions):
+        for name, version in versions.items():
+            (tmp_path / name).write_text(f"#!/bin/sh\n{f'printf {version}' if version else 'exit 1'}\n")
+            (tmp_path / name).chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path))
+        monkeypatch.setattr(sys, "executable", "python3")
+        return runpy.run_path(ROOT / "run")["suitable_python"]()
+
+    return choose
+
+
+@pytest.mark.parametrize(
+    ("versions", "chosen"),
+    [
+        ({"python3": "3.13", "python3.11": "3.11"}, "python3"),
+        ({"python3": "3.14", "python3.14": "3.14", "python3.13": "3.13"}, "python3.13"),
+        ({"python3": "3.9", "python3.11": None, "python3.12": "3.12"}, "python3.12"),
+    ],
+)
+def test_it_picks_a_python_that_has_every_wheel(choose_among, versions, chosen):
+    assert choose_among(versions) == chosen
+
+
+@pytest.mark.parametrize("version", ["3.10", "3.14", None])
+def test_without_such_a_python_it_says_what_is_missing(choose_among, version):
+    with pytest.raises(SystemExit, match=r"(?s)no Python 3\.11 to 3\.13.*immutables.*conda env create"):
+        choose_among({"python3": version})
+
+
+def test_conda_takes_one_of_the_same_pythons():
+    [version] = re.findall(r"python=(\S+)", (ROOT / "environment.yml").read_text())
+    assert version in runpy.run_path(ROOT / "run")["PYTHONS"]
+
+
+@pytest.mark.slow
+def test_a_pin_without_a_wheel_is_named_and_not_compiled(project):
+    (project / "requirements.txt").write_text("--find-links .\nneeds-compiler==1\n")
+    (project / "source").mkdir()
+    (project / "source/setup.py").write_text("raise SystemExit('no compiler')")
+    shutil.make_archive(project / "needs_compiler-1", "gztar", project.folder, "source")
+    done = subprocess.run(["./run", "true"], cwd=project.folder, env=project.env, capture_output=True)
+    assert done.returncode == 1
+    assert b"No matching distribution found for needs-compiler==1" in done.stderr
+    assert b"no wheel for this system" in done.stderr
