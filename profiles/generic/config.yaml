@@ -1,10 +1,10 @@
 # ./run snakemake --profile profiles/generic
-# Written for Slurm. docs/cluster.md has the lines for PBS, SGE and LSF.
+# Slurm, without its plugin. Add your account and partition to the `sbatch` line.
 executor: cluster-generic
 
-# Add your account and partition to this line.
+# Keep the `rm`, or an old output would pass for that of a job that never started.
 cluster-generic-submit-cmd: >-
-  mkdir -p .snakemake/cluster_logs &&
+  rm -rf -- {output:q} && mkdir -p .snakemake/cluster_logs &&
   sbatch --parsable --job-name {rule} --output .snakemake/cluster_logs/%j.log
   --cpus-per-task {threads} --mem {resources.mem_mb} --time {resources.runtime}
 # Without this, Snakemake would wait for ever for a job that was cancelled or killed.

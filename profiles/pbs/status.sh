@@ -1,0 +1,9 @@
+#!/bin/sh
+# Tell Snakemake whether job $1 is running, a success or failed.
+
+case $(qstat "$1" 2>&1) in
+    # The job has left the queue. Snakemake fails it after all if its output is missing.
+    *"Job has finished"* | *"Unknown Job Id"*) echo success ;;
+    # This includes a server that does not answer, whose jobs go on.
+    *) echo running ;;
+esac
