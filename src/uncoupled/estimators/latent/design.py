@@ -114,6 +114,11 @@ def linked_groups(pairs: Indices, n_items: int) -> Indices:
     return connected_components(graph, directed=False)[1].astype(np.intp)
 
 
+def missing_links(labels: Indices, groups: Indices) -> int:
+    """How many more pairs it takes to link each group, given the items' `linked_groups` labels."""
+    return len(pd.unique(groups * (labels.max(initial=0) + 1) + labels)) - len(pd.unique(groups))
+
+
 class _Unlinked:
     """Allows a pair if no chain of comparisons joins its items."""
 
@@ -133,7 +138,8 @@ class _Unlinked:
         while label in self._merged:
             path.append(label)
             label = self._merged[label]
-        self._merged.update(dict.fromkeys(path, label))
+        for step in path:
+            self._merged[step] = label
         return label
 
 
@@ -144,13 +150,16 @@ class _Unused:
 
     def __init__(self, pairs: Indices, n_items: int) -> None:
         self._n_items = n_items
-        self._used = set((pairs.min(axis=1) * n_items + pairs.max(axis=1)).tolist())
+        # A set of a million earlier pairs would take longer to build than the batch does.
+        self._earlier = np.sort(np.append(np.minimum(*pairs.T) * n_items + np.maximum(*pairs.T), n_items**2))
+        self._taken = set[int]()
 
     def allows(self, first: int, second: int) -> bool:
-        return self._code(first, second) not in self._used
+        code = self._code(first, second)
+        return code not in self._taken and self._earlier.item(self._earlier.searchsorted(code)) != code
 
     def record(self, first: int, second: int) -> None:
-        self._used.add(self._code(first, second))
+        self._taken.add(self._code(first, second))
 
     def _code(self, first: int, second: int) -> int:
         return min(first, second) * self._n_items + max(first, second)
@@ -186,13 +195,13 @@ class _Batch:
     def link(self, old: Indices) -> None:
         """Join the items that the `old` pairs leave unlinked."""
         labels, rows = linked_groups(old, len(self._room)), self._open_rows()
-        parts = pd.unique(self._groups[rows] * len(labels) + labels[rows])
-        self.fill(_Unlinked(labels), len(parts) - len(pd.unique(self._groups[rows])))
+        self.fill(_Unlinked(labels), missing_links(labels[rows], self._groups[rows]))
 
     def fill(self, rule: _Unlinked | _Unused, most: int) -> None:
         """Add up to `most` pairs, in passes, until the batch is full or the rule allows no more."""
         goal = min(len(self.pairs) + most, self._n)
         size = max(int(min(2 * self._n / (MIN_PASSES * KEPT), POOL_SHARE * len(self._open_rows()))), 2)
+        enough = size / 4
         while len(self.pairs) < goal:
             rows = self._open_rows()
             offered = self._neighbours(self._most_to_gain(rows, size), rule)
@@ -206,7 +215,7 @@ class _Batch:
                     rule.record(*pair)
                     taken.append(pair)
             self._add(np.array(taken, dtype=np.intp).reshape(-1, 2))
-            if len(offered) < size / 4:
+            if len(offered) < enough:
                 size = min(2 * size, len(rows))
 
     def _open_rows(self) -> Indices:
