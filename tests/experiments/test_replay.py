@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.neighbors import KernelDensity
 from sklearn.svm import LinearSVC
 
-from uncoupled import KDEMarginal, RiskApproximation, TargetTransformation
+from uncoupled import KDEMarginal, RiskApproximation, SVMRank, TargetTransformation
 from uncoupled.experiments import paper
 from uncoupled.experiments.methods.replay.draws import authors_draws, our_draws
 from uncoupled.experiments.methods.replay.marginal import GridKDE
@@ -137,12 +137,19 @@ def test_the_replay_fits_the_methods_that_it_is_given_and_knows():
     ]
 
 
+def test_with_every_switch_off_svm_rank_orders_the_rows_as_the_librarys():
+    replay = Replay(X, Y, 0, SMALL)
+    model = SVMRank().fit(replay.X, comparisons=our_draws(replay.y, 0, SMALL).pairs, marginal=replay.y)
+    predictions = replay.fit("SVMRank", Switches()).predictions
+    assert (np.diff(model.predict(replay.X_test)[np.argsort(predictions)]) >= 0).all()
+
+
 def test_the_ladder_turns_each_switch_off_once():
     assert sorted(name for step in STEPS.values() for name in step.switches) == sorted(Switches._fields)
 
 
 @pytest.mark.parametrize("dataset", ["diabetes", "mpg"], ids=["first batch", "second batch"])
-def test_the_ladder_ends_with_every_switch_off_after_one_svm_fit(dataset, monkeypatch):
+def test_the_ladder_ends_with_every_switch_off_after_one_fit_of_the_slow_svm(dataset, monkeypatch):
     fits, fit = [], LinearSVC.fit
     monkeypatch.setattr(LinearSVC, "fit", lambda *arguments: fits.append(fit(*arguments)))
     last = {row["method"]: row["mse"] for row in measure_ladder(case(dataset, paper.METHODS))}

@@ -103,7 +103,7 @@ def test_the_ladder_runs_from_the_replay_to_table1(results):
 def test_a_cell_is_explained_by_the_replay_and_not_by_a_variant_that_comes_near(results):
     data = replication.explanations(results, "deviations").data
     assert data[["verdict", "variants", "steps"]].to_numpy().tolist() == [
-        ["explained", "SVMRank-argsort", "class scores (+100%), argsort (-90%)"],
+        ["explained", "SVMRank-argsort", "class scores, argsort"],
         ["replicated", "", ""],
         ["unexplained", "", ""],
     ]

@@ -1,9 +1,8 @@
 """The paper's four methods on one split, under any setting of the switches."""
 
 import warnings
-from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,6 +15,7 @@ from uncoupled.arrays import Floats
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.bregman import pseudo_targets
 from uncoupled.estimators.rank_line import l1_line
+from uncoupled.estimators.svm_rank import SVMRank
 from uncoupled.estimators.target_transformation import TargetTransformation
 from uncoupled.experiments.common import Config
 from uncoupled.experiments.methods.replay.draws import Draws, authors_draws, our_draws
@@ -71,18 +71,18 @@ class Replay:
             scores = theta[0] + self.X_test @ theta[1:]
         else:
             model = TargetTransformation()
-            converged = _converges(lambda: model.fit(self.X, comparisons=draws.pairs, marginal=draws.sample))
+            converged = _fit_converges(model, self.X, comparisons=draws.pairs, marginal=draws.sample)
             scores = model.intercept_ + self.X_test @ model.coef_
         return Fit(self._marginal(switches).ppf(expit(scores)), converged)
 
     def _svm_rank(self, switches: Switches) -> Fit:
-        svm, converged = self._cached_svm(self._draws(switches))
+        coef, intercept, converged = self._cached_svm(self._draws(switches), switches.raw_svm)
         # Column by column, since BLAS breaks the ties of duplicate rows differently on each CPU.
         columns = np.vstack([self.X_test, self.X]).T
-        scores = sum(weight * column for weight, column in zip(svm.coef_[0], columns, strict=True))
+        scores = sum(weight * column for weight, column in zip(coef, columns, strict=True))
         if switches.class_scores:
             # The order of equal classes is an artefact of the sort. On int8, NumPy still has that of 2019.
-            order = np.argsort((scores + svm.intercept_[0] > 0).astype(np.int8), kind="quicksort")
+            order = np.argsort(np.array(scores + intercept > 0, dtype=np.int8), kind="quicksort")
         else:
             order = np.argsort(scores, kind="stable")
         ranks = order if switches.argsort else np.argsort(order)
@@ -102,11 +102,17 @@ class Replay:
             return authors_draws(self.y, self.seed, self.protocol, kde_subsample=kde_subsample)
         return our_draws(self.y, self.seed, self.protocol)
 
-    def _fit_svm(self, draws: Draws) -> tuple[LinearSVC, bool]:
+    def _fit_svm(self, draws: Draws, raw: bool) -> tuple[Floats, float, bool]:
+        """The coefficients and intercept that classify a pair's difference, and whether they converged."""
+        if not raw:
+            model = SVMRank()
+            converged = _fit_converges(model, self.X, comparisons=draws.pairs, marginal=draws.sample)
+            return model.coef_, 0.0, converged
         differences = self.X[draws.pairs[:, 0]] - self.X[draws.pairs[:, 1]]
         both_orders, classes = np.vstack([differences, -differences]), np.repeat([1, 0], len(differences))
         svm = LinearSVC(loss="hinge", random_state=self.seed)
-        return svm, _converges(lambda: svm.fit(both_orders, classes))
+        converged = _fit_converges(svm, both_orders, classes)
+        return svm.coef_[0], svm.intercept_[0], converged
 
 
 METHODS = {"LR": Replay._lr, "SVMRank": Replay._svm_rank, "RA": Replay._ra, "TT": Replay._tt}
@@ -125,8 +131,8 @@ def _default_bfgs(X: Floats, comparisons: Comparisons) -> tuple[Floats, bool]:
     return result.x, bool(result.success)
 
 
-def _converges(fit: Callable[[], object]) -> bool:
+def _fit_converges(model: Any, *data: Any, **named: Any) -> bool:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        fit()
+        model.fit(*data, **named)
     return all(warning.category is not ConvergenceWarning for warning in caught)

@@ -35,9 +35,12 @@ class Switches(NamedTuple):
     argsort: bool = False
     """SVMRank takes argsort(score) for the ranks. That is their inverse permutation, so a row's prediction
     has nothing to do with its own score. `predict_core` in `linear_svm.py`, b80a58a and 5ee9831."""
+    raw_svm: bool = False
+    """The SVM is `LinearSVC(loss="hinge")` on the raw features, where it seldom converges. `fit` in
+    `linear_svm.py`, 5ee9831. That the first batch has the same loss is inferred."""
 
 
-_BOTH = Switches(authors_draws=True, test_range=True, early_stop=True, argsort=True)
+_BOTH = Switches(authors_draws=True, test_range=True, early_stop=True, argsort=True, raw_svm=True)
 FIRST_BATCH = _BOTH._replace(class_scores=True)
 SECOND_BATCH = _BOTH._replace(kde_subsample=True, least_squares_line=True, small_lambda=True)
 

@@ -18,8 +18,9 @@ MEANINGS = {
     "early stop": "TT run to convergence",
     "class scores": "SVMRank scores by its margin, not by the predicted class",
     "argsort": "SVMRank takes the ranks, not their inverse permutation",
-    LAST: "RA's line leaves out the outer 1% at each end, TT's ranks are clipped, and SVMRank converges, "
-    "with a squared hinge on whitened features",
+    "solver": "an SVM that converges, with a squared hinge on whitened features",
+    LAST: "RA's line leaves out the outer 1% at each end, predicted ranks are clipped, and SVMRank ranks "
+    "among the training rows alone",
 }
 
 
@@ -43,7 +44,7 @@ def causes(results: Results) -> dict[tuple[str, str], str]:
     for cell, steps in groups(climbed(results), "dataset", "method"):
         sizes = steps["change"].abs()
         large = steps[(sizes > results.settings["replication_tolerance"]) | (sizes == sizes.max())]
-        named[cell] = ", ".join(f"{step.setting} ({step.change:+.0%})" for step in large.itertuples())
+        named[cell] = ", ".join(large["setting"])
     return named
 
 
@@ -77,7 +78,7 @@ def findings(results: Results) -> Iterator[str]:
         outcome = f"these move {moved}: {'; '.join(clauses)}" if clauses else f"no step moves {moved}"
         yield f"From the replay to our Table 1, {outcome}."
     if len(leak := data.loc[data["setting"] == "range", "change"]):
-        yield f"The largest effect of the authors' leak of the test labels' range is {leak.abs().max():.2%}."
+        yield f"The range leaked from the test labels moves a mean MSE by {leak.abs().max():.2%} at most."
 
 
 def _worth(step: str, cells: pd.DataFrame) -> str:

@@ -18,4 +18,5 @@ STEPS = {
     "early stop": Step(("early_stop",), ("TT",)),
     "class scores": Step(("class_scores",), ("SVMRank",)),
     "argsort": Step(("argsort",), ("SVMRank",)),
+    "solver": Step(("raw_svm",), ("SVMRank",)),
 }
