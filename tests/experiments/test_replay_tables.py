@@ -1,5 +1,6 @@
 """The replay's and the ladder's tables and sentences, from runs whose right summary is known."""
 
+import io
 from types import SimpleNamespace
 
 import pandas as pd
@@ -116,3 +117,13 @@ def test_the_variants_stand_below_the_printed_and_replayed_figures(results):
         ["RA", "30.00", "20.00", "1.000"],
         ["RA-wide", "–", "12.80", "–"],
     ]
+
+
+def test_the_deviations_of_ones_own_dataset_need_no_replay():
+    own = runs(("mine", "RA", "protocol", 1, 0))
+    nothing = pd.read_csv(io.StringIO(",".join(own)))
+    results = SimpleNamespace(
+        settings=SETTINGS, runs=lambda name: nothing if name in ("replay", "ladder") else own
+    )
+    assert replication.variants(results, "deviations").rows == [["RA", "1.000"]]
+    assert replication.explanations(results, "deviations").rows == []
