@@ -79,6 +79,27 @@ def test_ids_from_one_beside_a_default_index_warn():
     assert caught[0].filename == __file__
 
 
+@pytest.mark.parametrize(("in_index", "compared"), [("Oak", "oak"), ("007", "7")])
+def test_an_id_spelled_in_another_way_warns(in_index, compared):
+    data = problem()
+    X, _ = named(data)
+    comparisons = Comparisons.from_ids(X.rename({"item 3": compared}).index.to_numpy()[data.pairs])
+    with pytest.warns(UserWarning, match=f"'{compared}' were left out.*'{in_index}'"):
+        RiskApproximation().fit(
+            X.rename({"item 3": in_index}), comparisons=comparisons, marginal=EmpiricalMarginal(data.y)
+        )
+
+
+def test_folds_of_a_default_index_draw_no_warning():
+    data = problem()
+    comparisons = Comparisons.from_ids(data.pairs.astype(str))
+    given = {"comparisons": comparisons, "marginal": EmpiricalMarginal(data.y)}
+    scoring = comparison_scorer(comparisons)
+    assert (
+        cross_val_score(RiskApproximation(), pd.DataFrame(data.X), scoring=scoring, params=given).min() > 0.75
+    )
+
+
 @pytest.mark.parametrize("n_pairs", [200, 1500], ids=["as many pairs as rows", "more"])
 @pytest.mark.parametrize("marginal", [EmpiricalMarginal, KDEMarginal, lambda y: stats.norm(y.mean())])
 @pytest.mark.parametrize("routing", [False, True])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from uncoupled.arrays import Indices
 from uncoupled.comparisons import Comparisons
@@ -46,19 +46,28 @@ def among_rows(comparisons: Comparisons, index: pd.Index) -> tuple[Comparisons, 
             f"{comparisons.ids[:3].tolist()}, and X's index has {index[:3].tolist()}. If the ids are in a "
             "column, make it the index with set_index. In cross-validation, use fewer folds."
         )
-    if _counts_from_one(comparisons.ids, rows, index):
-        warnings.warn(
-            f"The ids run from 1 to {len(index)}, but X's index runs from 0 to {len(index) - 1}, so each "
-            "comparison may be matched to the wrong rows. Make the ids X's index with set_index.",
-            stacklevel=4,
-        )
+    if (rows < 0).any() and (mistake := _likely_mistake(comparisons.ids, rows, index)):
+        warnings.warn(mistake, stacklevel=4)
     return comparisons._with(pairs, kept, ids=None), not kept.all()
 
 
-def _counts_from_one(ids: ArrayLike, rows: Indices, index: pd.Index) -> bool:
-    if 0 in rows or (rows < 0).sum() != 1 or not index.equals(pd.RangeIndex(len(index))):
-        return False
-    return bool((find_rows(ids, index + 1) >= 0).all())
+def _likely_mistake(ids: NDArray[np.object_], rows: Indices, index: pd.Index) -> str | None:
+    """Ids outside X are normal in cross-validation. Two patterns of them are not."""
+    unknown, uncompared = pd.Index(ids[rows < 0], tupleize_cols=False), index.delete(rows[rows >= 0])
+    is_default = index.equals(pd.RangeIndex(len(index)))
+    if is_default and 0 in uncompared and find_rows(unknown, pd.Index([len(index)])).tolist() == [0]:
+        return (
+            f"The ids run from 1 to {len(index)}, but X's index runs from 0 to {len(index) - 1}, so each "
+            "comparison may be matched to the wrong rows. Make the ids X's index with set_index."
+        )
+    ours, theirs = (_as_text(names, numeric=True).str.casefold() for names in (unknown, uncompared))
+    if (alike := ours.isin(theirs)).any():
+        return (
+            f"The comparisons of {unknown[alike][0]!r} were left out, since X's index spells that id "
+            f"{uncompared[theirs == ours[alike][0]][0]!r}. Use one spelling: {alike.sum()} of the ids differ "
+            "only in letter case or zeros."
+        )
+    return None
 
 
 def _are_numbers(ids: pd.Index) -> bool:

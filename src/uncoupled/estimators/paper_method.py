@@ -2,11 +2,11 @@
 
 import warnings
 from abc import ABC, abstractmethod
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from uncoupled.arrays import Floats
@@ -61,9 +61,8 @@ class PaperMethod(UncoupledRegressor, ABC):
         among_ordinary = ordinary[comparisons.pairs].all(axis=1) & (comparisons.weights > 0)
         if not among_ordinary.any():
             return
-        other = clone(self)
+        other = copy(self)
         other._fit(np.clip(X, *fences), comparisons, self.marginal_)
-        other.marginal_ = self.marginal_
         ours, clipped = self._predict(X), other._predict(X)
         change = np.mean((ours - clipped)[ordinary] ** 2)
         judged = comparisons.select(among_ordinary)
