@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from uncoupled.estimators.risk_approximation import RiskApproximation
     from uncoupled.estimators.svm_rank import SVMRank
     from uncoupled.estimators.target_transformation import TargetTransformation
+    from uncoupled.files.comparisons import read_comparisons
     from uncoupled.marginals.base import Marginal
     from uncoupled.marginals.brackets import BracketMarginal
     from uncoupled.marginals.empirical import EmpiricalMarginal
@@ -28,6 +29,7 @@ __all__ = [
     "SVMRank",
     "TargetTransformation",
     "comparison_scorer",
+    "read_comparisons",
 ]
 
 # Loaded on first use: scikit-learn takes seconds to import, and most workflow steps do not need it.
@@ -43,6 +45,7 @@ _HOMES = {
     "SVMRank": "estimators.svm_rank",
     "TargetTransformation": "estimators.target_transformation",
     "comparison_scorer": "scoring",
+    "read_comparisons": "files.comparisons",
 }
 
 

@@ -2,6 +2,7 @@ import errno
 import os
 import shlex
 import sys
+import termios
 from pathlib import Path
 
 import choix
@@ -174,16 +175,17 @@ def test_a_failure_while_writing_keeps_the_old_output(run, truth, monkeypatch, f
 
 def test_a_terminal_gets_a_progress_bar_that_is_then_erased(run, truth, monkeypatch):
     screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
     with os.fdopen(terminal, "w") as stream, monkeypatch.context() as patch:
         patch.setenv("TERM", "xterm")
         patch.setattr(sys, "stderr", stream)
         run(LINEAR)
     drawn = b""
-    while not drawn.endswith(b"\r\x1b[K"):
+    while not drawn.endswith(b" \r"):
         drawn += os.read(screen, 4096)
     os.close(screen)
-    assert b"0% reading" in drawn
-    assert b"#-] " in drawn
+    assert b"| reading" in drawn
+    assert b" 95% |" in drawn
 
 
 def test_llmfao_agrees_with_bradley_terry(run, real_file):

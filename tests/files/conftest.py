@@ -1,6 +1,9 @@
+import warnings
+
 import pytest
 
-from uncoupled.files.table import read_table
+from uncoupled.files.errors import InputWarning
+from uncoupled.files.tables import read_table
 
 
 @pytest.fixture
@@ -13,3 +16,10 @@ def table(tmp_path):
         return read_table(path, **options)
 
     return read
+
+
+@pytest.fixture(autouse=True)
+def notes(recwarn):
+    """A function that gives the warnings so far, in one text."""
+    warnings.simplefilter("always")
+    return lambda: "\n".join(str(found.message) for found in recwarn if found.category is InputWarning)

@@ -26,7 +26,7 @@ def test_the_id_column(table, content, column):
     [
         ("age,size\n1,2\n", "--id"),
         ("id,x\na,1\nb,2\na,3\n", "line 4.*duplicate of line 2"),
-        ("id,x\na,1\n,2\n", "line 3.*id is empty"),
+        ("id,x\na,1\n,2\n", "line 3.*empty cell is no id"),
         ("id,x\na,1\nb,2\nc,3+\n", "line 4.*--categorical"),
         ("id,x\na,1\nb,1e300\n", "line 3.*too large"),
         ("id,x\na,01/02/2024\nb,03/04/2024\n", "line 2.*ambiguous"),
@@ -43,20 +43,20 @@ def test_empty_cells_and_categories(table):
     assert_array_equal(X, [[1, 0, 1, 0], [3.5, 1, 1, 0], [5, 0, 0, 1], [2, 0, 0, 1], [9, 0, 0, 0]])
 
 
-def test_new_items_get_the_same_encoding(table):
+def test_new_items_get_the_same_encoding(table, notes):
     features = Features(read_items(table(ITEMS)))
     new = table("Kind,X,id\nV,,p\nw,7,q\nrare,0,r\n", "new.csv")
     assert_array_equal(features.encode(new), [[3.5, 1, 0, 1], [7, 0, 0, 0], [0, 0, 0, 0]])
-    assert "no item has 'w'," in new.notes[0]
+    assert "no item has 'w'," in notes()
     with pytest.raises(InputError, match=r"new\.csv has no column 'kind'"):
         features.encode(table("id,x\np,1\n", "new.csv"))
 
 
-def test_useless_columns_are_left_out_with_the_reason(table):
+def test_useless_columns_are_left_out_with_the_reason(table, notes):
     items = read_items(table(",id,name,same,blank,x\n0,a,Ann,1,,1\n1,b,Bob,1,,2\n"))
     assert_array_equal(Features(items).X, [[1], [2]])
     reasons = ["no name", "no two items share", "same for every item", "empty"]
-    assert all(reason in note for reason, note in zip(reasons, items.table.notes, strict=True))
+    assert all(reason in note for reason, note in zip(reasons, notes().splitlines(), strict=True))
 
 
 def test_drop_and_categorical(table):

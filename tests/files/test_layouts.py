@@ -6,13 +6,15 @@ import pytest
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError
 from uncoupled.files.items import read_items
-from uncoupled.files.layouts import Layout, read_judgements
-from uncoupled.files.matching import match
+from uncoupled.files.layouts import Flags, read_verdicts
+from uncoupled.files.matching import combine, compared_ids, usable_pairs
 
 
 def verdicts(table, items=None, **flags):
     """Such as "x>y y=z*2"."""
-    ids, found = match(read_judgements(table, Layout(**flags)), items)
+    file = read_verdicts(table, Flags(**flags))
+    index = items.index if items else compared_ids([file])
+    ids, found = index.to_numpy(), combine([file], [usable_pairs(file, index, items)])
     return " ".join(
         f"{first}{'=' if tie else '>'}{second}" + ("" if weight == 1 else f"*{weight:g}")
         for (first, second), tie, weight in zip(ids[found.pairs], found.ties, found.weights, strict=True)
@@ -77,27 +79,27 @@ def test_nothing_is_guessed(table, content, flags, message):
         verdicts(table(content), **flags)
 
 
-def test_all_that_is_left_out_is_counted(table):
+def test_all_that_is_left_out_is_counted(table, notes):
     items = read_items(table("id\n007\nAnn\nBob\n", "items.csv"))
     rows = ["ann,Bob,left", "Bob,Bob,tie", "7,Ann,left", "Zed,Ann,right", ",Ann,left", "Ann,Bob,"]
     read = table("\n".join(["left,right,winner", *rows]))
     assert verdicts(read, items) == "Ann>Bob"
     for part in (
-        "1 row with nothing in 'winner', first at line 7",
+        "1 row with no outcome, first at line 7",
         "'ann' to 'Ann'",
         "1 comparison with an empty id, first at line 6",
         "2 comparisons with 2 unknown ids ('7', 'Zed')",
         "leading zeros",
         "1 self-pair (an item against itself), first at line 3",
     ):
-        assert part in " ".join(read.notes)
+        assert part in notes()
 
 
 @pytest.mark.parametrize(("one", "other"), [("Ann", "ANN"), ("12", "12.0"), ("007", "7")])
-def test_without_items_lookalike_ids_stay_apart_with_a_warning(table, one, other):
+def test_without_items_lookalike_ids_stay_apart_with_a_warning(table, notes, one, other):
     read = table(f"winner,loser\n{one},{other}\n")
     assert verdicts(read) == f"{one}>{other}"
-    assert "count as different items" in read.notes[0]
+    assert "count as different items" in notes()
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -117,5 +119,5 @@ def test_rankings_expand_like_a_plain_loop(table, seed):
 
 def test_a_ranking_past_the_limit_is_refused_before_it_is_expanded(table):
     read = table("item,rank\n" + "".join(f"i{k},{k}\n" for k in range(20_000)))
-    with pytest.raises(InputError, match=f"199,990,000 pairs.*{limits.RANKING_PAIRS:,}"):
+    with pytest.raises(InputError, match=f"199,990,000 pairs.*{limits.PAIRS:,}"):
         verdicts(read, rank_one="highest")

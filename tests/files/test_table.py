@@ -6,9 +6,9 @@ import pytest
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook
 
-from uncoupled.files import delimited, limits
+from uncoupled.files import limits
 from uncoupled.files.errors import InputError
-from uncoupled.files.table import read_table
+from uncoupled.files.tables import delimited, read_table
 
 CLEAN = "id,size,kind\n007,1.5,Süd\n008,,North\n010,-20,north\n"
 
@@ -33,7 +33,8 @@ def assert_clean(table):
         CLEAN.replace(",,", ",N/A,").replace("-", "−"),
         CLEAN.upper(),
         CLEAN.encode("cp1252"),
-        CLEAN.encode("utf-16-le"),
+        CLEAN.encode("utf-16"),
+        gzip.compress(CLEAN.encode("utf-16")),
         CLEAN.encode("utf-32"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Survey, 2024\n\n" + CLEAN,
@@ -46,10 +47,10 @@ def test_saved_forms_read_like_the_clean_file(table, content):
     assert_clean(table(content))
 
 
-def test_what_is_skipped_is_reported(table):
-    notes = " ".join(table("My title\n" + CLEAN + "Total,-18.5,\n").notes)
-    assert "'My title'" in notes
-    assert "line 6: skipped a row of totals" in notes
+def test_what_is_skipped_is_reported(table, notes):
+    table("My title\n" + CLEAN + "Total,-18.5,\n")
+    assert "'My title'" in notes()
+    assert "line 6: skipped a row of totals" in notes()
 
 
 def test_a_row_called_total_stays_if_it_is_no_sum(table):
@@ -120,8 +121,9 @@ def test_an_ambiguous_number_is_settled_by_the_file_or_the_user(table):
         ("x,x\n1,2\n", "two columns are called 'x'"),
         ("x,name\n1,a\nx,name\n2,b\n", "line 3: this repeats the header"),
         ("u,v\n1,2\n", "no column 'x'. Choose from 'u', 'v'"),
-        ("x,y\n1,Москва\n".encode("cp1251"), "line 2.*--encoding"),
-        (gzip.compress(b"x\n1\n"), "gzip archive"),
+        (CLEAN.encode("utf-16-le"), "UTF-16 with no byte-order mark.*--encoding"),
+        (CLEAN.encode("utf-16-be"), "UTF-16 with no byte-order mark.*--encoding"),
+        (gzip.compress(b"x\n1\n")[:-6], "damaged gzip"),
         ("<!DOCTYPE html><p>Sign in", "web page"),
         (b"PK\x03\x04 cut short", "not a workbook"),
     ],
@@ -186,10 +188,10 @@ def workbook(tmp_path):
     return tmp_path / "book.xlsx"
 
 
-def test_a_workbook(workbook):
+def test_a_workbook(workbook, notes):
     table = read_table(workbook)
     assert_clean(table)
-    assert "sheet 'Data' was read, not 'Notes', 'Other'" in table.notes[0]
+    assert "sheet 'Data' was read, not 'Notes', 'Other'" in notes()
     with pytest.raises(InputError, match="row 5, column 'kind'"):
         table.numbers("kind")
 
@@ -215,5 +217,6 @@ def test_without_the_excel_extra(workbook, monkeypatch):
         read_table(workbook)
 
 
-def test_rows_swallowed_by_stray_quotes_are_reported(table):
-    assert "line 2: a quoted cell spans" in table('id,kind\na,"big\nb,small\nc,"big\nd,small\n').notes[0]
+def test_rows_swallowed_by_stray_quotes_are_reported(table, notes):
+    table('id,kind\na,"big\nb,small\nc,"big\nd,small\n')
+    assert "line 2: a quoted cell spans" in notes()

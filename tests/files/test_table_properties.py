@@ -3,19 +3,19 @@
 import csv
 import io
 import random
+import warnings
 from contextlib import suppress
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from uncoupled.files import delimited
+from uncoupled import read_comparisons
 from uncoupled.files.distribution import read_marginal
 from uncoupled.files.errors import InputError
 from uncoupled.files.features import Features
 from uncoupled.files.items import read_items
-from uncoupled.files.layouts import Layout, read_judgements
-from uncoupled.files.matching import match
+from uncoupled.files.tables import delimited
 
 N_DAMAGED = 100
 WORDS = ["north", "São Paulo", "a,b", "c;d", 'say "hi"', "two\nlines", "=1+1", "NA", "x|y", "O'Neil"]
@@ -64,18 +64,17 @@ def use_items(table):
 
 
 def use_comparisons(table):
-    return match(read_judgements(table, Layout()), None)[1].weights
+    return read_comparisons(table.name).weights
 
 
 def use_rankings(table):
-    return match(read_judgements(table, Layout(rank_one="lowest")), None)[1].weights
+    return read_comparisons(table.name, rank_one="lowest").weights
 
 
 def use_marginal(table):
     return read_marginal(table)[0].ppf([0.01, 0.5, 0.99])
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("use", "content"),
     [
@@ -90,6 +89,7 @@ def use_marginal(table):
     ],
 )
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(table, use, content):
+    warnings.simplefilter("error", RuntimeWarning)
     pieces = [b"", b"\xff", b"\0", b"1e999", b"Total", *(bytes([c]) for c in b',;\t\n\r" -.0#:')]
     outcomes = []
     for seed in range(N_DAMAGED):

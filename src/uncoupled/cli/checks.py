@@ -5,7 +5,7 @@ from argparse import Namespace
 from importlib.util import find_spec
 from pathlib import Path
 
-from uncoupled.cli.inputs import split_sheet
+from uncoupled.cli.inputs import input_files
 from uncoupled.files.errors import InputError
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
@@ -38,16 +38,15 @@ def check_options(options: Namespace) -> None:
     if options.plot and not find_spec("matplotlib"):
         raise InputError("--plot needs matplotlib. Run pip install 'uncoupled[plot]'.")
 
-    sources = {name: getattr(options, name) for name in ("items", "comparisons", "marginal", "predict")}
-    taken = {name: Path(split_sheet(source)[0]) for name, source in sources.items() if source}
+    taken = [(name, Path(source)) for name, source in input_files(options)]
     for name in ("out", "plot"):
         if getattr(options, name) not in (None, "-"):
-            taken[name] = _check_output(getattr(options, name), taken)
+            taken.append((name, _check_output(getattr(options, name), taken)))
 
 
-def _check_output(name: str, taken: dict[str, Path]) -> Path:
+def _check_output(name: str, taken: list[tuple[str, Path]]) -> Path:
     path = Path(os.path.realpath(name))
-    for flag, other in taken.items():
+    for flag, other in taken:
         if str(path) == os.path.realpath(other) or (
             path.exists() and other.exists() and path.samefile(other)
         ):

@@ -4,11 +4,21 @@ import argparse
 from typing import Any
 
 _LAYOUTS = """\
-winner, loser          the winner has the larger target
-left, right, winner    the winner's id; or left, right or tie
-i, j, outcome          needs --outcome-codes
-a, b, wins_a, wins_b   how often each won
-judge, item, rank      needs --rank-one"""
+The winner has the larger target. These headers need no flag, except as shown:
+  winner, loser
+  left, right, winner         the winner's id; or left, right or tie
+  i, j, outcome               --outcome-codes 1 -1 0, or --grades -2 2
+  a, b, wins_a, wins_b        counts, or a 1 for the winner
+  a, b, score_a, score_b      --winning-score higher
+  a matrix of wins            --matrix-winner row
+  judge, item, rank           --rank-one highest
+  judge, oak, elm, ash        --rank-one highest; the cells are ranks
+  item, Ana, Ben              --rank-one highest; the cells are ranks
+  judge, order                --rank-one highest; a list in one cell
+  best, worst, option1, ..."""
+_SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+_BOTH: dict[str, Any] = {"metavar": ("LEFT", "RIGHT"), "nargs": 2, "default": []}
+_CONDITION: dict[str, Any] = {"metavar": "COLUMN=VALUE", "action": "append", "default": []}
 
 
 def add_input_files(parser: argparse.ArgumentParser, *, comparisons_required: bool) -> Any:
@@ -19,21 +29,27 @@ def add_input_files(parser: argparse.ArgumentParser, *, comparisons_required: bo
     add(
         "--comparisons",
         metavar="FILE",
+        **_SEVERAL,
         required=comparisons_required,
         help="which items were judged larger than which",
     )
     add("--marginal", metavar="FILE", help="the target's distribution; without it, estimates are percentiles")
+    add("--known", metavar="FILE", help="id, value: the targets of a few items that were measured")
     return group
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    several: dict[str, Any] = {"metavar": "COLUMN", "nargs": "+", "action": "extend", "default": []}
     add = parser.add_argument_group("columns of the items").add_argument
     add("--id", metavar="COLUMN", help="the ids; every other column is a feature")
-    add("--drop", **several, help="columns that are not features")
-    add("--categorical", **several, help="columns whose numbers are codes, not amounts")
+    add("--drop", metavar="COLUMN", **_SEVERAL, help="columns that are not features")
+    add("--categorical", metavar="COLUMN", **_SEVERAL, help="columns whose numbers are codes, not amounts")
 
-    add = parser.add_argument_group("columns of the comparisons", _LAYOUTS).add_argument
+    add = parser.add_argument_group("comparisons", _LAYOUTS).add_argument
+    add("--where", **_CONDITION, help="use only these rows")
+    add("--judge", metavar="COLUMN", **_SEVERAL, help="who gave the verdict or the ranking")
+    add("--weight", metavar="COLUMN", help="how many times the row counts")
+
+    add = parser.add_argument_group("columns of pairs").add_argument
     add("--winner", metavar="COLUMN", help="the item with the larger target")
     add("--loser", metavar="COLUMN", help="the item with the smaller target")
     add("--left", metavar="COLUMN", help="one item of the pair")
@@ -44,31 +60,44 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         metavar="CODE",
         nargs="+",
         default=[],
-        help="the outcomes that mean left is larger, right is larger and, optionally, a tie: 1 -1 0",
+        help="what means left, right and, optionally, a tie",
     )
-    add("--wins", metavar=("LEFT", "RIGHT"), nargs=2, default=[], help="how often each of the two was larger")
-    add("--weight", metavar="COLUMN", help="how many times the row counts")
-    add("--judge", **several, help="the columns that tell one ranking from another")
+    add("--grades", **_BOTH, help="the ends of a scale whose middle is a tie")
+    add("--wins", **_BOTH, help="how often each of the two was larger")
+    add("--scores", **_BOTH, help="the score of each")
+    add("--winning-score", choices=("higher", "lower"), help="which score goes with the larger target")
+    add("--matrix-winner", choices=("row", "column"), help="whose wins a cell counts")
+
+    add = parser.add_argument_group("columns of rankings").add_argument
+    add(
+        "--rank-one", choices=("highest", "lowest"), help="whether the first has the highest or lowest target"
+    )
     add("--item", metavar="COLUMN", help="the item that is ranked")
     add("--rank", metavar="COLUMN", help="its rank; equal ranks are ties")
-    add(
-        "--rank-one",
-        choices=("highest", "lowest"),
-        help="whether rank 1 has the highest or the lowest target",
-    )
+    add("--ranks", metavar="COLUMN", **_SEVERAL, help="a column for each item or, with --item, each judge")
+    add("--order", metavar="COLUMN", **_SEVERAL, help="a list of ids, or a column of ids for each place")
+    add("--ranked-within", metavar="COLUMN", **_SEVERAL, help="what tells one judge's rankings apart")
+    add("--best", metavar="COLUMN", help="the largest of the items shown")
+    add("--worst", metavar="COLUMN", help="the smallest")
+    add("--options", metavar="COLUMN", **_SEVERAL, help="the items shown")
 
     group = parser.add_argument_group("columns of the marginal")
     add = group.add_mutually_exclusive_group().add_argument
     add("--sample", metavar="COLUMN", help="a sample of targets, in any order")
-    add("--brackets", metavar=("LOWER", "UPPER", "COUNT"), nargs=3, default=[], help="an empty edge is open")
+    add("--brackets", metavar="COLUMN", nargs="+", default=[], help="LABEL COUNT, or LOWER UPPER COUNT")
     add(
         "--percentiles", metavar=("LEVEL", "VALUE"), nargs=2, default=[], help="the target at each percentile"
     )
-    group.add_argument(
-        "--marginal-where", metavar="COLUMN=VALUE", action="append", default=[], help="use only these rows"
-    )
+    group.add_argument("--marginal-where", **_CONDITION, help="use only these rows")
 
     add = parser.add_argument_group("where a file is ambiguous").add_argument
+    add(
+        "--no-header",
+        metavar="KIND",
+        nargs="*",
+        choices=("comparisons", "items", "marginal", "known", "predict"),
+        help="the comparisons, or files such as items, have no header: their columns are 1, 2, ...",
+    )
     add(
         "--decimal",
         choices=(".", ","),

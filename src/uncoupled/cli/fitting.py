@@ -50,6 +50,7 @@ def fit(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
 
 
 def _calibrated(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
+    assert inputs.comparisons is not None
     model = CalibratedRanking(
         regressor="auto" if options.method == "CR" else "linear",
         validity=options.validity or 1.0,
@@ -69,6 +70,7 @@ def _calibrated(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
 def _linear(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
     progress(0, "linear model")
     X, given = inputs.X, inputs.comparisons
+    assert given is not None
     model = _PAPERS[options.method]().fit(X, comparisons=given, marginal=inputs.marginal)
     own = model.predict(X)
     result = Fit((own if inputs.new_X is None else model.predict(inputs.new_X))[:, None], own, np.nan)

@@ -1,104 +1,173 @@
-"""Everything that `uncoupled estimate` reads, checked before any fitting."""
+"""Everything that a command reads, checked before any fitting."""
 
 from argparse import Namespace
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass, field, fields
 
 import numpy as np
+import pandas as pd
 
-from uncoupled.arrays import Floats
+from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons
+from uncoupled.files.comparisons import read_files
 from uncoupled.files.distribution import read_marginal
-from uncoupled.files.errors import InputError, counted, listed, shown
+from uncoupled.files.errors import InputError, collected_warnings, counted, listed, shown
 from uncoupled.files.features import Categorical, Features
 from uncoupled.files.items import Items, read_items
-from uncoupled.files.layouts import Layout, read_judgements
-from uncoupled.files.matching import match
+from uncoupled.files.known import read_known
+from uncoupled.files.layouts import Flags, Verdicts
+from uncoupled.files.matching import combine, compared_ids, look_up, usable_pairs
 from uncoupled.files.spelling import Texts
-from uncoupled.files.table import Table, read_table
+from uncoupled.files.tables import Table, read_table, split_sheet
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.brackets import BracketMarginal
 
 
 @dataclass
 class Inputs:
+    options: Namespace
     ids: Texts
     X: Floats
-    comparisons: Comparisons
+    comparisons: Comparisons | None
     marginal: Marginal
+    known: dict[int, float]  # By row.
+    n_blank: int  # The rows with no outcome.
+    blank_pairs: Indices  # Those of them that name two items.
     new_ids: Texts | None  # With new_X, the rows of --predict.
     new_X: Floats | None
     read: list[tuple[str, list[str]]]  # What was read and how: a heading and its lines.
-    notes: list[str]
+    texts: Table | None  # The items, for `column`.
+    notes: list[str] = field(default_factory=list)
 
+    def column(self, name: str) -> Texts:
+        """A column of the items, as text."""
+        if self.texts is None:
+            raise InputError(f"The column {shown(name)} must come from a file of items. Add --items.")
+        return self.texts.text(name)
 
-def split_sheet(source: str) -> tuple[str, str | None]:
-    """`book.xlsx#name` is a sheet, unless a file has that very name."""
-    for position, letter in enumerate(source):
-        if letter == "#" and Path(source[:position]).is_file() and not Path(source).exists():
-            return source[:position], source[position + 1 :]
-    return source, None
+    def rows_in(self, source: str) -> Indices:
+        """The rows of the items that another file lists. A bare list of ids needs no header."""
+        with collected_warnings() as notes:
+            table, index = _load(self.options, "", source), pd.Index(self.ids, dtype=object)
+            if len(table.columns) == 1 and table.columns[0] in index:
+                table = read_table(source, encoding=self.options.encoding, header=False)
+            listing = read_items(table, self.options.id if self.options.id in table.columns else None)
+            rows = look_up(listing.ids, index, table.name)
+            table.report(rows < 0, "whose id is not one of the items")
+        if (rows < 0).all():
+            raise InputError(
+                f"{table.name} names no item, such as {listed(self.ids[:3].tolist())}. Use their ids."
+            )
+        self.notes += notes
+        return rows[rows >= 0]
 
 
 def input_files(options: Namespace) -> list[tuple[str, str]]:
     """Each input's flag and file, without the name of any sheet."""
-    found = []
-    for flag in ("items", "comparisons", "marginal", "known", "predict"):
-        given = getattr(options, flag, None)
-        sources = [given] if isinstance(given, str) else given or []
-        found += [(flag, split_sheet(source)[0]) for source in sources]
-    return found
+    single = [(flag, getattr(options, flag, None)) for flag in ("items", "marginal", "known", "predict")]
+    given = [*single, *(("comparisons", source) for source in options.comparisons)]
+    return [(flag, split_sheet(source)[0]) for flag, source in given if source is not None]
 
 
-def read_inputs(options: Namespace) -> Inputs:
-    tables: list[Table] = []
+def read_inputs(options: Namespace, *, comparisons_required: bool = True) -> Inputs:
+    if empty := [flag for flag, source in input_files(options) if not source]:  # An unset shell variable?
+        raise InputError(f"--{empty[0]} is empty. Give it a file.")
+    with collected_warnings() as notes:
+        inputs = _read(options, comparisons_required)
+    inputs.notes = notes
+    return inputs
 
-    def load(source: str) -> Table:
-        path, sheet = split_sheet(source)
-        tables.append(read_table(path, decimal=options.decimal, encoding=options.encoding, sheet=sheet))
-        return tables[-1]
 
-    # The smallest file first, so that a mistake in it shows at once.
-    marginal: Marginal = BracketMarginal([0], [100], [1])
-    scale = ["none given, so the estimates are percentiles, from 0 to 100"]
-    if options.marginal:
-        marginal, kind = read_marginal(
-            load(options.marginal),
-            sample=options.sample,
-            brackets=options.brackets,
-            percentiles=options.percentiles,
-            where=options.marginal_where,
-        )
-        low, median, high = map(_rounded, marginal.ppf([0.05, 0.5, 0.95]))
-        scale = [f"{_source(tables[-1])}: {kind}", f"median {median}; 90% lie from {low} to {high}"]
+def _read(options: Namespace, comparisons_required: bool) -> Inputs:
+    marginal, scale = _marginal(options)  # The smallest file first, so that a mistake in it shows at once.
+    flags = Flags(**{field.name: getattr(options, field.name) for field in fields(Flags)})
+    no_header = _has_no_header(options, "comparisons")
+    files = read_files(
+        options.comparisons, flags, options.where, no_header, options.decimal, options.encoding
+    )
+    items = read_items(_load(options, "items"), options.id) if options.items else None
+    if not (items or files):
+        raise InputError("There are no items. Add --items or --comparisons.")
+    index = items.index if items else compared_ids(files, blank=not comparisons_required)
 
-    layout = Layout(**{field.name: getattr(options, field.name) for field in fields(Layout)})
-    judgements = read_judgements(load(options.comparisons), layout)
-    items = read_items(load(options.items), options.id) if options.items else None
-    ids, comparisons = match(judgements, items)
-    ties = counted(comparisons.ties.sum(), "tie")
-    compared = [
-        f"{_source(judgements.table)}: {len(comparisons):,} used, with {ties}",
-        judgements.layout,
-    ]
-    if unused := [column for column in judgements.table.columns if column not in judgements.columns]:
-        compared.append(f"columns not used: {listed(unused)}")
+    usable = [usable_pairs(file, index, items) for file in files]
+    comparisons = (
+        combine(files, usable) if comparisons_required or any(kept.any() for _, kept in usable) else None
+    )
+    compared = [line for file, (_, kept) in zip(files, usable, strict=True) for line in _account(file, kept)]
+    blank = np.vstack([np.empty((0, 2), dtype=object), *(file.blank_pairs for file in files)])
+    blank_pairs = index.get_indexer(pd.Index(blank.ravel(), dtype=object)).reshape(-1, 2)
+    n_blank = sum(file.n_blank for file in files)
+    del files, usable  # Their text takes as much memory as the features will.
 
-    X, new_ids, new_X = np.empty((len(ids), 0)), None, None
-    read = [("Items", [f"{len(ids):,}, named in the comparisons; no features"])]
+    X, new_ids, new_X = np.empty((len(index), 0)), None, None
+    read = [("Items", [f"{len(index):,}, named in the comparisons; no features"])]
     if items:
         features = Features(items, drop=options.drop, categorical=options.categorical)
         X, read = features.X, [("Items", _describe(items, features))]
-        if not features.encoders and (options.predict or not options.method.startswith("CR")):
-            needy = "--predict" if options.predict else f"--method {options.method}"
+        predict, method = getattr(options, "predict", None), getattr(options, "method", "CR")
+        if not features.encoders and (predict or not method.startswith("CR")):
+            needy = "--predict" if predict else f"--method {method}"
             raise InputError(f"{items.table.name} has no usable feature. Add some, or leave out {needy}.")
-        if options.predict:
-            new = read_items(load(options.predict), options.id)
+        if predict:
+            new = read_items(_load(options, "predict"), options.id)
             new_ids, new_X = new.ids, features.encode(new.table)
             read.append(("Predict", [f"{_source(new.table)}: {counted(len(new.ids), 'new item')}"]))
-    read += [("Comparisons", compared), ("Marginal", scale)]
-    notes = list(dict.fromkeys(note for table in tables for note in table.notes))
-    return Inputs(ids, X, comparisons, marginal, new_ids, new_X, read, notes)
+    read += [("Comparisons", compared or ["none yet"]), ("Marginal", scale)]
+    known = {}
+    if options.known:
+        known = read_known(table := _load(options, "known"), index, options.id)
+        read.append(("Known", [f"{_source(table)}: {counted(len(known), 'measured value')}"]))
+    return Inputs(
+        options,
+        index.to_numpy(),
+        X,
+        comparisons,
+        marginal,
+        known,
+        n_blank,
+        blank_pairs[(blank_pairs >= 0).all(axis=1)],
+        new_ids,
+        new_X,
+        read,
+        # Only a command that can do without comparisons asks for a column, and the table is large.
+        items.table if items and not comparisons_required else None,
+    )
+
+
+def _load(options: Namespace, flag: str, source: str | None = None) -> Table:
+    header = False if _has_no_header(options, flag) else None
+    return read_table(
+        source or getattr(options, flag), decimal=options.decimal, encoding=options.encoding, header=header
+    )
+
+
+def _has_no_header(options: Namespace, flag: str) -> bool:
+    return options.no_header is not None and flag in (options.no_header or ["comparisons"])
+
+
+def _marginal(options: Namespace) -> tuple[Marginal, list[str]]:
+    if not options.marginal:
+        return BracketMarginal([0], [100], [1]), [
+            "none given, so the estimates are percentiles, from 0 to 100"
+        ]
+    table = _load(options, "marginal")
+    marginal, kind = read_marginal(
+        table,
+        sample=options.sample,
+        brackets=options.brackets,
+        percentiles=options.percentiles,
+        where=options.marginal_where,
+    )
+    low, median, high = map(_rounded, marginal.ppf([0.05, 0.5, 0.95]))
+    return marginal, [f"{_source(table)}: {kind}", f"median {median}; 90% lie from {low} to {high}"]
+
+
+def _account(file: Verdicts, kept: np.ndarray) -> list[str]:
+    used = f"{kept.sum():,} used, with {counted(file.ties[kept].sum(), 'tie')}"
+    blank = f"; {counted(file.n_blank, 'blank row')} skipped" if file.n_blank else ""
+    lines = [f"{_source(file.source)}: {used}{blank}", file.meaning]
+    unused = [column for column in file.source.columns if column not in file.columns]
+    return [*lines, f"columns not used: {listed(unused)}"] if unused else lines
 
 
 def _source(table: Table) -> str:

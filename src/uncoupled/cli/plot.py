@@ -37,6 +37,7 @@ def draw(inputs: Inputs, fit: Fit, options: Namespace, path: Path) -> None:
         figure = Figure(figsize=(11, 9), layout="constrained")
         axes = figure.subplot_mosaic("ab;ac;ad")
         _estimates(axes["a"], inputs.ids if inputs.new_ids is None else inputs.new_ids, fit, unit)
+        assert inputs.comparisons is not None
         _agreement(axes["b"], inputs.comparisons, fit.item_estimates)
         _spread(axes["c"], inputs, fit.item_estimates, unit)
         _evidence(axes["d"], inputs.comparisons, len(inputs.ids))

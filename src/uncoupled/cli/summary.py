@@ -57,6 +57,7 @@ def cautions(inputs: Inputs, fit: Fit) -> list[str]:
 
 def _gaps(inputs: Inputs) -> list[str]:
     """Without features, only a chain of comparisons can relate two items."""
+    assert inputs.comparisons is not None
     n, pairs = len(inputs.ids), inputs.comparisons.pairs
     graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(n, n))
     sizes = np.bincount(connected_components(graph, directed=False)[1])

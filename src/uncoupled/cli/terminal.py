@@ -1,15 +1,11 @@
 """Messages and the progress bar."""
 
-import os
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
 Progress = Callable[[float, str], None]
-
-_BAR = 24
 
 
 def say(text: str, stream: TextIO) -> None:
@@ -22,17 +18,12 @@ def say(text: str, stream: TextIO) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A function of (fraction done, stage), which draws on one line of a terminal and nowhere else."""
-    stream = sys.stderr
-    if not stream.isatty() or os.environ.get("TERM") == "dumb":
-        yield lambda fraction, stage: None
-        return
+    from tqdm import tqdm
 
-    def draw(fraction: float, stage: str) -> None:
-        line = f"[{'#' * round(fraction * _BAR):-<{_BAR}}] {fraction:4.0%} {stage}"
-        columns = os.get_terminal_size(stream.fileno()).columns or 80
-        print(f"\r{line[: columns - 1]}\x1b[K", end="", file=stream, flush=True)
+    with tqdm(total=1, bar_format="{percentage:3.0f}% |{bar:24}| {desc}", disable=None, leave=False) as bar:
 
-    try:
+        def draw(fraction: float, stage: str) -> None:
+            bar.n = fraction
+            bar.set_description_str(stage)
+
         yield draw
-    finally:
-        print("\r\x1b[K", end="", file=stream, flush=True)

@@ -1,1 +1,1 @@
-"""Reading what users bring: one table reader, and a file for each thing that a table can hold."""
+"""Reading users' files in two steps: `tables` turns a file into a table, and the rest give it a meaning."""

@@ -10,10 +10,10 @@ import pandas as pd
 from uncoupled.arrays import Floats
 from uncoupled.files import limits
 from uncoupled.files.dates import is_dates, read_dates
-from uncoupled.files.errors import InputError, listed, shown
+from uncoupled.files.errors import InputError, listed, shown, warn
 from uncoupled.files.items import Items
 from uncoupled.files.spelling import MISSING, Texts, each, fold
-from uncoupled.files.table import Table
+from uncoupled.files.tables import Table
 
 MAX_MAGNITUDE = 1e100  # Squares and their sums must stay finite.
 
@@ -55,7 +55,7 @@ class Categorical:
         out[np.flatnonzero(codes >= 0), codes[codes >= 0]] = 1
         rare = values[codes < 0]
         if len(new := pd.unique(rare[self.seen.get_indexer(rare) < 0])):
-            table.notes.append(
+            warn(
                 f"{table.name}, column {shown(self.column)}: no item has {listed(new.tolist(), 3)}, "
                 "so such rows count as having none of the known categories."
             )
@@ -74,7 +74,7 @@ class Features:
             if column not in skipped:
                 learnt = _learn(table, column, column in forced)
                 if isinstance(learnt, str):
-                    table.notes.append(f"{table.name}: column {shown(column)} is not used: {learnt}.")
+                    warn(f"{table.name}: column {shown(column)} is not used: {learnt}.")
                 else:
                     self.encoders.append(learnt[0])
                     columns.append(learnt[1])
@@ -127,9 +127,7 @@ def _numbers(table: Table, column: str) -> Floats:
         values = table.numbers(column)
     except InputError as error:
         raise InputError(f"{error} If the column holds categories, name it with --categorical.") from None
-    if (huge := np.abs(values) > MAX_MAGNITUDE).any():
-        row = int(np.argmax(huge))
-        raise table.error(row, column, f"{values[row]:g} is too large. Empty the cell, or change the unit.")
+    table.refuse(np.abs(values) > MAX_MAGNITUDE, column, "is too large. Empty the cell, or change the unit.")
     return values
 
 

@@ -3,13 +3,11 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from uncoupled.files.errors import InputError, listed, shown
-from uncoupled.files.names import named
+from uncoupled.files.errors import InputError, listed
 from uncoupled.files.spelling import Texts
-from uncoupled.files.table import Table
+from uncoupled.files.tables import Table
 
 # A name such as household_id, householdId or "Household ID", but not valid or acid.
 _ID_SUFFIX = re.compile(r".*(?:[\W_](?i:id)|[a-z]I[dD])")
@@ -26,19 +24,17 @@ class Items:
 def read_items(table: Table, id_column: str | None = None) -> Items:
     column = table.find(id_column) if id_column else _find_id_column(table)
     ids = table.text(column)
-    if (empty := ids == "").any():
-        raise table.error(int(np.argmax(empty)), column, "the id is empty. Fill it in, or delete the row.")
+    table.refuse(ids == "", column, "is no id. Fill it in, or delete the row.")
     index = pd.Index(ids, dtype=object)
     if not index.is_unique:
-        row = int(np.argmax(index.duplicated()))
-        first = table.place(int(np.argmax(ids == ids[row])))
+        first = table.place(ids == ids[index.duplicated()][0])
         cure = "Give each item one row, or name the id column with --id."
-        raise table.error(row, column, f"the id {shown(ids[row])} is a duplicate of {first}. {cure}")
+        table.refuse(index.duplicated(), column, f"is a duplicate of {first}. {cure}")
     return Items(table, column, ids, index)
 
 
 def _find_id_column(table: Table) -> str:
-    if column := named(table, "--id", "id", "itemid", "item|identifier"):
+    if column := table.named("--id", "id", "itemid", "item|identifier"):
         return column
     suffixed = [column for column in table.columns if _ID_SUFFIX.fullmatch(column)]
     if len(unique := [c for c in suffixed if len(set(table.text(c))) == len(table)]) == 1:

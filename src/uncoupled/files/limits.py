@@ -3,14 +3,24 @@
 from uncoupled.files.errors import InputError
 
 BYTES = 2**31
+GZIP_BYTES = 2**29  # Once unpacked.
+JSON_BYTES = 2**28
+JSON_VALUES = 20_000_000
 ROWS = 10_000_000
 COLUMNS = 5_000  # In a file, and among the features once categories are columns.
-SHEET_CELLS = 50_000_000
+TEXT_CELLS = 500_000_000
+CELLS = 50_000_000  # In a sheet, JSON or Parquet, whose empty cells take no room in the file.
 CATEGORIES = 1_000
 FEATURE_CELLS = 500_000_000
-RANKING_PAIRS = 10_000_000
+PAIRS = 10_000_000  # That the rankings or the matrix of one file expand to.
 
 
 def check(count: int, limit: int, where: object, what: str, cure: str) -> None:
     if count > limit:
         raise InputError(f"{where}: {count:,} {what}, but the limit is {limit:,}. {cure}")
+
+
+def check_shape(rows: int, columns: int, most_cells: int, where: object) -> None:
+    check(rows, ROWS, where, "rows", "Use a random sample of them.")
+    check(columns, COLUMNS, where, "columns", "Remove those that are not needed.")
+    check(rows * columns, most_cells, where, "cells", "Delete stray cells, and columns that are not needed.")

@@ -1,52 +1,115 @@
-"""From comparisons by id to comparisons by row, with an account of all that is left out."""
+"""From verdicts by id to comparisons by row, with an account of all that is left out."""
 
 import re
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from uncoupled.arrays import Indices
 from uncoupled.comparisons import Comparisons
-from uncoupled.files.errors import InputError, counted, listed, shown
+from uncoupled.files.errors import InputError, counted, listed, shown, warn
 from uncoupled.files.items import Items
-from uncoupled.files.judgements import Judgements
+from uncoupled.files.layouts import Verdicts
 from uncoupled.files.spelling import Texts, fold
+from uncoupled.files.tables.table import Mask
+
+NO_JUDGE = "(unnamed)"
 
 
-def match(judgements: Judgements, items: Items | None) -> tuple[Texts, Comparisons]:
-    """The ids of the items, which without a table of them are those compared, and the comparisons."""
-    table, named = judgements.table, judgements.ids
-    if items is None:
-        ids, positions = named[named != ""], np.where(named != "", np.cumsum(named != "") - 1, -1)
-        _note_lookalikes(judgements)
-    else:
-        ids, positions = items.ids, _look_up(judgements, items)
-    pairs = positions[judgements.pairs]
+def compared_ids(files: list[Verdicts], *, blank: bool = False) -> pd.Index:
+    """The items, where there is no table of them: those compared and, if `blank`, those in blank rows."""
+    named = [file.ids for file in files] + [file.blank_pairs.ravel() for file in files if blank]
+    ids = pd.Index(np.concatenate([[""], *named], dtype=object), dtype=object).unique()[1:]
+    seen: dict[str, str] = {}
+    # Ids may well differ only in letter case, so with no table of items to go by they are kept apart.
+    for identifier in ids:
+        if (other := seen.setdefault(_loose(identifier).lstrip("0") or identifier, identifier)) != identifier:
+            name = next(
+                file.source.name for file in files if identifier in file.ids or identifier in file.blank_pairs
+            )
+            cure = "If they are one, use one spelling and letter case."
+            warn(f"{name}: {shown(other)} and {shown(identifier)} count as different items. {cure}")
+            break
+    return ids
+
+
+def look_up(named: Texts, ids: pd.Index, where: str) -> Indices:
+    """The position of each in `ids`, or -1. One that is spelled in another way is matched, with a warning."""
+    positions = ids.get_indexer(pd.Index(named, dtype=object))
+    if len(missing := np.flatnonzero((positions < 0) & (named != ""))):
+        loose = pd.Series(range(len(ids)), index=pd.Index(map(_loose, ids), dtype=object))
+        loose = loose[~loose.index.duplicated(keep=False)]
+        positions[missing] = loose.reindex(list(map(_loose, named[missing])), fill_value=-1)
+        if len(found := missing[positions[missing] >= 0]):
+            example = f"{shown(named[found[0]])} to {shown(ids[positions[found[0]]])}"
+            warn(f"{where}: matched {counted(len(found), 'id')} spelled in another way, such as {example}.")
+    return positions
+
+
+def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[Indices, Mask]:
+    """Each verdict's positions in `ids`, and which verdicts can be used. Only a blank file may have none."""
+    name, positions = file.source.name, look_up(file.ids, ids, file.source.name)
+    pairs = positions[file.pairs]
     kept, reasons = np.ones(len(pairs), dtype=bool), []
 
-    def leave_out(which: NDArray[np.bool_], kind: str, why: str = "") -> None:
+    def leave_out(which: Mask, kind: str, why: str, hint: str = "") -> None:
         if (which := which & kept).any():
-            first = table.place(int(judgements.rows[which].min()))
-            reasons.append(f"{counted(which.sum(), kind)}{why}, first at {first}")
+            reasons.append(f"{counted(which.sum(), kind)} {why}, first at {file.source.place(which)}{hint}")
             kept[which] = False
 
-    empty = (named == "")[judgements.pairs]
-    leave_out(empty[:, 0] | empty[:, 1], "comparison", " with an empty id")
-    if items is not None and len(unknown := named[(positions < 0) & (named != "")]):
-        why = f" with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)})"
-        leave_out((pairs[:, 0] < 0) | (pairs[:, 1] < 0), "comparison", f"{why} not in {items.table.name}")
-        if reasons:
-            reasons[-1] += _lost_zeros(unknown, items)
-    leave_out(pairs[:, 0] == pairs[:, 1], "self-pair", " (an item against itself)")
-    leave_out(judgements.weights == 0, "comparison", " of weight zero")
-    if not kept.any():
+    leave_out((file.ids == "")[file.pairs].sum(axis=1) > 0, "comparison", "with an empty id")
+    if items and len(unknown := file.ids[(positions < 0) & (file.ids != "")]):
+        why = f"with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)})"
+        why += f" not in {items.table.name}"
+        leave_out((pairs < 0).any(axis=1), "comparison", why, _lost_zeros(unknown, items.ids))
+    leave_out(pairs[:, 0] == pairs[:, 1], "self-pair", "(an item against itself)")
+    leave_out(file.weights == 0, "comparison", "of weight zero")
+    if not kept.any() and (len(pairs) or not file.n_blank):
         found = "; ".join(reasons) or "no row compares two items"
         cure = f"Use the ids in column {shown(items.id_column)}, or name another with --id." if items else ""
-        raise InputError(f"{table.name} has no usable comparison: {found}. {cure or 'Add some.'}")
-    table.notes += [f"{table.name}: left out {reason}." for reason in reasons]
-    return ids, Comparisons(pairs[kept], ties=judgements.ties[kept], weights=judgements.weights[kept])
+        raise InputError(f"{name} has no usable comparison: {found}. {cure or 'Add some.'}")
+    for reason in reasons:
+        warn(f"{name}: left out {reason}.")
+    return pairs, kept
+
+
+def combine(
+    files: list[Verdicts], usable: list[tuple[Indices, Mask]], ids: pd.Index | None = None
+) -> Comparisons:
+    """The comparisons of all the files. Sides are known only if every file has them."""
+    parts = [(file, pairs, kept) for file, (pairs, kept) in zip(files, usable, strict=True) if kept.any()]
+    if not parts:
+        names = ", ".join(file.source.name for file in files)
+        raise InputError(
+            f"{names}: there is no usable comparison, since every outcome is blank. Fill some in."
+        )
+    files, kept = [part[0] for part in parts], np.concatenate([part[2] for part in parts])
+
+    def joined(name: str, default: object = None) -> np.ndarray:
+        columns = [(getattr(file, name), len(file.pairs)) for file in files]
+        return np.concatenate([np.full(n, default) if column is None else column for column, n in columns])[
+            kept
+        ]
+
+    judges = rankings = None
+    if any(file.judges is not None for file in files):
+        codes, names = pd.factorize(joined("judges", ""))
+        spellings: dict[str, str] = {"": NO_JUDGE}  # The first spelling stands for the others.
+        judges = np.array([spellings.setdefault(fold(name), name) for name in names], dtype=object)[codes]
+    if any(file.rankings is not None for file in files):
+        # A pair that comes from no ranking is one of its own.
+        own = [np.arange(len(file.pairs)) if file.rankings is None else file.rankings for file in files]
+        rankings = pd.factorize(np.concatenate([r * len(files) + k for k, r in enumerate(own)])[kept])[0]
+    return Comparisons(
+        np.concatenate([part[1] for part in parts])[kept],
+        ties=joined("ties"),
+        weights=joined("weights"),
+        judges=judges,
+        rankings=rankings,
+        left_won=joined("left_won") if all(file.left_won is not None for file in files) else None,
+        ids=ids,
+    )
 
 
 def _loose(identifier: str) -> str:
@@ -57,35 +120,8 @@ def _loose(identifier: str) -> str:
     return folded
 
 
-def _look_up(judgements: Judgements, items: Items) -> Indices:
-    named = judgements.ids
-    positions = items.index.get_indexer(pd.Index(named, dtype=object))
-    if len(missing := np.flatnonzero((positions < 0) & (named != ""))):
-        loose = pd.Series(range(len(items.ids)), index=pd.Index(map(_loose, items.ids), dtype=object))
-        loose = loose[~loose.index.duplicated(keep=False)]
-        positions[missing] = loose.reindex(list(map(_loose, named[missing])), fill_value=-1)
-        if len(found := missing[positions[missing] >= 0]):
-            judgements.table.notes.append(
-                f"{judgements.table.name}: matched {counted(len(found), 'id')} spelled in another way, "
-                f"such as {shown(named[found[0]])} to {shown(items.ids[positions[found[0]]])}."
-            )
-    return positions
-
-
-def _note_lookalikes(judgements: Judgements) -> None:
-    """Ids may well differ only in letter case, so with no table of items to go by they are kept apart."""
-    seen: dict[str, str] = {}
-    for identifier in judgements.ids:
-        if (other := seen.setdefault(_loose(identifier).lstrip("0") or identifier, identifier)) != identifier:
-            judgements.table.notes.append(
-                f"{judgements.table.name}: {shown(other)} and {shown(identifier)} count as different items. "
-                "If they are one, use one spelling and letter case."
-            )
-            return
-
-
-def _lost_zeros(unknown: Texts, items: Items) -> str:
+def _lost_zeros(unknown: Texts, ids: Texts) -> str:
     bare = {identifier.lstrip("0") for identifier in unknown if identifier.isdecimal()}
-    if bare and (known := next((i for i in items.ids if i.lstrip("0") in bare), None)):
+    if bare and (known := next((i for i in ids if i.lstrip("0") in bare), None)):
         return f". The items have {shown(known)}: a spreadsheet may have removed leading zeros"
     return ""

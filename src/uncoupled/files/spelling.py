@@ -18,10 +18,17 @@ FORMULA = re.compile(r"'*(?!-\d+(\.\d+)?$)[=+@\t\r-]")
 
 
 def tidy(text: str) -> str:
-    """Without stray spaces or invisible marks, and with one form for each accented letter."""
-    if text.isascii() and "\x1b" not in text:
-        return text.strip()
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
+    """Without stray spaces, invisible marks or the apostrophe before a formula; one form for each accent."""
+    if not text.isascii() or "\x1b" in text:
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    text = text.strip()
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
+def tidy_all(texts: Texts) -> Texts:
+    joined = "".join(texts)
+    plain = joined.isascii() and "\x1b" not in joined and "'" not in joined
+    return np.fromiter(map(str.strip if plain else tidy, texts), object, len(texts))
 
 
 def fold(text: str) -> str:
@@ -39,3 +46,7 @@ def each(function: Callable[[str], Any], texts: Texts, dtype: type = object) -> 
     """Map a column through `function`, which is called once for each distinct text."""
     codes, distinct = pd.factorize(texts)
     return np.array([function(text) for text in distinct], dtype=dtype)[codes]
+
+
+def are_missing(texts: Texts) -> NDArray[np.bool_]:
+    return each(lambda text: fold(text) in MISSING, texts, bool)

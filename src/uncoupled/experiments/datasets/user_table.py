@@ -8,13 +8,20 @@ from pathlib import Path
 import pandas as pd
 
 from uncoupled.experiments.common import Config, WorkflowProblem
-from uncoupled.files.errors import InputError
-from uncoupled.files.table import read_table
+from uncoupled.files.errors import InputError, collected_warnings
+from uncoupled.files.tables import read_table
 
 
 def read_user_table(name: str, dataset: Config, path: Path) -> tuple[pd.DataFrame, Config]:
     """The wanted columns; and the target and one-hot columns, as the file spells them."""
-    key = f"datasets.{name}"
+    with collected_warnings() as notes:
+        found = _read(f"datasets.{name}", dataset, path)
+    for note in notes:
+        logging.getLogger(__name__).info(note)
+    return found
+
+
+def _read(key: str, dataset: Config, path: Path) -> tuple[pd.DataFrame, Config]:
     with _blaming(key):
         table = read_table(
             path, **{option: dataset.get(option) for option in ("decimal", "encoding", "sheet")}
@@ -36,8 +43,6 @@ def read_user_table(name: str, dataset: Config, path: Path) -> tuple[pd.DataFram
             )
             with _blaming(f"{key}.target" if column == target else key, cure):
                 columns[column] = table.categories(column) if column in one_hot else table.numbers(column)
-    for note in table.notes:
-        logging.getLogger(__name__).info(note)
     return pd.DataFrame(columns), {"target": target, "one_hot": one_hot}
 
 

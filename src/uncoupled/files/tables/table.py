@@ -1,0 +1,222 @@
+"""Named columns, each of which can be read as text or as numbers."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.files.errors import InputError, MismatchError, counted, listed, shown, warn
+from uncoupled.files.numerals import CURRENCIES, is_number, parse, usual_decimal
+from uncoupled.files.spelling import MISSING, Texts, each, fold, keyword
+
+MAX_COUNT = 1e12
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Column:
+    text: Callable[[], Texts]  # Called only if needed: the text of a million numbers is dear.
+    stored: Floats | None = None  # The cells that are already numbers, and NaN for the others.
+    all_stored: bool = False  # Whether those others are all missing values.
+
+
+@dataclass(frozen=True)
+class Table:
+    """Some rows of a file. A table never changes: `select` makes another."""
+
+    name: str
+    format: str
+    cells: dict[str, Column]
+    unnamed: list[str]  # The columns whose names were made up, such as "column 3".
+    rows: Indices  # Which of the cells belong to this table.
+    lines: Indices  # Where each cell is in the file, counted in `unit`.
+    unit: str = "row"
+    separator: str | None = None
+    decimal: str | None = None  # The user's decimal mark, for the columns that do not show theirs.
+    stored_decimal: str | None = None  # The mark with which the stored numbers were written, if any.
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells)
+
+    def find(self, name: str) -> str:
+        """The column called `name`, whatever its letter case and spacing. "3" finds an unnamed third one."""
+        if name in self.cells:
+            return name
+        matches = [c for c in self.cells if fold(c) in (fold(str(name)), f"column {name}")]
+        if len(matches) != 1:
+            hint = " If the file has no header, add --no-header." if str(name).isdecimal() else ""
+            choices = listed(self.columns, 40)
+            raise MismatchError(f"{self.name} has no column {shown(name)}. Choose from {choices}.{hint}")
+        return matches[0]
+
+    def find_all(self, *names: str) -> list[str]:
+        """Columns that each play another part. In a name, * stands for any text."""
+        found = []
+        for name in names:
+            wild = "*" in name and name not in self.cells
+            pattern = fold(name).replace("[", "[[]")
+            found += [c for c in self.cells if wild and fnmatchcase(fold(c), pattern)] or [self.find(name)]
+        if len(set(found)) < len(found):
+            raise InputError(
+                f"{self.name}: one column is named for two parts ({listed(found)}). Use each once."
+            )
+        return found
+
+    def matching(self, pattern: str) -> list[str]:
+        """The columns whose names match, in lower case and without spaces or punctuation."""
+        return [column for column in self.cells if re.fullmatch(pattern, keyword(column))]
+
+    def named(self, flag: str, *patterns: str) -> str | None:
+        """The column that matches the first pattern that any does. If several do, the user must choose."""
+        columns = next(filter(None, map(self.matching, patterns)), [])
+        if len(columns) > 1:
+            raise InputError(f"{self.name}: {listed(columns)} could play the same part. Choose with {flag}.")
+        return columns[0] if columns else None
+
+    def select(self, rows: Mask | Indices | slice) -> Self:
+        return replace(self, rows=self.rows[rows])
+
+    def where(self, conditions: Sequence[str]) -> Self:
+        """The rows that meet every COLUMN=VALUE. Several values for one column are alternatives."""
+        wanted: dict[str, list[str]] = {}
+        for name, equals, value in (condition.partition("=") for condition in conditions):
+            if not equals:
+                raise InputError(f"Write a condition on the rows as COLUMN=VALUE, not {shown(name)}.")
+            wanted.setdefault(self.find(name), []).append(value)
+        table = self
+        for column, values in wanted.items():
+            matches = [each(fold, table.text(column)) == fold(value) for value in values]
+            for value, match in zip(values, matches, strict=True):
+                if not match.any():
+                    choices = listed(pd.unique(table.text(column)).tolist(), 5)
+                    raise InputError(
+                        f"{self.name}: no {shown(column)} is {shown(value)}. Choose from {choices}."
+                    )
+            table = table.select(np.logical_or.reduce(matches))
+        return table
+
+    def without(self, rows: Mask, why: str) -> Self:
+        self.report(rows, why)
+        return self.select(~rows)
+
+    def report(self, left_out: Mask, why: str) -> None:
+        if left_out.any():
+            rows = counted(left_out.sum(), "row")
+            warn(f"{self.name}: left out {rows} {why}, first at {self.place(left_out)}.")
+
+    def place(self, row: int | Mask) -> str:
+        """Such as "line 7", for a row or for the first that a mask picks."""
+        return f"{self.unit} {np.ravel(self.lines[self.rows[row]])[0]}"
+
+    def refuse(self, faulty: Mask, column: str, problem: str) -> None:
+        """If any cell is faulty, raise an error that shows the first one and then `problem`."""
+        if faulty.any():
+            cell = self.text(column)[np.argmax(faulty)]
+            subject = shown(cell) if cell else "an empty cell"
+            raise InputError(
+                f"{self.name}, {self.place(faulty)}, column {shown(column)}: {subject} {problem}"
+            )
+
+    def text(self, column: str) -> Texts:
+        """The cells as written, without stray spaces; "" where empty."""
+        return self.cells[self.find(column)].text()[self.rows]
+
+    def filled(self, column: str) -> Mask:
+        cells = self.cells[self.find(column)]
+        return ~np.isnan(self._stored(column)[0]) if cells.all_stored else self.text(column) != ""
+
+    def categories(self, column: str) -> Texts:
+        """The cells in one spelling and in lower case; None where empty."""
+        return each(lambda text: fold(text) or None, self.text(column))
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether at least half of the values are numbers. If so, `numbers` names any that is not."""
+        spread = self.select(slice(None, None, 1 + len(self) // 2000))
+        stored, written = spread._stored(column)
+        texts = (
+            [text for text in spread.text(column)[written] if fold(text) not in MISSING]
+            if written.any()
+            else []
+        )
+        return 2 * sum(map(is_number, texts)) + np.isfinite(stored).sum() >= len(texts)
+
+    def numbers(self, column: str, *, missing: Collection[str] = ()) -> Floats:
+        """The cells as finite numbers, and NaN where a value is missing or is one of these words."""
+        values, written = self._stored(column)
+        if written.any():
+            values[written] = self.select(written)._parse(column, missing)
+        return values
+
+    def complete(self, column: str) -> Floats:
+        values = self.numbers(column)
+        self.refuse(np.isnan(values), column, "is no value. Fill it in, or remove it.")
+        return values
+
+    def counts(self, column: str) -> Floats:
+        counts = self.numbers(column)
+        faulty = ~((counts >= 0) & (counts <= MAX_COUNT))
+        self.refuse(faulty, column, f"is not a count. Write a number from 0 to {MAX_COUNT:g}.")
+        return counts
+
+    def _stored(self, column: str) -> tuple[Floats, Mask]:
+        """The numbers that need no parsing, and which cells do."""
+        cells = self.cells[self.find(column)]
+        values = np.full(len(self), np.nan) if cells.stored is None else cells.stored[self.rows]
+        return values, np.isnan(values) & (not cells.all_stored)
+
+    def _parse(self, column: str, missing: Collection[str]) -> Floats:
+        codes, texts = pd.factorize(self.text(column))
+
+        def refuse(test: Callable[[str], Any], among: Texts, problem: str) -> None:
+            if (odd := next(filter(test, among), None)) is not None:
+                self.refuse(self.text(column) == odd, column, problem)
+
+        joined = "".join(texts)
+        if re.fullmatch(r"[-\d]*", joined):  # Whole numbers, faster.
+            with suppress(ValueError):
+                if not np.isinf(whole := np.where(texts == "", "nan", texts).astype(float)).any():
+                    return whole[codes]
+        if len(signs := [sign for sign in CURRENCIES if sign in joined]) > 1:
+            refuse(lambda text: signs[1] in text, texts, f"is not in {signs[0]}. Use one currency.")
+        mark = usual_decimal(texts) or self.decimal
+        if not mark and (doubtful := next((t for t in texts if re.search("[.,]", t) and is_number(t)), "")):
+            mark = self._file_decimal or self._assumed_decimal(doubtful, column)
+        values = np.array([parse(text, mark or ".") for text in texts])
+        unread = texts[np.isnan(values)]
+        refuse(is_number, unread, f"does not fit the decimal mark {mark!r}. Write all numbers the same way.")
+        cure = "Correct it, empty the cell, or delete the row."
+        words = {*MISSING, *missing}
+        refuse(lambda text: fold(text) not in words, unread, f"is not a finite number. {cure}")
+        return values[codes]
+
+    @cached_property
+    def _file_decimal(self) -> str | None:
+        """The decimal mark of the columns that show theirs, if they agree."""
+        whole = replace(self, rows=np.arange(len(self.lines)))
+        written = [c for c, cells in self.cells.items() if not cells.all_stored and whole.is_numeric(c)]
+        marks = {usual_decimal(whole.text(c)[whole._stored(c)[1]]) for c in written}
+        marks = (marks | {self.stored_decimal}) - {None}
+        return marks.pop() if len(marks) == 1 else None
+
+    def _assumed_decimal(self, text: str, column: str) -> str:
+        """For 1.234 or 1,234 with nothing else to go by. Where commas separate cells, a point is decimal."""
+        if "," in text or self.separator in (";", None):
+            readings = f"{parse(text, '.'):g} or {parse(text, ','):g}"
+            cure = "Name the decimal mark (--decimal . or --decimal ,)."
+            self.refuse(self.text(column) == text, column, f"is ambiguous: it may be {readings}. {cure}")
+        if self.separator != ",":
+            cure = "If it separates thousands, use --decimal ,"
+            warn(f"{self.name}: the point in {shown(text)} was read as a decimal point. {cure}")
+        return "."
