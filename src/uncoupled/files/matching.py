@@ -58,7 +58,7 @@ def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[In
             reasons.append(f"{counted(which.sum(), kind)} {why}, first at {file.source.place(which)}{hint}")
             kept[which] = False
 
-    leave_out((file.ids == "")[file.pairs].sum(axis=1) > 0, "comparison", "with an empty id")
+    leave_out(np.logical_or(*(file.ids == "")[file.pairs.T]), "comparison", "with an empty id")
     if items and len(unknown := file.ids[(positions < 0) & (file.ids != "")]):
         why = f"with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)})"
         why += f" not in {items.table.name}"
