@@ -1,8 +1,19 @@
+from pathlib import Path
+
 from snakemake.utils import min_version
 
 min_version("9.27")
 
+ROOT = Path(workflow.snakefile).resolve().parent
 
+
+configfile: ROOT / "config/config.yaml"
+
+
+report: "workflow/report/workflow.rst"
+
+
+include: "workflow/rules/workarounds.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/fit.smk"
@@ -10,24 +21,34 @@ include: "workflow/rules/present.smk"
 include: "workflow/rules/publish.smk"
 
 
-report: "workflow/report/workflow.rst"
-
-
 rule all:
     default_target: True
     input:
-        STATUSES,
         rules.report.output,
-        result_files(full=False),
+        result_files(CATALOG.scope(full=False)),
     localrule: True
 
 
 rule full:
     input:
-        STATUSES,
-        rules.full_report.output,
-        result_files(full=True),
+        rules.report.output,
+        result_files(CATALOG.scope(full=True)),
     localrule: True
+
+
+# Each experiment and each table is a target by its name.
+for target in CATALOG.tables:
+
+    rule:
+        name:
+            target
+        input:
+            result_files(CATALOG.belonging_to(target)),
+        localrule: True
+
+
+onstart:
+    shorten_output(logger)
 
 
 onsuccess:

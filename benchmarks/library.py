@@ -18,8 +18,8 @@ from sklearn.neighbors import KernelDensity
 
 from uncoupled import RiskApproximation, TargetTransformation
 from uncoupled.arrays import Floats, Indices
-from uncoupled.experiments import synthetic
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol import synthetic
+from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.marginals.bandwidth import N_FOLDS, choose_bandwidth, shuffled_subsample
 
 N, D, NOISE = 10**6, 20, 0.1

@@ -9,11 +9,27 @@ only_methods: []
 
 seeds: 30
 test_share: 0.2
-n_pairs: 5000
-flip: 0.0
 bandwidths: {low: 0.1, high: 20, count: 10}
+n_targets: null  # The marginal comes from all training targets.
+
+# Which pairs are compared: random, rounds (per_item), close (window) or groups (groups).
+n_pairs: 5000
+pairing: random
+per_item: null
+window: 0.1
+groups: 10
+
+# The judges are exact until one of these is set.
+flip: 0.0
+blur: 0.0
+tie_gap: 0.0
+shared_error: 0.0
+judge: null
+
+metrics: [mse]
 coverage: 0.9
 significance: 0.05
+ranks: {experiment: beyond, reference: ""}
 
 # A cell replicates if it is this close to the printed mean; `verify` allows a far smaller difference.
 replication_tolerance: 0.05
@@ -22,30 +38,127 @@ verify_tolerance: 0.001
 download: {timeout: 8, attempts: 3}
 blocks: {seconds: 45, max: 20}
 
+# An experiment's methods are those that it lists, and those that list it.
 experiments:
-  table1: {}
-  replication: {}
+  replay:
+    section: &benchmark The benchmark
+    title: The printed Table 1, replayed
+    caption: Mean (sd) of the test MSE, as printed and as computed again with the authors' draws and faults.
+    study: uncoupled.experiments.studies.replay
+    data: paper
+    methods: [LR, SVMRank, RA, TT]
+    cost: 0.4
+    figure: false
+  table1:
+    section: *benchmark
+    title: "Table 1: The methods as the paper describes them"
+    figure: table1_seeds
+  replication:
+    section: *benchmark
+    title: Our Table 1 beside the printed one
+    caption: Mean (sd) of the test MSE. A variant stands beside its base method's printed figure.
+    table: uncoupled.experiments.tables.replication.cells
+    figure: false
   pairs:
+    section: *benchmark
+    title: Error against the number of comparisons
     max_seeds: 10
     vary: {n_pairs: &doubling [20, 40, 80, 160, 320, 640, 1280, 2560, 5120, 10240]}
-  beyond: {}
+
+  synthetic:
+    default: false
+    section: Synthetic data
+    title: Learning curves on generated data
+    caption: The marginal is exact. RA's line is exact for a uniform target only.
+    data: synthetic
+    vary: {n_pairs: *doubling}
+  ecdf:
+    default: false
+    section: &sample Only a sample of targets
+    title: The empirical CDF in place of the KDE
+    figure: false
+  targets:
+    default: false
+    section: *sample
+    title: Error against the size of the target sample
+    caption: Half of the training rows are unlabeled, and the sample comes from the other half.
+    vary: {n_targets: [10, 20, 40, 80, 160, 320, 640, 1280]}
+
+  beyond:
+    default: false
+    section: &beyond Beyond the paper
+    title: Calibrated ranking beside the other methods
+    caption: >-
+      The splits and pairs are Table 1's. CR's constants were chosen on synthetic data and on other seeds of
+      these same datasets.
+    figure: beyond_seeds
   stress:
+    default: false
+    section: *beyond
+    title: Harder settings
+    caption: >-
+      A share of the verdicts is flipped (flip), the comparisons are few (n_pairs), or each item is compared
+      only once (per_item).
     vary: {flip: [0.2], n_pairs: [100], per_item: [1]}
+    figure: false
   beyond_pairs:
-    max_seeds: 3
+    default: false
+    section: *beyond
+    title: CR against the number of comparisons
+    max_seeds: 10
     vary: {n_pairs: [20, 80, 320, 1280, 5120, 10240]}
   flips:
-    max_seeds: 3
+    default: false
+    section: *beyond
+    title: Error against the share of flipped comparisons
+    caption: Flips shrink RA and TT toward the mean, whereas CR estimates their share.
+    max_seeds: 10
     vary: {flip: [0.0, 0.1, 0.2, 0.3]}
   privacy:
-    max_seeds: 3
+    default: false
+    section: *beyond
+    title: What comparisons give away
+    caption: >-
+      The leak is the share of the variance of the training items' own targets that comparisons, features and
+      marginal recover. The own leak is that less the R² on unseen rows. Items that are compared often are not
+      private.
+    max_seeds: 10
     vary: {per_item: [1, 2, 4, 8, 32]}
-  ecdf: {}
-  targets:
-    vary: {n_targets: [10, 20, 40, 80, 160, 320, 640, 1280]}
-  deviations: {}
-  synthetic:
-    vary: {n_pairs: *doubling}
+    metrics: [leak, own_leak]
+  robustness:
+    default: false
+    section: &surveys Off the protocol
+    title: Robustness of calibrated ranking
+    caption: >-
+      Simulated surveys that depart from the benchmark's protocol: how far CR's reported accuracy exceeds that
+      on fresh items, the coverage of its intervals, and its error against simpler fits.
+    study: uncoupled.experiments.studies.robustness
+    data: scenarios
+    methods: [CR, CR-linear]
+    max_seeds: 10
+    params: {n_items: 300, n_fresh: 1000, n_known: 30}
+    cost: 12
+    figure: false
+
+  ladder:
+    default: false
+    section: Deviations
+    title: From printed to correct
+    caption: The mean test MSE, from the replay to our Table 1 a step at a time.
+    study: uncoupled.experiments.studies.ladder
+    data: paper
+    methods: [SVMRank, RA, TT]
+    needs: [replay, table1]
+    cost: 0.4
+    figure: false
+  deviations:
+    default: false
+    section: Deviations
+    title: One choice at a time
+    caption: The mean test MSE of variants that each change one thing in our methods.
+    table: uncoupled.experiments.tables.replication.variants
+    needs: [replay]
+    figure: false
 
 synthetic:
   targets: [normal, uniform, lognormal]
@@ -55,94 +168,143 @@ synthetic:
   d: 5
   noise: 0.1
 
+# Methods of one batch share a job, as they take less time to fit than to import.
 methods:
   LR:
     import: sklearn.linear_model.LinearRegression
     supervised: true
+    batch: linear
     cost: 0.002
     experiments: [table1, replication, pairs, beyond, stress, beyond_pairs, flips, ecdf, targets, synthetic]
   SVMRank:
     import: uncoupled.SVMRank
     marginal: kde
+    batch: linear
     experiments: [table1, replication, pairs, deviations, synthetic]
   RA:
     import: uncoupled.RiskApproximation
     marginal: kde
+    batch: linear
     experiments: &everywhere
       [table1, replication, pairs, beyond, stress, beyond_pairs, flips, ecdf, deviations, synthetic]
   TT:
     import: uncoupled.TargetTransformation
     marginal: kde
+    batch: linear
     experiments: *everywhere
   CR:
     import: uncoupled.CalibratedRanking
-    cost: 1.2
+    cost: 0.8
     experiments: [beyond, stress, beyond_pairs, flips, privacy]
   CR-linear:
     import: uncoupled.CalibratedRanking
     params: {regressor: linear}
     cost: 0.02
     experiments: [beyond, stress, beyond_pairs, flips, synthetic]
+
+  # Uncoupled rivals.
   Logistic:
-    import: uncoupled.experiments.baselines.LogisticRanking
+    import: uncoupled.experiments.methods.rivals.LogisticRanking
+    batch: variants
     experiments: [beyond]
+  RA-trees:
+    import: uncoupled.RiskApproximation
+    params:
+      regressor: {import: sklearn.ensemble.ExtraTreesRegressor, params: {min_samples_leaf: 5}}
+    marginal: kde
+    batch: rivals
+    cost: 0.2
+    experiments: [beyond]
+  Rank-trees:
+    import: uncoupled.experiments.methods.rivals.RankThenRegress
+    params:
+      regressor: {import: sklearn.ensemble.ExtraTreesRegressor, params: {min_samples_leaf: 3}}
+    batch: rivals
+    cost: 0.2
+    experiments: [beyond]
+
+  # References, which get the labels.
   RF:
     import: sklearn.ensemble.RandomForestRegressor
     supervised: true
-    cost: 0.8
+    batch: trees
+    cost: 0.5
     experiments: [beyond]
   GB:
     import: sklearn.ensemble.HistGradientBoostingRegressor
     supervised: true
+    batch: trees
     cost: 0.15
     experiments: [beyond]
+  ET:
+    import: sklearn.ensemble.ExtraTreesRegressor
+    supervised: true
+    batch: trees
+    cost: 0.3
+    experiments: [beyond]
+  Ensemble:
+    import: uncoupled.experiments.methods.references.SupervisedEnsemble
+    supervised: true
+    cost: 0.6
+    experiments: [beyond]
+
+  # Each of these changes one thing in a method of the paper. RA-released has all of the released code's choices.
   RA-ecdf:
     import: uncoupled.RiskApproximation
+    batch: variants
     experiments: [ecdf, targets, deviations]
   TT-ecdf:
     import: uncoupled.TargetTransformation
+    batch: variants
     experiments: [ecdf, targets, deviations]
   RA-released:
     import: uncoupled.RiskApproximation
     params: {line: least_squares, tail: 0, n_grid: 1000, lam: released}
     marginal: kde
+    batch: linear
     experiments: [replication, deviations]
-
-  # Each of these changes one thing, to show which choice explains a difference from the printed table.
   RA-squares:
     import: uncoupled.RiskApproximation
     params: {line: least_squares}
     marginal: kde
+    batch: variants
     experiments: [deviations]
   RA-small-lambda:
     import: uncoupled.RiskApproximation
     params: {lam: released}
     marginal: kde
+    batch: variants
     experiments: [deviations]
   RA-best-lambda:
     import: uncoupled.RiskApproximation
     params: {lam: optimal}
     marginal: kde
+    batch: variants
     experiments: [deviations]
   RA-wide:
     import: uncoupled.RiskApproximation
     marginal: &wide {import: uncoupled.KDEMarginal, params: {bandwidth: 2.31}}  # the grid's second value
+    batch: variants
     experiments: [deviations]
   TT-wide:
     import: uncoupled.TargetTransformation
     marginal: *wide
+    batch: variants
     experiments: [deviations]
   RA-upper-rank:
     import: uncoupled.RiskApproximation
-    marginal: {import: uncoupled.experiments.variants.UpperRankMarginal}
+    marginal: {import: uncoupled.experiments.methods.variants.UpperRankMarginal}
+    batch: variants
     experiments: [deviations]
   SVMRank-argsort:
-    import: uncoupled.experiments.variants.ArgsortSVMRank
+    import: uncoupled.experiments.methods.variants.ArgsortSVMRank
     marginal: kde
+    batch: variants
     experiments: [deviations]
 
 datasets:
   housing:
+    rows: 506
     file: housing.data
     sha256: baadf72995725d76efe787b664e1f083388c79ba21ef9a7990d87f774184735a
     urls:
@@ -160,6 +322,7 @@ datasets:
       Harrison and Rubinfeld, 1978. No known licence. Its column B builds in the assumption that racial
       segregation raises prices; it is here only because the paper uses it
   diabetes:
+    rows: 442
     layout:
       columns: [age, sex, bmi, bp, s1, s2, s3, s4, s5, s6, progression]
     target: progression
@@ -170,6 +333,7 @@ datasets:
     source: Efron et al. (2004)
     credit: Efron, Hastie, Johnstone and Tibshirani, 2004, as carried by scikit-learn
   airfoil:
+    rows: 1503
     file: airfoil_self_noise.dat
     sha256: 74c75fd71783f1e6b71f8a622b993dc592897a97cd689c5090a07147a1b097b3
     urls:
@@ -183,6 +347,7 @@ datasets:
     source: UCI Repository
     credit: Brooks, Pope and Marcolini, 1989. doi:10.24432/C5VW2C, CC BY 4.0
   concrete:
+    rows: 1030
     file: Concrete_Data.xls
     sha256: 710076c66b9ca3f8050e7942f3dcbdbe04013534daeb0077ffd3079a52d8e0c4
     urls:
@@ -196,6 +361,7 @@ datasets:
     source: UCI Repository
     credit: Yeh, 1998. doi:10.24432/C5PK67, CC BY 4.0
   powerplant:
+    rows: 9568
     file: CCPP.zip
     sha256: cc7b2a4977c0a44e8221c91d9a7e5746b3c68186cff7e5c61c70af6432b98c7a
     urls:
@@ -211,6 +377,7 @@ datasets:
     source: UCI Repository
     credit: Tüfekci and Kaya, 2014. doi:10.24432/C5002N, CC BY 4.0
   mpg:
+    rows: 392
     file: auto-mpg.data
     sha256: 48b830e11feee5572525f8f1691ddb9d38d3d7b7063edcd8fca672c2a5e17d8d
     urls:
@@ -224,10 +391,12 @@ datasets:
     package:
       import: mlxtend.data.autompg_data
       columns: [cylinders, displacement, horsepower, weight, acceleration, year, origin, name, mpg]
+      dropped: 6  # The package has already dropped the rows with no horsepower.
       fingerprint: cc10ef9ec597e00b4f79d26dcbad2c2ea70848d6e689a1984f504ce8e7762ed2
     source: UCI Repository
     credit: Quinlan, 1993. doi:10.24432/C5859H, CC BY 4.0
   redwine:
+    rows: 1599
     file: winequality-red.csv
     sha256: 4a402cf041b025d4566d954c3b9ba8635a3a8a01e039005d97d6a710278cf05e
     urls:
@@ -243,6 +412,7 @@ datasets:
     source: UCI Repository
     credit: Cortez, Cerdeira, Almeida, Matos and Reis, 2009. doi:10.24432/C56S3T, CC BY 4.0
   whitewine:
+    rows: 4898
     file: winequality-white.csv
     sha256: 76c3f809815c17c07212622f776311faeb31e87610d52c26d87d6e361b169836
     urls:
@@ -254,6 +424,7 @@ datasets:
     source: UCI Repository
     credit: Cortez, Cerdeira, Almeida, Matos and Reis, 2009. doi:10.24432/C56S3T, CC BY 4.0
   abalone:
+    rows: 4177
     file: abalone.data
     sha256: de37cdcdcaaa50c309d514f248f7c2302a5f1f88c168905eba23fe2fbc78449f
     urls:

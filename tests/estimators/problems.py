@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol.pairs import draw_pairs
 
 
 class Problem(NamedTuple):

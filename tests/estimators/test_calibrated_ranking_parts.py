@@ -19,7 +19,7 @@ from uncoupled.estimators.latent.probit import fit_probit
 from uncoupled.estimators.latent.propagation import Beliefs, Judges
 from uncoupled.estimators.latent.stacking import Member, stack
 from uncoupled.estimators.whitening import Whitening
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.marginals.convert import as_marginal
 
 

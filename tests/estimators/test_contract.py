@@ -23,7 +23,7 @@ from uncoupled import (
     SVMRank,
     TargetTransformation,
 )
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol.pairs import draw_pairs
 
 pytestmark = pytest.mark.filterwarnings("error")
 may_not_converge = pytest.mark.usefixtures("no_convergence_warnings")

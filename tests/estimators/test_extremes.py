@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 from uncoupled import RiskApproximation, SVMRank, TargetTransformation
 from uncoupled.estimators.columns import Ranges
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol.pairs import draw_pairs
 
 pytestmark = pytest.mark.filterwarnings("error")
 each_method = pytest.mark.parametrize("method", [RiskApproximation, TargetTransformation, SVMRank])

@@ -13,8 +13,8 @@ from sklearn.tree import DecisionTreeRegressor
 from uncoupled import Comparisons, KDEMarginal, RiskApproximation
 from uncoupled.estimators.rank_line import l1_line, least_squares_line
 from uncoupled.estimators.risk_approximation import least_variance_lambda
-from uncoupled.experiments import synthetic
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol import synthetic
+from uncoupled.experiments.protocol.pairs import draw_pairs
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*far outside")
 

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 from sklearn.svm import LinearSVC
 
 from uncoupled import SVMRank
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol.pairs import draw_pairs
 
 pytestmark = pytest.mark.filterwarnings("error")
 

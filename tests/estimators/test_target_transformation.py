@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from uncoupled import TargetTransformation
 from uncoupled.estimators import solvers
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol.pairs import draw_pairs
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*far outside")
 each_loss = pytest.mark.parametrize("loss", ["squared", "entropy"])

@@ -8,8 +8,8 @@ import pytest
 from project import ROOT
 
 from uncoupled.experiments.common import WorkflowProblem
+from uncoupled.experiments.config.settings import load_settings
 from uncoupled.experiments.datasets.prepare import from_file, from_package
-from uncoupled.experiments.settings import load_settings
 
 DATASETS = load_settings(ROOT, {}, ["."])["datasets"]
 
@@ -17,7 +17,9 @@ DATASETS = load_settings(ROOT, {}, ["."])["datasets"]
 @pytest.mark.parametrize("name", ["housing", "mpg", "abalone"])
 def test_a_package_gives_the_very_table_of_the_original_file(name, real_file):
     original = from_file(name, DATASETS[name], real_file(f"uci/{DATASETS[name]['file']}"))
-    assert from_package(DATASETS[name]).to_csv(index=False) == original.to_csv(index=False)
+    carried = from_package(DATASETS[name])
+    assert carried.to_csv(index=False) == original.to_csv(index=False)
+    assert carried.attrs == original.attrs == {"dropped": 6 if name == "mpg" else 0}
 
 
 def test_a_package_with_other_values_is_refused():

@@ -17,7 +17,7 @@ import yaml
 from project import ROOT
 
 from uncoupled.experiments.common import WorkflowProblem
-from uncoupled.experiments.datasets.download import acquire
+from uncoupled.experiments.datasets.download import download, is_outdated
 from uncoupled.experiments.datasets.fetch import Unavailable, fetch
 from uncoupled.experiments.datasets.prepare import from_file
 from uncoupled.experiments.datasets.raw import RAW_DIR, can_obtain, obtain, raw_path
@@ -188,16 +188,20 @@ def test_the_cache_comes_first_then_the_mirror(server, monkeypatch):
 def test_a_wrong_file_is_set_aside_even_when_nothing_replaces_it(server):
     RAW_DIR.mkdir(parents=True)
     PATH.write_bytes(b"mine")
-    status = acquire("toy", toy(server, "404"), LIMITS)
-    assert "wrong checksum" in status["missing"]
+    assert "wrong checksum" in download("toy", toy(server, "404"), LIMITS)["failure"]
     assert [path.read_bytes() for path in RAW_DIR.iterdir()] == [b"mine"]
 
 
 def test_an_own_url_is_fetched_or_refused_by_key(server):
     dataset = {"url": f"{server.url}/good/my données.csv", "target": "column 2"}
-    assert acquire("mine", dataset, LIMITS)["rows"] == 50
+    record = download("mine", dataset, LIMITS)
+    (fetched,) = RAW_DIR.iterdir()
+    assert len(fetched.read_text().splitlines()) in (50, 51)
+    assert not is_outdated(dataset, record, RAW_DIR / "status.json")
+    fetched.write_text("another file")
+    assert is_outdated(dataset, record, RAW_DIR / "status.json")
     with pytest.raises(WorkflowProblem, match=r"datasets\.mine\.url.*404"):
-        acquire("mine", dataset | {"url": f"{server.url}/404/x.csv"}, LIMITS)
+        download("mine", dataset | {"url": f"{server.url}/404/x.csv"}, LIMITS)
 
 
 def test_offline_opens_no_connection(server, monkeypatch):

@@ -8,10 +8,14 @@ import pandas as pd
 import pytest
 from project import ROOT
 
-from uncoupled.experiments import fit, paper, plan, split
-from uncoupled.experiments.datasets import download, preprocess
+from uncoupled.experiments import paper
+from uncoupled.experiments.config.design import conditions_of
+from uncoupled.experiments.config.settings import load_settings
+from uncoupled.experiments.datasets.download import download
+from uncoupled.experiments.datasets.preprocess import preprocess
 from uncoupled.experiments.datasets.raw import RAW_DIR
-from uncoupled.experiments.settings import load_settings
+from uncoupled.experiments.protocol.fit import fit
+from uncoupled.experiments.protocol.split import split, stored_trials
 
 SETTINGS = load_settings(ROOT, {}, ["."])
 TABLE2 = {
@@ -21,28 +25,36 @@ TABLE2 = {
 }
 
 
+CONDITIONS = conditions_of(SETTINGS, "protocol")
+
+
 class Replication:
     def __init__(self, name, folder):
         self.name, self.folder = name, folder
-        self.design = {"seeds": SETTINGS["seeds"], "conditions": plan.conditions_of(SETTINGS, "protocol")}
-        self.design |= {"dataset": name, "splits": folder / "splits.npz", "labels": folder / "labels.npz"}
+        self.files = {"splits": folder / "splits.npz", "labels": folder / "labels.npz"}
         dataset, status, table = SETTINGS["datasets"][name], folder / "status.json", folder / "table.csv"
         mirror = Path(os.environ.get("UNCOUPLED_MIRROR") or ROOT / RAW_DIR).resolve()
         with pytest.MonkeyPatch.context() as patch, chdir(folder):
             patch.setenv("UNCOUPLED_OFFLINE", "1")
             patch.setenv("UNCOUPLED_MIRROR", str(mirror))
-            download.run(name=name, dataset=dataset, download=SETTINGS["download"], out=status)
-            if '"missing"' in status.read_text():
-                pytest.skip(f"{name} is neither in data/raw nor in the folder UNCOUPLED_MIRROR")
-            preprocess.run(name=name, dataset=dataset, status=status, out=table)
-        split.run(
-            test_share=SETTINGS["test_share"], bandwidths=SETTINGS["bandwidths"], table=table, **self.design
+            downloaded = download(name, dataset, SETTINGS["download"])
+            preprocess(name=name, dataset=dataset, downloaded=downloaded, table=table, status=status)
+        if '"missing"' in status.read_text():
+            pytest.skip(f"{name} is neither in data/raw nor in the folder UNCOUPLED_MIRROR")
+        split(seeds=SETTINGS["seeds"], conditions=CONDITIONS, built_in=True, table=table, **self.files)
+
+    def trials(self, seeds):
+        return stored_trials(**self.files, seeds=seeds, settings=CONDITIONS)
+
+    def runs(self, label, seeds=SETTINGS["seeds"]):
+        methods, out = {label: SETTINGS["methods"][label]}, self.folder / "fits.csv"
+        fit(
+            self.trials(seeds), dataset=self.name, methods=methods, conditions=CONDITIONS, metrics=[], out=out
         )
+        return pd.read_csv(out)
 
     def beside_printed(self, label):
-        out = self.folder / "fits.csv"
-        fit.run(label=label, method=SETTINGS["methods"][label], coverage=None, out=out, **self.design)
-        return pd.read_csv(out)["mse"].mean(), paper.printed(self.name, label)[0]
+        return self.runs(label)["mse"].mean(), paper.printed(self.name, label)[0]
 
 
 @pytest.fixture(scope="module", params=paper.DATASETS)
@@ -51,9 +63,7 @@ def replication(request, tmp_path_factory):
 
 
 def test_table2_is_the_papers(replication):
-    _, trial, _ = next(
-        split.stored_trials(replication.design["splits"], replication.design["labels"], [0], ["protocol"])
-    )
+    _, trial, _ = next(replication.trials([0]))
     assert trial.X.shape == TABLE2[replication.name]
 
 
@@ -71,3 +81,18 @@ def test_ra_is_within_five_percent(replication):
     released = replication.name in ("redwine", "whitewine", "abalone")
     ours, printed = replication.beside_printed("RA-released" if released else "RA")
     assert ours == pytest.approx(float(printed), rel=0.05)
+
+
+def test_a_sample_of_crs_fits_is_as_published(replication):
+    """`verify` leaves CR to `verify_full`, which takes too long for CI."""
+    seeds, measures = (
+        [paper.DATASETS.index(replication.name)],
+        ["mse", "coverage", "width", "leak", "accuracy"],
+    )
+    published = pd.read_csv(ROOT / "results/published/runs/beyond.csv").set_index(
+        ["dataset", "method", "seed"]
+    )
+    for label in ("CR", "CR-linear"):
+        ours = replication.runs(label, seeds).loc[0, measures]
+        theirs = published.loc[(replication.name, label, *seeds), measures]
+        assert dict(ours) == pytest.approx(dict(theirs), rel=SETTINGS["verify_tolerance"])

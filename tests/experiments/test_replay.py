@@ -18,8 +18,8 @@ from uncoupled.experiments.methods.replay.switches import AS_PRINTED, FIRST_BATC
 from uncoupled.experiments.studies.case import Case
 from uncoupled.experiments.studies.ladder.measure import measure as measure_ladder
 from uncoupled.experiments.studies.ladder.steps import STEPS
-from uncoupled.experiments.studies.replay import DIFFERS, judge
 from uncoupled.experiments.studies.replay.measure import measure as measure_replay
+from uncoupled.experiments.studies.replay.table import DIFFERS, judge
 
 PROTOCOL = paper.PROTOCOL
 SMALL = PROTOCOL | {"n_pairs": 300}

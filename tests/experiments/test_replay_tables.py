@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from project import ROOT
 
-from uncoupled.experiments.settings import load_settings
-from uncoupled.experiments.studies import ladder, replay
+from uncoupled.experiments.config.settings import load_settings
+from uncoupled.experiments.studies.ladder import table as ladder
+from uncoupled.experiments.studies.replay import table as replay
 from uncoupled.experiments.tables import replication
 
 SETTINGS = load_settings(ROOT, {}, ["."])

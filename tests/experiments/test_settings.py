@@ -3,11 +3,13 @@
 import pytest
 from project import ROOT
 
-from uncoupled.experiments import paper, plan
-from uncoupled.experiments.common import WorkflowProblem
-from uncoupled.experiments.manifest import check_method
-from uncoupled.experiments.settings import load_settings
-from uncoupled.experiments.sources import sources
+from uncoupled.experiments import paper
+from uncoupled.experiments.common import WorkflowProblem, resolve
+from uncoupled.experiments.config.checks import check, check_method
+from uncoupled.experiments.config.plan import Plan, seeds_in, slugs
+from uncoupled.experiments.config.settings import load_settings
+from uncoupled.experiments.config.sources import sources
+from uncoupled.experiments.report.catalog import Catalog
 
 
 def load(**given):
@@ -17,7 +19,7 @@ def load(**given):
 def test_the_defaults_are_the_papers_protocol():
     assert paper.departures(load()) == []
     assert tuple(load()["datasets"]) == paper.DATASETS
-    assert tuple(plan.methods_of(load(), "table1")) == paper.METHODS
+    assert tuple(load()["experiments"]["table1"]["methods"]) == paper.METHODS
 
 
 def test_text_from_the_command_line_is_converted():
@@ -32,7 +34,7 @@ def test_text_from_the_command_line_is_converted():
     assert (settings["require_all_data"], settings["seeds"], settings["flip"]) == (True, [4, 2], 0.1)
     assert list(settings["datasets"]) == ["housing", "mpg"]
     assert settings["methods"]["2020"]["params"] == {"alpha": 0.001, "max_iter": 7}
-    assert settings["methods"]["2020"]["experiments"] == list(settings["experiments"])
+    assert all(("2020" in e["methods"]) != ("study" in e) for e in settings["experiments"].values())
 
 
 @pytest.mark.parametrize(
@@ -48,7 +50,19 @@ def test_text_from_the_command_line_is_converted():
         ({"methods": {"two\nlines": {"import": "a.b"}}}, "is not a name"),
         ({"theorems": {"lemma1": {"n_pair": 1}}}, r"theorems\.lemma1: 'n_pair'"),
         ({"theorems": {"lemma1": {"n_pairs": "many"}}}, r"theorems\.lemma1\.n_pairs"),
-        ({"experiments": {"flips": {"vary": {"n_pairs": [1]}}}}, r"experiments\.flips\.vary"),
+        ({"experiments": {"flips": {"vary": {"n_pair": [1]}}}}, r"experiments\.flips\.vary.*'n_pairs'"),
+        ({"experiments": {"x": {"methods": ["RA"], "vary": {"alpha": [1]}}}}, r"x\.vary.*params\.NAME"),
+        ({"experiments": {"x": {"methods": ["RA"], "vary": {"blur": [-1]}}}}, r"x\.vary\.blur"),
+        ({"experiments": {"x": {"methods": ["RAA"]}}}, r"x\.methods: 'RAA'"),
+        ({"experiments": {"x": {}}}, r"x\.methods: name at least one"),
+        ({"experiments": {"Table1": {"methods": ["RA"]}}}, "has that name"),
+        ({"experiments": {"fit": {"methods": ["RA"]}}}, "has that name"),
+        ({"experiments": {"my sweep": {"methods": ["RA"]}}}, "'my sweep' is not a name"),
+        ({"experiments": {"replay": {"vary": {"flip": [0.1]}}}}, "a study"),
+        ({"metrics": ["rmse"]}, "'rmse' is not mse, mae"),
+        ({"metrics": ["mine.mse"]}, "already called 'mse'"),
+        ({"judge": "blurred"}, "set by flip, blur"),
+        ({"ranks": {"reference": "Catboost"}}, r"ranks\.reference"),
         ({"seeds": 0}, "seeds"),
         ({"seeds": [1, 1]}, "seeds"),
         ({"n_pairs": "many"}, "n_pairs"),
@@ -89,9 +103,7 @@ def test_a_wrong_method_is_refused_by_key(method, message):
 @pytest.mark.parametrize("most", [1, 4, 50])
 def test_blocks_are_bounded_and_hold_each_seed_once(n_seeds, most):
     settings = load(seeds=n_seeds, blocks={"seconds": 0.001, "max": most})
-    blocks = [
-        plan.seeds_in(block, settings["seeds"]) for block in plan.blocks_of(settings, "protocol", "CR", 500)
-    ]
+    blocks = [seeds_in(block, settings["seeds"]) for block in Plan(settings).blocks("protocol", "mpg", "CR")]
     assert len(blocks) == min(most, n_seeds)
     assert all(blocks)
     assert [seed for block in blocks for seed in block] == list(range(n_seeds))
@@ -100,26 +112,26 @@ def test_blocks_are_bounded_and_hold_each_seed_once(n_seeds, most):
 def test_lists_on_the_command_line():
     settings = load(seeds="1,2", only_datasets=None, only_methods="CR")
     assert (settings["seeds"], len(settings["datasets"])) == ([1, 2], 9)
-    assert plan.methods_of(settings, "table1") == ["CR"]
+    assert settings["experiments"]["table1"]["methods"] == ["CR"]
 
 
 def test_a_users_method_depends_on_the_estimators_that_it_uses(tmp_path):
     (tmp_path / "mine.py").write_text("import numpy, uncoupled\nclass Mine(uncoupled.SVMRank): ...\n")
-    names = {file.split("/")[-1] for file in sources("mine.Mine", (str(tmp_path),))}
+    names = {file.name for file in sources("mine.Mine", (str(tmp_path),))}
     assert {"mine.py", "svm_rank.py"} <= names
     assert "risk_approximation.py" not in names
 
 
-def test_names_that_differ_get_different_safe_paths():
-    slugs = {plan.slug(name) for name in ["a b", "a-b", "a&b", "a/../b", "a'b", "数据", "данные"]}
-    assert len(slugs) == 7
-    assert all(slug.replace("-", "").isalnum() and slug.isascii() and slug[0] != "-" for slug in slugs)
+def test_names_that_differ_get_different_safe_paths_on_any_disk():
+    paths = slugs(["a b", "a-b", "a&b", "a/../b", "a'b", "数据", "данные", "Ra", "RA", "ra"])
+    assert len(set(map(str.lower, paths))) == 10
+    assert all(slug.replace("-", "").isalnum() and slug.isascii() and slug[0] != "-" for slug in paths)
 
 
 def test_a_fit_depends_on_its_own_estimator_and_on_no_table():
-    files = {name.split("uncoupled/")[-1] for name in sources("uncoupled.RiskApproximation")}
+    files = {str(name).split("uncoupled/")[-1] for name in sources("uncoupled.RiskApproximation")}
     assert {"estimators/risk_approximation.py", "estimators/whitening.py", "marginals/empirical.py"} <= files
-    files |= set(sources("uncoupled.experiments.fit.run"))
+    files |= {str(name).split("uncoupled/")[-1] for name in sources("uncoupled.experiments.protocol.fit.fit")}
     assert not [
         name for name in files if any(word in name for word in ("svm", "latent", "tables", "figures"))
     ]
@@ -134,10 +146,78 @@ def test_a_fit_depends_on_its_own_estimator_and_on_no_table():
         ({"only_datasets": ["mpg"]}, "housing"),
         ({"banner": "draft"}, "banner"),
         ({"methods": {"RA": {"params": {"lam": "released"}}}}, "methods.RA"),
-        ({"methods": {"CR": {"experiments": []}}}, "methods.CR.experiments"),
+        ({"methods": {"CR": {"experiments": []}}}, "experiments.beyond"),
         ({"replication_tolerance": 0.5}, "replication_tolerance"),
     ],
 )
 def test_only_a_complete_run_may_be_published(given, reason):
     assert paper.reasons_not_to_publish(load(), load()) == []
     assert reason in " ".join(paper.reasons_not_to_publish(load(**given), load()))
+
+
+def fits(experiment="table1", **given):
+    return {file for files in Plan(load(**given)).fits(experiment).values() for file in files}
+
+
+def test_an_experiments_methods_and_a_methods_experiments_combine():
+    methods = {"A": {"import": "a.b", "experiments": ["sweep"]}, "B": {"import": "a.b"}}
+    settings = load(methods=methods, experiments={"sweep": {"methods": ["TT"]}, "open": {}})
+    assert [settings["experiments"][name]["methods"] for name in ("sweep", "open")] == [["TT", "A"], ["B"]]
+    scope = Catalog(settings).scope(full=False)
+    assert "sweep" in scope["tables"] and "sweep" in scope["figures"] and "beyond" not in scope["tables"]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"metrics": ["mae", "r2", "spearman"]},
+        {"methods": {"Mine": {"import": "uncoupled.SVMRank"}}},
+        {"datasets": {"mine": {"path": str(ROOT / "LICENSE"), "target": "y"}}},
+        {"experiments": {"mine": {"methods": ["RA", "CR"]}}},
+        {"datasets": {"mpg": {"credit": "reworded"}}, "significance": 0.01, "banner": "draft"},
+    ],
+)
+def test_these_rerun_no_fit(given):
+    assert fits() <= fits(**given)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        *({key: 0.3} for key in ("test_share", "flip", "blur", "tie_gap", "shared_error", "coverage")),
+        {"seeds": list(range(1, 31))},
+        {"bandwidths": {"low": 1}},
+        {"methods": {"TT": {"marginal": "sample"}}},
+        {"metrics": ["sklearn.metrics.max_error"]},
+    ],
+)
+def test_these_rerun_every_fit(given):
+    assert not fits() & fits(**given)
+
+
+def test_a_parameter_that_no_method_has_is_refused():
+    check(load(experiments={"x": {"methods": ["LR", "RA"], "vary": {"params.alpha": [0, 1]}}}))
+    with pytest.raises(WorkflowProblem, match=r"params\.alhpa: none of LR, RA"):
+        check(load(experiments={"x": {"methods": ["LR", "RA"], "vary": {"params.alhpa": [0, 1]}}}))
+    with pytest.raises(WorkflowProblem, match=r"x\.vary, for RA.*alpha"):
+        check(load(experiments={"x": {"methods": ["RA"], "vary": {"params.alpha": [-1]}}}))
+
+
+def test_the_built_in_methods_pass_the_check():
+    for label, method in load()["methods"].items():
+        check_method(label, method)
+
+
+def test_a_dataset_that_the_workflow_would_overwrite_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data/processed").mkdir(parents=True)
+    (tmp_path / "data/processed/mine.csv").touch()
+    with pytest.raises(WorkflowProblem, match="would overwrite"):
+        load(datasets={"mine": {"path": "data/processed/mine.csv", "target": "y"}})
+
+
+@pytest.mark.parametrize(
+    "path", ["baselines.LogisticRanking", "variants.UpperRankMarginal", "variants.ArgsortSVMRank"]
+)
+def test_the_first_releases_import_paths_work(path):
+    assert resolve(f"uncoupled.experiments.{path}").__name__ == path.split(".")[1]

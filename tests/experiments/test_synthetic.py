@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from uncoupled.experiments import synthetic
+from uncoupled.experiments.protocol import synthetic
 
 
 @pytest.mark.parametrize("kind", synthetic.KINDS)

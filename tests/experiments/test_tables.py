@@ -10,10 +10,10 @@ import pytest
 from project import ROOT
 from scipy import stats
 
-from uncoupled.experiments.catalog import TABLES
-from uncoupled.experiments.common import RUN_COLUMNS
-from uncoupled.experiments.results import Results, paired_p_value
-from uncoupled.experiments.settings import load_settings
+from uncoupled.experiments.config.settings import load_settings
+from uncoupled.experiments.protocol.runs import RUN_COLUMNS
+from uncoupled.experiments.report.findings import findings
+from uncoupled.experiments.results import Results
 from uncoupled.experiments.tables import write
 from uncoupled.experiments.tables.markup import latex_text, markdown_text
 from uncoupled.experiments.tables.replication import verdict
@@ -23,9 +23,9 @@ AWKWARD = "R&D_50% <b>|\"x\" 'y' $#~^\\{} é数"
 NOISE = np.array([0.0, 3.0, -2.0, 5.0, -6.0])
 
 
-def results_with(folder, mses, missing=()):
+def results_with(folder, mses, missing=(), **given):
     """`mses[experiment][dataset, method]` has an MSE for each seed."""
-    settings = load_settings(ROOT, {"methods": {AWKWARD: {"import": "a.b"}}}, ["."])
+    settings = load_settings(ROOT, {"methods": {AWKWARD: {"import": "a.b"}}} | given, ["."])
     gaps = {name: {"file": f"{name}.data", "missing": "offline"} for name in missing}
     (folder / "manifest.json").write_text(json.dumps({"settings": settings, "present": {}, "missing": gaps}))
     (folder / "runs").mkdir()
@@ -38,18 +38,17 @@ def results_with(folder, mses, missing=()):
                 "n_pairs": 5000,
                 "seed": seed,
                 "mse": mse,
+                "r2": 1 - mse / 1000,
+                "r2_score": 1 - mse / 1000,
+                "test_share": 0.2,
             }
             for (dataset, method), values in cells.items()
             for seed, mse in enumerate(values)
         ]
-        pd.DataFrame(rows, columns=RUN_COLUMNS).to_csv(folder / f"runs/{experiment}.csv", index=False)
+        pd.DataFrame(rows, columns=[*RUN_COLUMNS, "r2_score"]).to_csv(
+            folder / f"runs/{experiment}.csv", index=False
+        )
     return Results(folder / "manifest.json")
-
-
-def test_the_paired_test_is_scipys():
-    first, second = np.random.default_rng(0).normal(size=(2, 30))
-    assert paired_p_value(first, second) == pytest.approx(stats.ttest_rel(first, second).pvalue)
-    assert paired_p_value(first, first) == paired_p_value(first[:1], second[:1]) == 1
 
 
 def test_bold_marks_the_best_uncoupled_method_and_its_equals(tmp_path):
@@ -79,7 +78,46 @@ def test_advantage_takes_each_datasets_better_supervised_rival(tmp_path):
     means = {("a", "CR"): 2, ("a", "RF"): 1, ("a", "GB"): 4, ("b", "CR"): 2, ("b", "RF"): 16, ("b", "GB"): 8}
     beyond = {key: mean * (10 + NOISE) for key, mean in means.items()}
     table = write.build_table(results_with(tmp_path, {"beyond": beyond, "stress": {}}), "advantage")
-    assert table.rows[-1][2:] == ["2.00!", "0.25", f"{np.sqrt(2 * 0.25):.3f}"]
+    assert table.rows[-1][1:] == [
+        "the best supervised reference",
+        "2.00!",
+        "0.25",
+        f"{np.sqrt(2 * 0.25):.3f}",
+    ]
+
+
+@pytest.mark.parametrize("metric", ["mse", "r2", "sklearn.metrics.r2_score"])
+def test_ranks_and_bold_know_which_way_a_metric_points(metric, tmp_path):
+    means = {"a": (1, 2, 4), "b": (4, 2, 16), "c": (1, 1, 4)}
+    runs = {
+        (dataset, method): mean * (10 + NOISE / 10)
+        for dataset, row in means.items()
+        for method, mean in zip(("LR", "RA", "TT"), row, strict=True)
+    }
+    ranks = {"experiment": "table1", "reference": "LR"}
+    results = results_with(tmp_path, {"table1": runs}, metrics=[metric], ranks=ranks)
+    data = write.build_table(results, "ranks").data.set_index("method")
+    assert data[["mean_rank", "wins", "ties", "losses"]].to_numpy().tolist() == [
+        [1.5, 0, 3, 0],
+        [1.5, 1, 1, 1],
+        [3, 0, 0, 3],
+    ]
+    assert list(data["relative_error"]) == pytest.approx([1, 1, 4])
+    # Rank sums of 4.5, 4.5 and 9 give χ² = 4.5, and the tie divides it by 11/12.
+    assert data["friedman_p_value"]["RA"] == pytest.approx(stats.chi2.sf(4.5 * 12 / 11, 2))
+    bold = [[isinstance(cell, Bold) for cell in row[1:]] for row in write.build_table(results, "table1").rows]
+    assert bold == [[False, True, False]] * 3
+
+
+def test_the_verdict_says_where_the_mended_baseline_wins(tmp_path):
+    means = {("mpg", "RA"): 2, ("mpg", "SVMRank"): 1, ("abalone", "RA"): 1, ("abalone", "SVMRank"): 2}
+    results = results_with(
+        tmp_path, {"table1": {key: mean * (10 + NOISE / 10) for key, mean in means.items()}}
+    )
+    assert findings(results, {"table1": write.build_table(results, "table1").data})["conclusion"] == [
+        "As printed, RA beats SVMRank on 2 of 2 datasets. With SVMRank mended, RA is significantly better on "
+        "1 (abalone); significantly worse on 1 (mpg)."
+    ]
 
 
 def test_numbers_keep_their_digits_in_any_units():
@@ -102,12 +140,12 @@ def test_latex_compiles(tmp_path):
     cells = {(AWKWARD, AWKWARD): 10 + NOISE, ("mpg", "RA"): 12 + NOISE}
     results_with(tmp_path, {"table1": cells}, missing=["airfoil"])
     files = {suffix: tmp_path / f"table1.{suffix}" for suffix in ("csv", "md", "tex")}
-    write.run(name="table1", manifest=tmp_path / "manifest.json", **files)
+    write.write_table("table1", tmp_path / "manifest.json", **files)
+    assert r"30 seeds.}" + "\n" + r"\label{tab:table1}" in files["tex"].read_text()
     assert all("Missing datasets: airfoil" in files[suffix].read_text() for suffix in ("md", "tex"))
 
     published = [
-        shutil.copy(ROOT / f"results/published/tables/{name}.tex", tmp_path / f"p-{name}.tex")
-        for name in TABLES
+        shutil.copy(path, tmp_path / f"p-{path.name}") for path in ROOT.glob("results/published/tables/*.tex")
     ]
     body = "".join(rf"\input{{{path.name}}}\clearpage" for path in [files["tex"], *published])
     (tmp_path / "paper.tex").write_text(

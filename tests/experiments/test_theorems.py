@@ -9,7 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from uncoupled.estimators import risk_approximation
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.experiments.theorems import lemma1, lemma2, theorem1, theorem2, theorem3, theorem4, theorem5
 from uncoupled.experiments.theorems.sampling import fresh_pairs
 from uncoupled.marginals.empirical import EmpiricalMarginal

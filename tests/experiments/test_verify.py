@@ -6,11 +6,12 @@ import json
 import pytest
 from project import ROOT
 
-from uncoupled.experiments import paper, verify
-from uncoupled.experiments.catalog import FIGURES, TABLES
+from uncoupled.experiments import paper
 from uncoupled.experiments.common import WorkflowProblem
-from uncoupled.experiments.publish import MAX_BYTES, README_TABLES, with_published_tables
-from uncoupled.experiments.settings import load_settings
+from uncoupled.experiments.config.settings import load_settings
+from uncoupled.experiments.report.catalog import Catalog
+from uncoupled.experiments.report.publish import MAX_BYTES, README_BLOCKS, with_published_results
+from uncoupled.experiments.report.verify import verify
 
 PUBLISHED = ROOT / "results/published"
 HEADER = "dataset,method,n_pairs,n_seeds,mse_mean,verdict\n"
@@ -26,7 +27,7 @@ def check(tmp_path):
 
     def run(rows):
         (tmp_path / "table1.csv").write_text(HEADER + rows)
-        verify.run(tolerance=1e-3, tables=[tmp_path / "table1.csv"], published=tmp_path / "old")
+        verify([tmp_path / "table1.csv"], tmp_path / "old", tolerance=1e-3)
 
     return run
 
@@ -51,16 +52,17 @@ def test_it_fails_when_nothing_can_be_compared(check):
 
 def test_the_readme_shows_the_published_tables():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert "table1" in [match[2] for match in README_TABLES.finditer(readme)]
-    assert with_published_tables(readme, PUBLISHED) == readme
+    assert {"replay", "beyond"} <= {match[3] for match in README_BLOCKS.finditer(readme)}
+    assert with_published_results(readme, PUBLISHED) == readme
 
 
 def test_the_published_run_is_whole_untouched_and_of_todays_config():
     facts, settings = json.loads((PUBLISHED / "provenance.json").read_bytes()), load_settings(ROOT, {}, ["."])
     assert paper.reasons_not_to_publish(facts["config"], settings) == facts["missing"] == []
     checksums = {
-        name: hashlib.sha256((PUBLISHED / f"tables/{name}.csv").read_bytes()).hexdigest() for name in TABLES
+        name: hashlib.sha256((PUBLISHED / f"tables/{name}.csv").read_bytes()).hexdigest()
+        for name in Catalog(settings).tables
     }
     assert facts["tables"] == checksums
-    assert {path.stem for path in PUBLISHED.glob("figures/*.png")} == set(FIGURES)
+    assert {path.stem for path in PUBLISHED.glob("figures/*.png")} == set(Catalog(settings).figures)
     assert sum(path.stat().st_size for path in PUBLISHED.rglob("*")) < MAX_BYTES

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from browser import CHROMIUM, browser
 from project import Project, rules_run
-
 from uncoupled.experiments.catalog import FIGURES, TABLES
 
 pytestmark = pytest.mark.slow

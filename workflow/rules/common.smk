@@ -1,77 +1,192 @@
-# The settings and paths that all rules share, and how a rule calls its step.
+# The settings and the plan, and the functions that the rules call. Nothing here writes or downloads.
 
 import atexit
-import json
 import os
-import shlex
 import sys
+import time
+from functools import cache
 from pathlib import Path
 
-from uncoupled.experiments import plan
-from uncoupled.experiments.catalog import THEOREMS
-from uncoupled.experiments.common import WorkflowProblem
-from uncoupled.experiments.datasets.recheck import forget_outdated
-from uncoupled.experiments.settings import check_writable, load_settings
-from uncoupled.experiments.sources import sources
+from snakemake.settings.types import DeploymentMethod
 
-ROOT = Path(workflow.main_snakefile).resolve().parent
-ENVIRONMENT = str(ROOT / "environment.yml")
+from uncoupled.experiments import paper
+from uncoupled.experiments.common import WorkflowProblem, read_json
+from uncoupled.experiments.config import resources as needs
+from uncoupled.experiments.config.design import conditions_of, seeds_of
+from uncoupled.experiments.config.plan import Plan
+from uncoupled.experiments.config.settings import check_writable, load_settings
+from uncoupled.experiments.config.sources import digest, imports_in
+from uncoupled.experiments.datasets.download import is_outdated
+from uncoupled.experiments.datasets.manifest import missing_note
+from uncoupled.experiments.report.catalog import THEOREMS, Catalog
+from uncoupled.experiments.report.terminal import shorten_output
+
+STARTED = time.time()
 # Where a user's files and modules are looked for.
-SEARCH_DIRS = (".", *(os.path.relpath(Path(file).parent) for file in workflow.configfiles))
+SEARCH_DIRS = (
+    ".",
+    *(os.path.relpath(Path(file).parent) for file in (*workflow.configfiles, workflow.main_snakefile)),
+)
 
 try:
     SETTINGS = load_settings(ROOT, config, SEARCH_DIRS)
-    if workflow.is_main_process:
-        check_writable(SETTINGS["results_dir"])
+    check_writable(SETTINGS["results_dir"])
 except WorkflowProblem as problem:
     sys.exit(f"Error: {problem}")
 
+# Scripts find these in the config, since as `params` they would rerun jobs whose results they cannot change.
+config = config | {"search_dirs": SEARCH_DIRS, "download": SETTINGS.pop("download")}
 REQUIRE_ALL_DATA = SETTINGS.pop("require_all_data")
-DOWNLOAD = SETTINGS.pop("download")
+PLAN, CATALOG = Plan(SETTINGS, SEARCH_DIRS), Catalog(SETTINGS)
 RESULTS = SETTINGS["results_dir"]
-DATASETS = {plan.slug(name): name for name in SETTINGS["datasets"]}
-METHODS = {plan.slug(name): name for name in SETTINGS["methods"]}
-STATUSES = [f"data/status/{dataset}.json" for dataset in DATASETS]
 MANIFEST = f"{RESULTS}/manifest.json"
-
-# Each rule's command is `step NAME ...`. It takes this interpreter, as the environment may not be activated.
-JOB = shlex.join([sys.executable, "-P", "-m", "uncoupled.experiments.job"])
-shell.prefix('set -eu; step() {{ exec {JOB} "$@" --path {SEARCH_DIRS:q}; }}; ')
-
-if workflow.is_main_process:
-    forget_outdated(dict(zip(map(Path, STATUSES), SETTINGS["datasets"].values())), DOWNLOAD["timeout"])
-    atexit.register(lambda: remind_of_missing_data())
-
-
-include: "helpers/data.smk"
-include: "helpers/fit.smk"
-include: "helpers/present.smk"
-include: "helpers/resources.smk"
-include: "workarounds.smk"
 
 
 wildcard_constraints:
     dataset=r"[\w-]+",
-    method=r"[\w-]+",
-    design=r"(?!synthetic\b)\w+",
+    batch=r"[\w-]+",
+    design=r"\w+",
     experiment=r"\w+",
     name=r"\w+",
+    digest=r"[0-9a-f]+",
     block=r"\d+of\d+",
 
 
-def as_json(**arguments):
-    """A step's settings. As a rule's `params`, a change in them reruns it."""
-    return json.dumps(arguments)
+def conda_environment(wildcards):
+    """The one that environment.yml creates. Snakemake would call conda for a name even without `--sdm conda`."""
+    return "uncoupled" if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method else None
 
 
-def code(*paths, without=""):
-    """The source files behind names in `uncoupled.experiments`."""
-    return sorted({file for path in paths for file in sources(f"uncoupled.experiments.{path}", (), without)})
+# What is out of date. It is judged by content.
 
 
-def step_code(step):
-    return code(f"{step}.run")
+def stored(path):
+    return read_json(path) if os.path.exists(path) else {}
 
 
-def theorem_code(needs):
-    return code(*(f"theorems.{name}.run" for name in needs if name in THEOREMS))
+def unless_stored(path, wanted):
+    """An input that reruns a job if the digest in its output is not the one wanted.
+
+    A digest among the `params` does the same while `.snakemake` has a record of the job. If that folder was lost, it
+    has just been made again, and is newer than any result.
+    """
+    return ancient(".snakemake") if stored(path).get("digest") == wanted else ".snakemake"
+
+
+@cache
+def download_request(dataset):
+    """A download runs again if its dataset changed, or by a new attempt if its outcome no longer holds."""
+    declared, record = PLAN.declaration(dataset), stored(f"data/downloads/{dataset}.json")
+    attempt = record.get("attempt", 0) + is_outdated(declared, record, Path(f"data/status/{dataset}.json"))
+    return {"attempt": attempt, "digest": digest(PLAN.dataset_digest(dataset), declared, attempt)}
+
+
+def step_settings(wildcards):
+    """What the splits of a design or the measurements of a theorem depend on."""
+    if wildcards.step == "theorem":
+        values = SETTINGS["theorems"][wildcards.name]
+        code = PLAN.code(f"uncoupled.experiments.theorems.{wildcards.name}.run")
+    else:
+        values = {
+            "seeds": seeds_of(SETTINGS, wildcards.name),
+            "conditions": conditions_of(SETTINGS, wildcards.name),
+        }
+        code = PLAN.code("uncoupled.experiments.protocol.split.split", *imports_in(values))
+    return {"values": values, "digest": digest(values, code)}
+
+
+def fit_input(pattern):
+    """A finished fit is never made again. One is empty while its dataset is missing, and waits for it."""
+
+    def path(wildcards):
+        if not PLAN.reads_data(wildcards.design):
+            return []
+        file, fit = pattern.format(**wildcards), Path(
+            PLAN.fit_path(wildcards.design, wildcards.dataset, wildcards.batch, wildcards.block)
+        )
+        # The digest knows the content of every dataset but one that a URL without a checksum gives.
+        is_pinned = "url" not in (declared := PLAN.declaration(wildcards.dataset)) or "sha256" in declared
+        return ancient(file) if is_pinned and fit.exists() and fit.stat().st_size else file
+
+    return path
+
+
+def fit_job(wildcards):
+    return PLAN.job(wildcards.design, wildcards.dataset, wildcards.batch, wildcards.block)
+
+
+# The tables, the figures and the report.
+
+
+def measured(names):
+    return [f"{RESULTS}/{'theorems' if name in THEOREMS else 'runs'}/{name}.csv" for name in names]
+
+
+def table_files(scope, suffixes=("csv", "md", "tex")):
+    return [f"{RESULTS}/tables/{name}.{suffix}" for name in scope["tables"] for suffix in suffixes]
+
+
+def result_files(scope):
+    figures = [f"{RESULTS}/figures/{name}.{suffix}" for name in scope["figures"] for suffix in ("png", "pdf")]
+    return [*measured(scope["experiments"]), *table_files(scope), *figures]
+
+
+@cache
+def report_is_full():
+    """The report has every section if `full` is asked for, and keeps them for as long as they are up to date."""
+    if any(target.rpartition("_")[2] in ("full", "publish") for target in workflow.dag_settings.targets):
+        return True
+    earlier = stored(f"{RESULTS}/provenance.json")
+    return bool(earlier.get("full")) and earlier["digest"] == run_digest()
+
+
+@cache
+def run_digest():
+    return digest(PLAN.run_digest, list(map(download_request, PLAN.datasets)))
+
+
+def publishable(wildcards):
+    """Refuses before any fit is made."""
+    if reasons := paper.reasons_not_to_publish(SETTINGS, load_settings(ROOT, {}, SEARCH_DIRS)):
+        sys.exit(f"Error: publish needs a complete run, and {'; '.join(reasons)}.")
+    return rules.report.output
+
+
+def print_summary():
+    summary = Path(RESULTS, "summary.txt")
+    if summary.exists() and summary.stat().st_mtime > STARTED:
+        print(summary.read_text(encoding="utf-8"), end="", flush=True)
+
+
+def remind_of_missing_data():
+    statuses = {name: stored(f"data/status/{dataset}.json") for dataset, name in PLAN.datasets.items()}
+    if workflow.is_main_process and (note := missing_note(statuses)):
+        print(f"\n{note}", file=sys.stderr)
+
+
+atexit.register(remind_of_missing_data)  # So that these are the last lines, even of a run with nothing to do.
+
+
+# Memory and run time.
+
+
+def shape_of(wildcards):
+    """The rows and features that a job works on, once the dataset has been prepared."""
+    if "design" in wildcards.keys() and not PLAN.reads_data(wildcards.design):
+        return PLAN.rows(wildcards.design, wildcards.dataset), SETTINGS["synthetic"]["d"]
+    status = stored(f"data/status/{wildcards.dataset}.json")
+    return status.get("rows", 0), status.get("d", 0)
+
+
+def data_memory(wildcards, attempt):
+    n_rows, d = shape_of(wildcards)
+    return needs.memory_mb(n_rows * d, attempt)
+
+
+def split_runtime(wildcards, attempt):
+    return needs.runtime_minutes(len(SETTINGS["seeds"]) * (0.2 + shape_of(wildcards)[0] / 10**5), attempt)
+
+
+def fit_runtime(wildcards, attempt):
+    seconds = PLAN.seconds(wildcards.design, wildcards.batch, shape_of(wildcards)[0])
+    return needs.runtime_minutes(seconds / int(wildcards.block.split("of")[1]), attempt)

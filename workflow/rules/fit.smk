@@ -1,79 +1,89 @@
+# A job fits a batch of methods to one dataset, for a block of seeds.
+JOB = "{design}/{dataset}/{batch}.{digest}.{block}"
+
+
 rule fit:
     input:
-        step_code("fit"),
-        method_code,
-        splits=rules.split.output.splits,
-        labels=rules.split.output.labels,
+        splits=fit_input(rules.split.output.splits),
+        labels=fit_input(rules.split.output.labels),
     output:
-        f"{RESULTS}/fits/{{design}}/{{dataset}}/{{method}}/{{block}}.csv",
+        f"{RESULTS}/fits/{JOB}.csv",
     log:
-        f"{RESULTS}/logs/fit/{{design}}/{{dataset}}/{{method}}/{{block}}.log",
+        f"{RESULTS}/logs/fit/{JOB}.log",
     benchmark:
-        f"{RESULTS}/benchmarks/fit/{{design}}/{{dataset}}/{{method}}/{{block}}.tsv"
+        f"{RESULTS}/benchmarks/fit/{JOB}.tsv"
     conda:
-        ENVIRONMENT
-    threads: 1
+        conda_environment
     resources:
         mem_mb=data_memory,
         runtime=fit_runtime,
     params:
-        settings=lambda w: fit_settings(
-            w, w.design, dataset=DATASETS[w.dataset], coverage=SETTINGS["coverage"]
-        ),
-    shell:
-        "step fit {log:q} {params.settings:q}"
-        " --splits {input.splits:q} --labels {input.labels:q} --out {output:q}"
+        job=fit_job,
+    script:
+        "../scripts/fit_methods.py"
 
 
 rule fit_synthetic:
-    input:
-        step_code("fit_synthetic"),
-        method_code,
     output:
-        f"{RESULTS}/fits/synthetic/{{dataset}}/{{method}}/{{block}}.csv",
+        f"{RESULTS}/fits/{JOB}.synthetic.csv",
     log:
-        f"{RESULTS}/logs/fit/synthetic/{{dataset}}/{{method}}/{{block}}.log",
+        f"{RESULTS}/logs/fit/{JOB}.synthetic.log",
     benchmark:
-        f"{RESULTS}/benchmarks/fit/synthetic/{{dataset}}/{{method}}/{{block}}.tsv"
+        f"{RESULTS}/benchmarks/fit/{JOB}.synthetic.tsv"
     conda:
-        ENVIRONMENT
-    threads: 1
+        conda_environment
     resources:
         mem_mb=data_memory,
         runtime=fit_runtime,
     params:
-        settings=lambda w: fit_settings(w, "synthetic", dataset=w.dataset, sizes=synthetic_sizes()),
-    shell:
-        "step fit_synthetic {log:q} {params.settings:q} --out {output:q}"
+        job=fit_job,
+    script:
+        "../scripts/fit_synthetic.py"
+
+
+rule fit_study:
+    """An experiment with a procedure of its own, such as the replay."""
+    input:
+        fit_input(rules.preprocess.output.table),
+    output:
+        f"{RESULTS}/fits/{JOB}.study.csv",
+    log:
+        f"{RESULTS}/logs/fit/{JOB}.study.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/fit/{JOB}.study.tsv"
+    conda:
+        conda_environment
+    resources:
+        mem_mb=data_memory,
+        runtime=fit_runtime,
+    params:
+        job=fit_job,
+    script:
+        "../scripts/fit_study.py"
 
 
 rule aggregate:
     input:
-        step_code("aggregate"),
-        fits=fits_of,
+        lambda w: [file for files in PLAN.fits(w.experiment).values() for file in files],
+        manifest=MANIFEST,
     output:
-        update(f"{RESULTS}/runs/{{experiment}}.csv"),
+        f"{RESULTS}/runs/{{experiment}}.csv",
     log:
         f"{RESULTS}/logs/aggregate/{{experiment}}.log",
     benchmark:
         f"{RESULTS}/benchmarks/aggregate/{{experiment}}.tsv"
     localrule: True
     conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=small_memory,
-        runtime=small_runtime,
+        conda_environment
     params:
-        settings=lambda w: as_json(),
-    shell:
-        "step aggregate {log:q} {params.settings:q} --fits {input.fits:q} --out {output:q}"
+        fits=lambda w: PLAN.fits(w.experiment),
+    script:
+        "../scripts/aggregate_fits.py"
 
 
 rule theorem:
     input:
-        step_code("theorem"),
-        lambda w: theorem_code([w.name]),
+        f"{RESULTS}/settings/theorem/{{name}}.json",
     output:
         f"{RESULTS}/theorems/{{name}}.csv",
     log:
@@ -81,12 +91,9 @@ rule theorem:
     benchmark:
         f"{RESULTS}/benchmarks/theorem/{{name}}.tsv"
     conda:
-        ENVIRONMENT
-    threads: 1
+        conda_environment
     resources:
-        mem_mb=theorem_memory,
-        runtime=small_runtime,
-    params:
-        settings=lambda w: as_json(name=w.name, arguments=SETTINGS["theorems"][w.name]),
-    shell:
-        "step theorem {log:q} {params.settings:q} --out {output:q}"
+        mem_mb=lambda w, attempt: 2 * needs.memory_mb(0, attempt),
+        runtime=lambda w, attempt: needs.runtime_minutes(60, attempt),
+    script:
+        "../scripts/measure_theorem.py"

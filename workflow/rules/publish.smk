@@ -1,52 +1,39 @@
 rule publish:
     """Copy a complete run to results/published."""
     input:
-        STATUSES,
         publishable,
+        origin=rules.report.output.origin,
         manifest=MANIFEST,
     log:
         f"{RESULTS}/logs/publish.log",
     localrule: True
     conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=runs_memory,
-        runtime=small_runtime,
+        conda_environment
     params:
-        settings=lambda w: as_json(),
-        readme=own_readme(),
-        origin=rules.full_report.output.origin,
-    shell:
-        "step publish {log:q} {params.settings:q}"
-        " --manifest {input.manifest:q} --origin {params.origin:q} --readme {params.readme:q}"
+        # The project's README shows the project's own results only.
+        readme=ROOT / "README.md" if Path(RESULTS).resolve() == ROOT / "results" else None,
+    script:
+        "../scripts/publish_run.py"
 
 
 rule verify:
     """Compare the default target's tables with the published ones."""
     input:
-        STATUSES,
-        tables=table_files(full=False, suffixes=["csv"]),
+        table_files(CATALOG.scope(full=False), ["csv"]),
     log:
         f"{RESULTS}/logs/verify.log",
     localrule: True
     conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=small_memory,
-        runtime=small_runtime,
+        conda_environment
     params:
-        settings=lambda w: as_json(tolerance=SETTINGS["verify_tolerance"]),
-        published=str(ROOT / "results/published/tables"),
-    shell:
-        "step verify {log:q} {params.settings:q}"
-        " --tables {input.tables:q} --published {params.published:q}"
+        published=ROOT / "results/published/tables",
+        tolerance=SETTINGS["verify_tolerance"],
+    script:
+        "../scripts/verify_run.py"
 
 
 use rule verify as verify_full with:
     input:
-        STATUSES,
-        tables=table_files(full=True, suffixes=["csv"]),
+        table_files(CATALOG.scope(full=True), ["csv"]),
     log:
         f"{RESULTS}/logs/verify_full.log",

@@ -28,22 +28,107 @@ $defs:
     minItems: 1
     uniqueItems: true
     items: {type: integer, minimum: 0, maximum: 4294967295}
-  n_pairs_list: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/n_pairs"}}
-  variations:
+  sd: {type: number, minimum: 0}
+  per_item: {type: [integer, "null"], minimum: 1}
+  n_targets: {type: [integer, "null"], minimum: 2}
+  groups: {type: [integer, string], description: a number of groups or a feature's name, minimum: 1}
+  bandwidths:
+    type: object
+    additionalProperties: false
+    required: [low, high, count]
+    properties:
+      low: {$ref: "#/$defs/positive"}
+      high: {$ref: "#/$defs/positive"}
+      count: {$ref: "#/$defs/count"}
+  pairing:
+    description: random, rounds, close, groups, or an import path with params
+    type: [string, object]
+    pattern: "^(random|rounds|close|groups)$"
+    <<: &declaration
+      additionalProperties: false
+      required: [import]
+      properties:
+        import: {$ref: "#/$defs/import"}
+        params: {type: object}
+  judge:
+    description: >-
+      null or {import: ..., params: ...}; the built-in judges are set by flip, blur, tie_gap and shared_error
+    type: [object, "null"]
+    <<: *declaration
+  metric:
+    description: mse, mae, r2, spearman, or a function's import path
+    type: [string, object]
+    pattern: '^(mse|mae|r2|spearman|\w+(\.\w+)*[.:]\w+)$'
+    additionalProperties: false
+    required: [import]
+    properties:
+      import: {$ref: "#/$defs/import"}
+      params: {type: object}
+      name: {$ref: "#/$defs/identifier"}
+      greater_is_better: {type: boolean}
+  identifier:
+    type: string
+    description: a name of at most 60 ASCII letters, digits and underscores that starts with a letter
+    pattern: '^[A-Za-z][A-Za-z0-9_]{0,59}\Z'
+
+  experiment:
     type: object
     additionalProperties: false
     properties:
-      n_pairs: {$ref: "#/$defs/n_pairs_list"}
-      flip: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/flip"}}
-      per_item: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/count"}}
-      n_targets: {type: array, minItems: 1, uniqueItems: true, items: {type: integer, minimum: 2}}
-  protocol: {type: object, additionalProperties: false, properties: {}}
-  varied:
-    type: object
-    additionalProperties: false
-    properties:
+      methods: {$ref: "#/$defs/texts"}
       max_seeds: {$ref: "#/$defs/count"}
-      vary: {$ref: "#/$defs/variations"}
+      data: {enum: [datasets, paper, synthetic, scenarios], default: datasets}
+      settings:
+        type: object
+        additionalProperties: false
+        properties: &protocol
+          n_pairs: &n_pairs {$ref: "#/$defs/n_pairs"}
+          test_share: &share {$ref: "#/$defs/share"}
+          bandwidths: &bandwidths {$ref: "#/$defs/bandwidths"}
+          coverage: *share
+          n_targets: &n_targets {$ref: "#/$defs/n_targets"}
+          pairing: &pairing {$ref: "#/$defs/pairing"}
+          per_item: &per_item {$ref: "#/$defs/per_item"}
+          window: *share
+          groups: &groups {$ref: "#/$defs/groups"}
+          flip: &flip {$ref: "#/$defs/flip"}
+          blur: &sd {$ref: "#/$defs/sd"}
+          tie_gap: *sd
+          shared_error: *sd
+          judge: &judge {$ref: "#/$defs/judge"}
+      vary:
+        type: object
+        additionalProperties: false
+        patternProperties:
+          '^params\.\w+(\.params\.\w+)*$': &values {type: array, minItems: 1, uniqueItems: true}
+        properties:
+          n_pairs: {<<: *values, items: *n_pairs}
+          test_share: {<<: *values, items: *share}
+          bandwidths: {<<: *values, items: *bandwidths}
+          coverage: {<<: *values, items: *share}
+          n_targets: {<<: *values, items: *n_targets}
+          pairing: {<<: *values, items: *pairing}
+          per_item: {<<: *values, items: *per_item}
+          window: {<<: *values, items: *share}
+          groups: {<<: *values, items: *groups}
+          flip: {<<: *values, items: *flip}
+          blur: {<<: *values, items: *sd}
+          tie_gap: {<<: *values, items: *sd}
+          shared_error: {<<: *values, items: *sd}
+          judge: {<<: *values, items: *judge}
+      metrics:
+        <<: *values
+        items: {enum: [mse, mae, r2, spearman, coverage, width, accuracy, leak, own_leak]}
+      default: {type: boolean, default: true}
+      section: {type: string, minLength: 1, default: Your experiments}
+      title: {$ref: "#/$defs/text"}
+      caption: {type: string}
+      figure: {anyOf: [{const: false}, {$ref: "#/$defs/identifier"}]}
+      table: {$ref: "#/$defs/import"}
+      needs: {$ref: "#/$defs/texts"}
+      study: {type: string, description: a module's import path, pattern: '^\w+(\.\w+)*$'}
+      params: {type: object}
+      cost: {$ref: "#/$defs/positive"}
 
 properties:
   results_dir: {type: string, description: a folder whose name has no braces, pattern: "^[^{}]+$"}
@@ -52,20 +137,17 @@ properties:
   only_datasets: {$ref: "#/$defs/texts"}
   only_methods: {$ref: "#/$defs/texts"}
   seeds: {$ref: "#/$defs/seeds"}
-  test_share: {$ref: "#/$defs/share"}
-  n_pairs: {$ref: "#/$defs/n_pairs"}
-  flip: {$ref: "#/$defs/flip"}
-  coverage: {$ref: "#/$defs/share"}
-  significance: {$ref: "#/$defs/share"}
-  replication_tolerance: {$ref: "#/$defs/positive"}
-  verify_tolerance: {$ref: "#/$defs/positive"}
-  bandwidths:
+  <<: *protocol
+  metrics: {<<: *values, items: {$ref: "#/$defs/metric"}}
+  ranks:
     type: object
     additionalProperties: false
     properties:
-      low: {$ref: "#/$defs/positive"}
-      high: {$ref: "#/$defs/positive"}
-      count: {$ref: "#/$defs/count"}
+      experiment: {type: string}
+      reference: {type: string}
+  significance: {$ref: "#/$defs/share"}
+  replication_tolerance: {$ref: "#/$defs/positive"}
+  verify_tolerance: {$ref: "#/$defs/positive"}
   download:
     type: object
     additionalProperties: false
@@ -81,20 +163,8 @@ properties:
 
   experiments:
     type: object
-    additionalProperties: false
-    properties:
-      table1: {$ref: "#/$defs/protocol"}
-      replication: {$ref: "#/$defs/protocol"}
-      beyond: {$ref: "#/$defs/protocol"}
-      ecdf: {$ref: "#/$defs/protocol"}
-      deviations: {$ref: "#/$defs/protocol"}
-      pairs: {$ref: "#/$defs/varied"}
-      stress: {$ref: "#/$defs/varied"}
-      beyond_pairs: {$ref: "#/$defs/varied"}
-      flips: {$ref: "#/$defs/varied"}
-      privacy: {$ref: "#/$defs/varied"}
-      targets: {$ref: "#/$defs/varied"}
-      synthetic: {$ref: "#/$defs/varied"}
+    propertyNames: {$ref: "#/$defs/identifier"}
+    additionalProperties: {$ref: "#/$defs/experiment"}
 
   synthetic:
     type: object
@@ -126,12 +196,9 @@ properties:
           description: sample, kde, or an import path with params
           type: [string, object]
           pattern: "^(sample|kde)$"
-          additionalProperties: false
-          required: [import]
-          properties:
-            import: {$ref: "#/$defs/import"}
-            params: {type: object}
+          <<: *declaration
           default: sample
+        batch: {$ref: "#/$defs/text"}
         cost: {type: number, exclusiveMinimum: 0, default: 0.01}
         experiments: {$ref: "#/$defs/texts"}
 
@@ -154,6 +221,7 @@ properties:
         decimal: {enum: [".", ","]}
         encoding: {$ref: "#/$defs/text"}
         sheet: {$ref: "#/$defs/text"}
+        rows: {$ref: "#/$defs/count"}
         source: {type: string}
         credit: {type: string}
         file: {type: string, description: a file's name with no folder, pattern: '^\w[\w.-]*$'}
@@ -178,4 +246,5 @@ properties:
             params: {type: object}
             columns: {$ref: "#/$defs/texts"}
             decimals: {$ref: "#/$defs/count"}
+            dropped: {$ref: "#/$defs/count"}
             fingerprint: {$ref: "#/$defs/sha256"}

@@ -7,12 +7,14 @@ PROTOCOL = {
     "seeds": list(range(N_SEEDS)),
     "n_pairs": 5000,
     "flip": 0,
+    **{"blur": 0, "tie_gap": 0, "shared_error": 0, "judge": None},
+    **{"pairing": "random", "per_item": None, "n_targets": None},
     "test_share": 0.2,
     "bandwidths": {"low": 0.1, "high": 20, "count": 10},
 }
 N_SYNTHETIC_SEEDS = 100
 FIXED_WHEN_PUBLISHED = (
-    *("experiments", "synthetic", "theorems"),
+    *("synthetic", "theorems", "metrics", "ranks"),
     *("banner", "coverage", "significance", "replication_tolerance"),
 )
 
@@ -63,9 +65,10 @@ def reasons_not_to_publish(settings: Config, defaults: Config) -> list[str]:
     for section in ("datasets", "methods"):
         if absent := [name for name in defaults[section] if name not in settings[section]]:
             reasons.append(f"these {section} are missing: {', '.join(absent)}")
-    reasons += [
-        f"methods.{name}.experiments leaves some out"
-        for name, method in settings["methods"].items()
-        if not set(defaults["methods"].get(name, method)["experiments"]) <= set(method["experiments"])
-    ]
+    for name, usual in defaults["experiments"].items():
+        experiment = settings["experiments"][name]
+        if experiment | {"methods": []} != usual | {"methods": []} or set(usual["methods"]) - {
+            *experiment["methods"]
+        }:
+            reasons.append(f"experiments.{name} is changed, or lacks a method")
     return reasons + [f"{key} is changed" for key in FIXED_WHEN_PUBLISHED if settings[key] != defaults[key]]

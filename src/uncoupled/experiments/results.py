@@ -1,26 +1,29 @@
 """A run's results, as the tables, figures and report read them."""
 
-import json
-import pkgutil
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
 from uncoupled.arrays import Floats
-from uncoupled.experiments.catalog import Entry
-from uncoupled.experiments.common import Config
-from uncoupled.experiments.notes import run_notes
+from uncoupled.experiments.common import Config, is_declaration, read_json, resolve
+from uncoupled.experiments.datasets.manifest import missing_note
+from uncoupled.experiments.report.catalog import Catalog, Entry
 
 
 class Results:
-    def __init__(self, manifest: Path) -> None:
-        self.folder = manifest.parent
-        self.manifest: Config = json.loads(manifest.read_bytes())
+    def __init__(self, manifest: str | Path) -> None:
+        self.folder = Path(manifest).parent
+        self.manifest: Config = read_json(manifest)
         self.settings: Config = self.manifest["settings"]
-        self.notes = run_notes(self.manifest)
+        # What must be said under every result of a run that is not whole, or not the real thing.
+        self.notes = list(filter(None, [self.settings["banner"], missing_note(self.manifest["missing"])]))
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.settings)
 
     def runs(self, experiment: str) -> pd.DataFrame:
         """A row for each fit, in the config's order of datasets and methods."""
@@ -35,8 +38,22 @@ class Results:
     def is_supervised(self, method: str) -> bool:
         return self.settings["methods"][method]["supervised"]
 
+    def loss_sign(self, metric: str) -> int:
+        """1 if less is better, and −1 if more is. A user's function is tried on a perfect and a poor fit."""
+        for own in filter(is_declaration, self.settings["metrics"]):
+            if own["name"] == metric:
+                function, params, truth = resolve(own["import"]), own.get("params", {}), np.linspace(1, 2, 20)
+                perfect, poor = (
+                    function(truth, predicted, **params) for predicted in (truth, 2 * truth[::-1])
+                )
+                return -1 if own.get("greater_is_better", perfect > poor) else 1
+        return -1 if metric in ("r2", "spearman", "coverage", "accuracy") else 1
+
     def make(self, entry: Entry) -> Any:
-        return pkgutil.resolve_name(f"uncoupled.experiments.{entry.maker}")(self, *entry.needs)
+        """The entry's table or figure. None for a study that this run has no part in."""
+        if not entry.arguments and entry.needs and self.runs(entry.needs[0]).empty:
+            return None
+        return resolve(entry.maker)(self, *entry.arguments)
 
 
 def groups(runs: pd.DataFrame, *keys: str) -> Any:
@@ -44,28 +61,15 @@ def groups(runs: pd.DataFrame, *keys: str) -> Any:
     return runs.groupby(list(keys), sort=False, observed=True)
 
 
-def summarise(runs: pd.DataFrame, *keys: str, measure: str = "mse") -> pd.DataFrame:
+def summarise(runs: pd.DataFrame, *keys: str, measures: tuple[str, ...] = ("mse",)) -> pd.DataFrame:
     """The mean and, as in the paper, the population sd."""
     grouped = groups(runs, *keys)
-    columns = {
-        "n_pairs": grouped["n_pairs"].first(),
-        "n_seeds": grouped.size(),
-        f"{measure}_mean": grouped[measure].mean(),
-        f"{measure}_sd": grouped[measure].std(ddof=0),
-    }
+    columns = {"n_pairs": grouped["n_pairs"].first(), "n_seeds": grouped.size()}
+    for measure in measures:
+        columns |= {f"{measure}_mean": grouped[measure].mean(), f"{measure}_sd": grouped[measure].std(ddof=0)}
     return pd.DataFrame(columns).reset_index().astype(dict.fromkeys(keys, str))
 
 
-def mse_by_method(runs: pd.DataFrame) -> dict[str, Floats]:
-    """For one dataset and setting: each method's MSEs, paired by seed."""
-    return {name: part.sort_values("seed")["mse"].to_numpy() for (name,), part in groups(runs, "method")}
-
-
-def paired_p_value(first: Floats, second: Floats) -> float:
-    """The two-sided paired t-test. One seed, or no difference, is no evidence."""
-    differences = first - second
-    if len(differences) < 2 or not differences.any():
-        return 1.0
-    with np.errstate(divide="ignore"):
-        t = differences.mean() / differences.std(ddof=1) * np.sqrt(len(differences))
-    return float(2 * stdtr(len(differences) - 1, -abs(t)))
+def by_method(runs: pd.DataFrame, measure: str = "mse") -> dict[str, Floats]:
+    """For one dataset and setting: each method's scores, paired by seed."""
+    return {name: part.sort_values("seed")[measure].to_numpy() for (name,), part in groups(runs, "method")}

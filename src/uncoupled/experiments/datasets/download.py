@@ -1,49 +1,37 @@
-"""The download step: get a dataset if it can be had, and write a status file either way."""
+"""The download step: put a dataset's file in data/raw if it can be had, and record the outcome either way."""
 
-import json
 import logging
 from pathlib import Path
 
-import pandas as pd
-
-from uncoupled.atomic import write_text
-from uncoupled.experiments.common import Config, WorkflowProblem
+from uncoupled.experiments.common import Config, WorkflowProblem, read_json
 from uncoupled.experiments.datasets.fetch import Unavailable
-from uncoupled.experiments.datasets.prepare import fingerprint, from_file, from_package
-from uncoupled.experiments.datasets.raw import is_intact, obtain, raw_path, sha256
+from uncoupled.experiments.datasets.raw import can_obtain, is_intact, obtain, raw_path, sha256
 
 log = logging.getLogger(__name__)
 
 
-def run(*, name: str, dataset: Config, download: Config, out: Path) -> None:
-    write_text(out, json.dumps(acquire(name, dataset, download), indent=1))
+def download(name: str, dataset: Config, limits: Config) -> Config:
+    """The file's `sha256`, or the `failure` to get it. Neither, for a dataset that only a package has."""
+    if (path := raw_path(dataset)) is None:
+        return {}
+    try:
+        if "path" not in dataset:
+            obtain(dataset, path, **limits)
+        elif not is_intact(path, dataset.get("sha256")):
+            raise WorkflowProblem(f"Config key datasets.{name}.sha256: {path} has another checksum.")
+    except Unavailable as reason:
+        if "url" in dataset:
+            raise WorkflowProblem(
+                f"Config key datasets.{name}.url: {reason}. Mend it, or save the file and give its path."
+            ) from None
+        log.warning("%s could not be fetched. %s", path.name, reason)
+        return {"failure": str(reason)}
+    return {"sha256": sha256(path.read_bytes())}
 
 
-def acquire(name: str, dataset: Config, download: Config) -> Config:
-    path, failures = raw_path(dataset), []
-    if path:
-        try:
-            if "path" not in dataset:
-                obtain(dataset, path, **download)
-            elif not is_intact(path, dataset.get("sha256")):
-                raise WorkflowProblem(f"Config key datasets.{name}.sha256: {path} has another checksum.")
-            return {"file": path.name, "sha256": sha256(path.read_bytes())} | _facts(
-                from_file(name, dataset, path)
-            )
-        except Unavailable as reason:
-            if "url" in dataset:
-                raise WorkflowProblem(
-                    f"Config key datasets.{name}.url: {reason}. Mend it, or save the file and give its path."
-                ) from None
-            failures.append(str(reason))
-    if "package" in dataset:
-        try:
-            return {"package": dataset["package"]["import"]} | _facts(from_package(dataset))
-        except (ImportError, AttributeError, OSError, ValueError) as error:
-            failures.append(f"{dataset['package']['import']}: {error}")
-    log.warning("%s is missing. %s", name, "; ".join(failures))
-    return {"file": path.name if path else "its package", "missing": "; ".join(failures)}
-
-
-def _facts(table: pd.DataFrame) -> Config:
-    return {"rows": len(table), "d": table.shape[1] - 1, "fingerprint": fingerprint(table)}
+def is_outdated(dataset: Config, record: Config, status: Path) -> bool:
+    """Whether the recorded file is damaged or gone, or a missing dataset might be had now. It only reads."""
+    if (path := raw_path(dataset)) and "sha256" in record:
+        return not is_intact(path, record["sha256"])
+    is_missing = status.exists() and "missing" in read_json(status)
+    return is_missing and (can_obtain(dataset) or "package" in dataset)

@@ -52,17 +52,20 @@ def from_package(dataset: Config) -> pd.DataFrame:
         table = table.round(package["decimals"])
     if fingerprint(table) != package["fingerprint"]:
         raise ValueError("its values differ from the original's")
+    table.attrs["dropped"] += package.get("dropped", 0)
     return table
 
 
 def prepare(frame: pd.DataFrame, columns: Config) -> pd.DataFrame:
     """Drop the unwanted columns and the rows with missing values, and one-hot the categories in place."""
-    frame = frame.drop(columns=columns.get("drop", [])).dropna()
+    n_rows, frame = len(frame), frame.drop(columns=columns.get("drop", [])).dropna()
     features = [
         pd.get_dummies(frame[name], prefix=name) if name in columns.get("one_hot", []) else frame[name]
         for name in frame.columns.drop(columns["target"])
     ]
-    return pd.concat([*features, frame[columns["target"]]], axis=1).astype(float)
+    table = pd.concat([*features, frame[columns["target"]]], axis=1).astype(float)
+    table.attrs["dropped"] = n_rows - len(table)
+    return table
 
 
 def fingerprint(table: pd.DataFrame) -> str:

@@ -1,4 +1,4 @@
-"""Each seed's MSE, with the printed mean marked."""
+"""Each seed's score, with the printed mean marked."""
 
 from typing import Any
 
@@ -9,36 +9,39 @@ from matplotlib.lines import Line2D
 
 from uncoupled.experiments import paper
 from uncoupled.experiments.figures.style import method_styles, panels, plain
-from uncoupled.experiments.results import Results, groups, mse_by_method
+from uncoupled.experiments.report.catalog import METRIC_NAMES, metrics_of
+from uncoupled.experiments.results import Results, by_method, groups
 
 PRINTED: dict[str, Any] = {"color": "#D55E00", "linestyle": (0, (2.5, 1)), "linewidth": 1.8}
 
 
 def per_seed(results: Results, experiment: str) -> Figure:
+    metric = metrics_of(results.settings, experiment)[0]
     runs = results.runs(experiment)
+    runs = runs.dropna(subset=metric) if len(runs) else runs
     styles = method_styles(list(runs["method"].unique()), list(results.settings["methods"]))
     figure, axes = panels(list(runs["dataset"].unique()))
-    with_printed = experiment == "table1"
+    with_printed = experiment == "table1" and metric == "mse"
     for panel, ((dataset,), part) in zip(axes, groups(runs, "dataset"), strict=True):
-        by_method = mse_by_method(part)
-        low, high = part["mse"].min(), part["mse"].max()
+        scores = by_method(part, metric)
+        low, high = part[metric].min(), part[metric].max()
         margin = 0.2 * (high - low) or 1.0
-        panel.set(ylim=(low - margin / 3, high + margin), xlim=(-0.6, len(by_method) - 0.4))
-        for x, (method, values) in enumerate(by_method.items()):
+        panel.set(ylim=(low - margin / 3, high + margin), xlim=(-0.6, len(scores) - 0.4))
+        for x, (method, values) in enumerate(scores.items()):
             offsets = np.linspace(-0.22, 0.22, len(values))
             panel.scatter(x + offsets, values, s=13, alpha=0.6, linewidths=0, **styles[method])
             panel.hlines(values.mean(), x - 0.3, x + 0.3, color="black", linewidth=1.6)
             if with_printed and (printed := paper.printed(dataset, method)):
                 _mark_printed(panel, x, printed[0])
-        slanted = sum(map(len, by_method)) > 20
-        labels = list(map(plain, by_method))
+        slanted = sum(map(len, scores)) > 20
+        labels = list(map(plain, scores))
         panel.set_xticks(
             range(len(labels)), labels, rotation=45 * slanted, ha="right" if slanted else "center"
         )
     handles = [Line2D([], [], color="black", label="our mean")]
     handles += [Line2D([], [], label="printed mean", **PRINTED)] * with_printed
     figure.legend(handles=handles, loc="outside upper center", ncols=2, frameon=False)
-    figure.supylabel("test MSE")
+    figure.supylabel(plain(METRIC_NAMES.get(metric, metric)))
     return figure
 
 

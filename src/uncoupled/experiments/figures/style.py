@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's colour-blind safe palette. Markers differ too, so that colour is never the only cue.
 COLOURS = ("#555555", "#E69F00", "#0072B2", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
-MARKERS = "s^oDP*vX<>ph"
+MARKERS = "s^oDP*vX<>phdH"
 WIDTH = 9.0
 RC: Any = {"font.size": 10, "axes.spines.top": False, "axes.spines.right": False}
 

@@ -1,23 +1,21 @@
 """The figure step: one figure as PNG and PDF."""
 
 import io
-from pathlib import Path
 
 import matplotlib
 from PIL import Image
 
 from uncoupled.atomic import replacing
-from uncoupled.experiments.catalog import FIGURES
-from uncoupled.experiments.figures.style import RC, plain
+from uncoupled.experiments.figures.style import RC, panels, plain
 from uncoupled.experiments.results import Results
 
 DPI = 140
 
 
-def run(*, name: str, manifest: Path, png: Path, pdf: Path) -> None:
+def write_figure(name: str, manifest: str, *, png: str, pdf: str) -> None:
     results, pixels = Results(manifest), io.BytesIO()
     with matplotlib.rc_context(RC):
-        figure = results.make(FIGURES[name])
+        figure = results.make(results.catalog.figures[name]) or panels([])[0]
         if banner := results.settings["banner"]:
             figure.text(0.5, 1, plain(banner), ha="center", va="bottom", color="#D55E00", weight="bold")
         figure.savefig(pixels, format="png", dpi=DPI, bbox_inches="tight")

@@ -1,1 +1,1 @@
-"""The experiments' own methods, which are no part of the library."""
+"""Methods that belong to the benchmark and not to the library: references, rivals and the replay."""

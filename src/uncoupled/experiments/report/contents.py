@@ -3,36 +3,55 @@
 from importlib import import_module
 
 from uncoupled.experiments import paper
-from uncoupled.experiments.catalog import CURVES, FIGURES, SECTIONS, TABLES, THEOREMS, Entry
 from uncoupled.experiments.common import Config
+from uncoupled.experiments.report.catalog import BENCHMARK, DEVIATIONS, THEOREMS, Entry, is_curve
 from uncoupled.experiments.report.findings import findings
 from uncoupled.experiments.results import Results
 from uncoupled.experiments.tables.write import build_table
 
+TOPICS = {
+    "replay": "The printed table",
+    "conclusion": "The paper's conclusion",
+    "replication": "Without the faults",
+    "theorems": "The theorems",
+    "beyond": "Calibrated ranking",
+}
 
-def contents(results: Results, tables: list[str], figures: list[str]) -> Config:
-    built = {name: build_table(results, name) for name in tables}
+
+def contents(results: Results, full: bool) -> Config:
+    catalog, experiments = results.catalog, results.settings["experiments"]
+    scope = catalog.scope(full)
+    tables = {name: catalog.tables[name] for name in scope["tables"]}
+    figures = {name: _described(name, catalog.figures[name]) for name in scope["figures"]}
+    # A curve's table stands under its figure.
+    shown = {
+        n: entry for n, entry in tables.items() if not (n in figures and is_curve(experiments.get(n, {})))
+    }
+    titles = dict.fromkeys(entry.section for entry in (*tables.values(), *figures.values()))
     sections = [
         {
-            "title": section,
-            "tables": {n: TABLES[n] for n in tables if TABLES[n].section == section and n not in CURVES},
-            "figures": {n: _described(n) for n in figures if FIGURES[n].section == section},
+            "title": title,
+            "tables": {name: entry for name, entry in shown.items() if entry.section == title},
+            "figures": {name: entry for name, entry in figures.items() if entry.section == title},
         }
-        for section in SECTIONS
+        for title in sorted(titles, key=lambda title: (title != BENCHMARK, title == DEVIATIONS))
     ]
-    data = {name: table.data for name, table in built.items()}
+    built = {name: build_table(results, name) for name in tables}
+    found = findings(results, {name: table.data for name, table in built.items()})
     return {
-        "findings": paper.caveats(results.settings)
-        + findings(data, results.settings["replication_tolerance"]),
-        "sections": [section for section in sections if section["tables"] or section["figures"]],
+        "caveats": paper.caveats(results.settings),
+        "findings": found,
+        "topics": {topic: TOPICS.get(topic) or tables[topic].title for topic in found},
+        "sections": sections,
         "tables": built,
+        "folded": set(tables) - set(shown),
         "notes": results.notes,
         "settings": results.settings,
     }
 
 
-def _described(figure: str) -> Entry:
-    if figure not in THEOREMS:
-        return FIGURES[figure]
-    module = import_module(f"uncoupled.experiments.theorems.{figure}")
-    return FIGURES[figure]._replace(title=module.TITLE, caption=module.CAPTION)
+def _described(name: str, figure: Entry) -> Entry:
+    if name not in THEOREMS:
+        return figure
+    module = import_module(f"uncoupled.experiments.theorems.{name}")
+    return figure._replace(title=module.TITLE, caption=module.CAPTION)

@@ -13,10 +13,13 @@ from uncoupled.experiments.results import Results
 PACKAGES = ("uncoupled", "numpy", "scipy", "scikit-learn", "pandas", "matplotlib", "snakemake")
 
 
-def provenance(results: Results, tables: list[str], experiments: list[str]) -> Config:
-    fits = {name: results.runs(name)["converged"] for name in experiments}
+def provenance(results: Results, full: bool) -> Config:
+    scope = results.catalog.scope(full)
+    fits = {name: results.runs(name)["converged"].dropna() for name in scope["experiments"]}
     return {
         "commit": commit(),
+        "digest": results.manifest["digest"],
+        "full": full,
         "platform": f"{platform.system()} {platform.machine()}",
         "versions": {"python": platform.python_version()}
         | {name: metadata.version(name) for name in PACKAGES},
@@ -25,7 +28,9 @@ def provenance(results: Results, tables: list[str], experiments: list[str]) -> C
         "fits": {
             name: {"all": len(ok), "not_converged": int(len(ok) - ok.sum())} for name, ok in fits.items()
         },
-        "tables": {name: sha256((results.folder / f"tables/{name}.csv").read_bytes()) for name in tables},
+        "tables": {
+            name: sha256((results.folder / f"tables/{name}.csv").read_bytes()) for name in scope["tables"]
+        },
         "config": results.settings,
     }
 

@@ -1,13 +1,13 @@
 """What a study is given.
 
-A study is a module with these names:
+A study is a package with these modules, which stand apart so that editing a table redoes no fit:
 
-- `measure(case) -> Iterable[dict]`: the rows for one dataset and seed. Each has `method`, `setting`, and
-  whatever the study measures. The workflow adds `dataset` and `seed`, and gathers them in `runs/NAME.csv`.
-- `table(results) -> Table`, which reads those rows by `results.runs(NAME)`.
-- `figure(results) -> Figure`, if the study has one.
-- `findings(results) -> Iterable[str]`: computed sentences for the verdict that opens the report.
-- `SCENARIOS`, if the study generates its data: the names that stand in for datasets.
+- `measure`. Its `measure(case) -> Iterable[dict]` gives the rows for one dataset and seed. Each has `method`,
+  `setting`, and whatever the study measures. The workflow adds `dataset` and `seed`, and gathers them in
+  `runs/NAME.csv`. If the study generates its data, `SCENARIOS` has the names that stand in for datasets.
+- `table`. Its `table(results) -> Table` reads those rows by `results.runs(NAME)`. It may have
+  `findings(results) -> Iterable[str]`: computed sentences for the verdict that opens the report.
+- `figure`, with `figure(results) -> Figure`, unless the config says `figure: false`.
 """
 
 from typing import NamedTuple
@@ -26,6 +26,6 @@ class Case(NamedTuple):
     methods: dict[str, Config]
     """The declarations of the experiment's methods that this run includes, by label."""
     protocol: Config
-    """The config's `test_share`, `n_pairs`, `flip`, `bandwidths` and `coverage`."""
+    """The config's settings of the protocol, such as `test_share` and `n_pairs`."""
     params: Config
     """The experiment's `params`: sizes that a quick run makes smaller."""

@@ -58,7 +58,7 @@ def to_markdown(table: Table) -> str:
     return "\n\n".join([lines, *map(markdown_text, table.notes)]) + "\n"
 
 
-def to_latex(table: Table, caption: str) -> str:
+def to_latex(table: Table, caption: str, name: str) -> str:
     """A float to \\input. It needs only the booktabs package."""
 
     def line(cells: list[str]) -> str:
@@ -73,7 +73,9 @@ def to_latex(table: Table, caption: str) -> str:
     size = r"\small" if sum(widths) < 75 else r"\tiny\setlength{\tabcolsep}{2pt}"
     lines = []
     for start in range(0, len(table.rows) or 1, LATEX_ROWS):
-        lines += [r"\begin{table}[htbp]", r"\centering", rf"\caption{{{latex_text(caption)}}}", size]
+        label = name + f"-{start // LATEX_ROWS + 1}" * bool(start)
+        title = rf"\caption{{{latex_text(caption + ' Continued.' * bool(start))}}}"
+        lines += [r"\begin{table}[htbp]", r"\centering", title, rf"\label{{tab:{label}}}", size]
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(table.header), r"\midrule"]
         lines += map(line, table.rows[start : start + LATEX_ROWS])
         lines += [r"\bottomrule", r"\end{tabular}"]

@@ -4,7 +4,8 @@ import pandas as pd
 
 from uncoupled.experiments import paper
 from uncoupled.experiments.results import Results, summarise
-from uncoupled.experiments.studies import ladder, replay
+from uncoupled.experiments.studies.ladder import table as ladder
+from uncoupled.experiments.studies.replay import table as replay
 from uncoupled.experiments.tables.table import Table, grid, mean_and_sd, percent, significant
 
 MATCHES = ("exact", "close")

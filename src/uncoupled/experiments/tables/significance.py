@@ -5,6 +5,8 @@ from scipy.special import stdtr
 
 from uncoupled.arrays import Floats
 
+BETTER, TIE, WORSE = "better", "no significant difference", "worse"
+
 
 def corrected_p_value(first: Floats, second: Floats, test_share: float) -> float:
     """The two-sided paired t-test, as Nadeau and Bengio (2003) correct it for splits that overlap.
@@ -18,3 +20,15 @@ def corrected_p_value(first: Floats, second: Floats, test_share: float) -> float
     variance = (1 / n + test_share / (1 - test_share)) * differences.var(ddof=1)
     with np.errstate(divide="ignore"):
         return float(2 * stdtr(n - 1, -abs(differences.mean()) / np.sqrt(variance)))
+
+
+def outcome(own: Floats, rival: Floats, test_share: float, level: float) -> str:
+    """How one method's losses compare with another's."""
+    if corrected_p_value(own, rival, test_share) >= level:
+        return TIE
+    return BETTER if own.mean() < rival.mean() else WORSE
+
+
+def name_of_test(test_share: float, level: float) -> str:
+    test = "Nadeau and Bengio's corrected t-test" if test_share else "paired t-test"
+    return f"{test} over seeds, at {100 * level:g}%"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from uncoupled.arrays import Floats
-from uncoupled.experiments import synthetic
+from uncoupled.experiments.protocol import synthetic
 from uncoupled.experiments.theorems.sampling import fresh_pairs
 from uncoupled.experiments.theorems.style import GUIDE, LEGEND, series
 from uncoupled.experiments.theorems.verdict import MAX_Z, Verdict

@@ -8,7 +8,7 @@ import pandas as pd
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.bregman import pseudo_targets
 from uncoupled.estimators.risk_approximation import RiskApproximation
-from uncoupled.experiments import synthetic
+from uncoupled.experiments.protocol import synthetic
 from uncoupled.experiments.theorems.sampling import fresh_pairs
 from uncoupled.experiments.theorems.style import GUIDE, LEGEND, series
 from uncoupled.experiments.theorems.verdict import MAX_Z, Verdict, listed

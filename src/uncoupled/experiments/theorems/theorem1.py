@@ -9,8 +9,8 @@ from scipy.special import ndtr, ndtri
 from uncoupled.arrays import Floats
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.risk_approximation import RiskApproximation, least_variance_lambda
-from uncoupled.experiments import synthetic
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol import synthetic
+from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.experiments.theorems.style import LEGEND, series
 from uncoupled.experiments.theorems.verdict import Verdict, listed
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from uncoupled.estimators.risk_approximation import RiskApproximation
-from uncoupled.experiments import synthetic
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol import synthetic
+from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.experiments.theorems.sampling import fresh_pairs
 from uncoupled.experiments.theorems.style import COLOURS, GUIDE, LEGEND, series
 from uncoupled.experiments.theorems.verdict import Verdict, listed, slopes_by

@@ -6,8 +6,8 @@ import numpy as np
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.experiments.common import Config
-from uncoupled.experiments.pairs import flip_pairs
-from uncoupled.experiments.protocol import comparisons_for, stream
+from uncoupled.experiments.protocol.judges import comparisons_for, flip_pairs
+from uncoupled.experiments.protocol.trial import stream
 from uncoupled.marginals.bandwidth import best_bandwidth, choose_bandwidth
 
 KDE_SAMPLE_SIZE = 2000

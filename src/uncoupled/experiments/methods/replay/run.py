@@ -21,7 +21,7 @@ from uncoupled.experiments.common import Config
 from uncoupled.experiments.methods.replay.draws import Draws, authors_draws, our_draws
 from uncoupled.experiments.methods.replay.marginal import GridKDE
 from uncoupled.experiments.methods.replay.switches import Switches
-from uncoupled.experiments.protocol import train_test_rows
+from uncoupled.experiments.protocol.trial import train_test_rows
 
 
 class Fit(NamedTuple):

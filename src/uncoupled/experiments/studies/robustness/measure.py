@@ -12,8 +12,8 @@ from sklearn.linear_model import RidgeCV
 from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons
 from uncoupled.experiments.common import Config
-from uncoupled.experiments.protocol import stream
-from uncoupled.experiments.scoring import build
+from uncoupled.experiments.protocol.scoring import build
+from uncoupled.experiments.protocol.trial import stream
 from uncoupled.experiments.studies.case import Case
 from uncoupled.experiments.studies.robustness.scenarios import SCENARIOS
 from uncoupled.experiments.studies.robustness.surveys import WILD_VALUE, Items, Population, World, judge

@@ -1,0 +1,1 @@
+"""From a dataset to scores: splits, pairs, simulated judges, fits and metrics."""
