@@ -1,4 +1,5 @@
-"""`uncoupled estimate` from CSV to CSV, beside pandas reading and writing the same files.
+"""`uncoupled estimate` from CSV to CSV, beside pandas reading and writing the same files; and its
+refusal of files past the limits, under a cap on memory.
 
     python benchmarks/command_line.py [--rows N] [--features D]
 
@@ -7,7 +8,9 @@ Each side is a process of its own on one thread, start-up included. The data are
 """
 
 import argparse
+import gzip
 import os
+import resource
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -49,15 +52,47 @@ def write_files(folder: Path, n: int, d: int) -> None:
     pd.DataFrame({"y": np.sort(y).round(4)}).to_csv(folder / "marginal.csv", index=False)
 
 
-def run(folder: Path, *arguments: str) -> tuple[float, int, str]:
-    """The CPU seconds, peak bytes and output of one Python process."""
+def write_oversized(folder: Path) -> None:
+    """Files of comparisons that would take many GiB if they were read whole."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    items = [f"i{k}" for k in range(4000)]
+    names, ranks = ",".join(items), ",".join(map(str, range(1, 4001)))
+    (folder / "rows.csv.gz").write_bytes(gzip.compress(b"a,b\n" * 2**22) * 512)
+    (folder / "line.csv.gz").write_bytes(gzip.compress(b"a," * 2**23) * 8)
+    (folder / "values.json").write_text("[" + "[]," * 2**24 + "[]]")
+    (folder / "keys.jsonl").write_text("".join(f'{{"k{k % 4000}": 1}}\n' for k in range(10**5)))
+    (folder / "list.csv").write_text("order\n" + f'"{names}"\n' * 100)
+    (folder / "ranks.csv").write_text(f"{names}\n" + f"{ranks}\n" * 100)
+    column = pa.repeat("an id", 10**6)
+    parquet.write_table(pa.concat_tables([pa.table({"winner": column})] * 100), folder / "rows.parquet")
+
+
+def refusals(folder: Path) -> bool:
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(write_oversized, folder).result()
+    met = []
+    for path in sorted(folder.iterdir()):
+        command = f"-m uncoupled estimate --comparisons {path.name} --rank-one highest --out out.csv"
+        seconds, memory, printed = run(folder, *command.split(), status=1, cap=2 * GIB)
+        measured, refused = f"{seconds:.1f} s, {memory / GIB:.2f} GiB", "the limit is" in printed
+        met.append(report(f"refusal of {path.name}", measured, "names its limit within 2 GiB", refused))
+    return all(met)
+
+
+def run(folder: Path, *arguments: str, status: int = 0, cap: int | None = None) -> tuple[float, int, str]:
+    """The CPU seconds, peak bytes and output of one Python process, which must end with this status."""
+    limit = None if cap is None else lambda: resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
     threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     command, log = [sys.executable, *arguments], folder / "log"
     with log.open("w") as stream:
-        child = subprocess.Popen(command, cwd=folder, env=os.environ | threads, stdout=stream, stderr=stream)
-        _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
+        child = subprocess.Popen(
+            command, cwd=folder, env=os.environ | threads, stdout=stream, stderr=stream, preexec_fn=limit
+        )
+        _, ending, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(ending)
+    if child.returncode != status:
         sys.exit(log.read_text())
     unit = 1 if sys.platform == "darwin" else 1024
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit, log.read_text()
@@ -88,20 +123,20 @@ def main() -> int:
         report(
             "CPU / pandas reading in, writing out",
             f"{large / peer:.2f} ({large:.1f} s / {peer:.1f} s)",
-            "at most 3",
-            large <= 3 * peer,
+            "at most 2",
+            large <= 2 * peer,
         ),
         report(
             "CPU / pandas also writing the inputs",
             f"{large / all_files:.2f} ({large:.1f} s / {all_files:.1f} s)",
-            "at most 3",
-            large <= 3 * all_files,
+            "at most 2",
+            large <= 2 * all_files,
         ),
         report(
             "peak memory",
             f"{memory / GIB:.2f} GiB ({memory / peer_memory:.1f} times pandas)",
-            "under 2 GiB",
-            memory < 2 * GIB,
+            "under 1 GiB",
+            memory < GIB,
         ),
         report(
             "a tenth of the rows, less start-up",
@@ -110,6 +145,8 @@ def main() -> int:
             0.05 <= growth <= 0.2,
         ),
     ]
+    with TemporaryDirectory() as scratch:
+        met.append(refusals(Path(scratch)))
     return 0 if all(met) else 1
 
 

@@ -62,7 +62,7 @@ def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[In
     if items and len(unknown := file.ids[(positions < 0) & (file.ids != "")]):
         why = f"with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)})"
         why += f" not in {items.table.name}"
-        leave_out((pairs < 0).any(axis=1), "comparison", why, _lost_zeros(unknown, items.ids))
+        leave_out(pairs.min(axis=1) < 0, "comparison", why, _lost_zeros(unknown, items.ids))
     leave_out(pairs[:, 0] == pairs[:, 1], "self-pair", "(an item against itself)")
     leave_out(file.weights == 0, "comparison", "of weight zero")
     if not kept.any() and (len(pairs) or not file.n_blank):

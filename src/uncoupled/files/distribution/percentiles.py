@@ -54,7 +54,7 @@ def long_percentiles(table: Table, level: str, value: str) -> Reading:
     plain = np.array([parse(cell.replace(",", "."), ".") for cell in cells])
     bare = np.isnan(levels)
     levels[bare] = plain[bare] * (100 if (plain[bare] <= 1).all() else 1)
-    numbered = [re.fullmatch(r"[^\d.,]*(\d+)[^\d%]*", cell) for cell in cells]
+    numbered = [re.fullmatch(r"[^\d.,]*(\d{1,3})(?:[.,]0+)?[^\d%]*", cell) for cell in cells]
     numbers = np.array([int(found[1]) if found else np.nan for found in numbered])
     if (n := _n_groups(table, level)) and (numbers <= n).any() and not (numbers > n).any():
         # The last group has no upper end, so a value for it is a mean, as the others then are.

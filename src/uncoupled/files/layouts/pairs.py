@@ -1,5 +1,6 @@
 """The layouts that state pairs. Each gives, for every pair, the wins of each side and the ties."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from uncoupled.files.errors import InputError, listed, shown
 from uncoupled.files.layouts.flags import Flags
 from uncoupled.files.layouts.outcomes import LEFT, RIGHT, TIE, read_outcomes, yes_or_no
 from uncoupled.files.layouts.verdicts import Verdicts
-from uncoupled.files.spelling import Texts, keyword
+from uncoupled.files.spelling import Texts, fold, keyword
 from uncoupled.files.tables import Table
 
 _THING = "(?:item|id|model|player|team|candidate|option|object|image|script)?"
@@ -87,26 +88,34 @@ def counts_of_wins(table: Table, given: Flags) -> Verdicts | None:
 
 def matrix_of_wins(table: Table, given: Flags) -> Verdicts | None:
     label, *names = table.columns
+    if len(table) > limits.COLUMNS:
+        return None
     labels = table.text(label)
-    if len(set(labels) & set(names)) < max(1, len(names) / 2) or not (given.matrix_winner or names[1:]):
+    spelled = {fold(item): item for item in labels} | {item: item for item in labels}
+    items = {name: spelled.get(name) or spelled.get(fold(name)) for name in names}
+    if sum(map(bool, items.values())) < max(1 if given.matrix_winner else 2, len(names) / 2):
         return None
     if not given.matrix_winner:
         raise InputError(
             f"{table.name} looks like a matrix of wins, which does not show which direction wins. Use "
             "--matrix-winner row if a cell counts its row's wins over its column, or --matrix-winner column."
         )
-    names = [name for name in names if name in labels or keyword(name) not in ("total", "sum", "all", "wins")]
+    # An item that never won has no row in a cross-table. Margins and remarks have none either.
+    names = [name for name in names if items[name] or (table.is_numeric(name) and not _is_margin(name))]
+    opponents = np.array([items[name] or name for name in names], dtype=object)
+    table = table.select(np.array([item in opponents or not _is_margin(item) for item in labels]))
+    labels = table.text(label)
     limits.check(
         len(table) * len(names), limits.PAIRS, table.name, "cells in its matrix", "List the pairs instead."
     )
     cells = np.zeros((len(table), len(names)))
     for k, name in enumerate(names):
-        played = labels != name
+        played = labels != opponents[k]
         played[played] = ~np.isnan(table.select(played).numbers(name))
         cells[played, k] = table.select(played).counts(name)
     i, j = np.nonzero(cells)
     counts = np.outer(cells[i, j], [1, 0, 0] if given.matrix_winner == "row" else [0, 1, 0])
-    ids = np.column_stack([labels[i], np.array(names, dtype=object)[j]])
+    ids = np.column_stack([labels[i], opponents[j]])
     meaning = f"a matrix, in which a cell counts the wins of its {given.matrix_winner}"
     return replace(_from_counts(table.select(i), ids, counts, [label, *names], meaning), left_won=None)
 
@@ -127,6 +136,10 @@ def two_columns(
                 raise InputError(f"{table.name}: any of {listed(one + other)} could be the ids. Use {flags}.")
             return table.find_all(*one, *other)
     return []
+
+
+def _is_margin(name: str) -> bool:
+    return bool(re.fullmatch("(grand)?totals?|sum|all|(total)?(wins|losses)|points|rank", keyword(name)))
 
 
 def _pair(table: Table, given: Flags) -> list[str]:

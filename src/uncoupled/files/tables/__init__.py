@@ -88,7 +88,9 @@ def _as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     decoded = UnicodeDammit(data, user_encodings=[other] if b"\0" in data[:4] else ["utf-8", other])
     text, used = (decoded.unicode_markup or "").rstrip("\0\x1a"), decoded.original_encoding or "utf-8"
     cure = "Save the table as CSV UTF-8, or name its encoding, such as --encoding cp1251 or utf-16-le."
-    if "\0" in text or re.search("[\x01-\x08]", text[:4096]) or decoded.contains_replacement_characters:
+    # Read in another encoding, UTF-16 has a zero for every line end. A stray one is dropped.
+    zeros = text.count("\0") >= max(text.count("\n") - 1, 2)
+    if zeros or re.search("[\x01-\x08]", text[:4096]) or decoded.contains_replacement_characters:
         raise InputError(f"{name} is not a text file, or is UTF-16 with no byte-order mark. {cure}")
     if re.match(r"\s*<(!doctype html|html|\?xml)|%PDF-", text, re.IGNORECASE):
         raise InputError(f"{name} is a web page, XML or a PDF, not a table. Save the table as CSV or Excel.")
@@ -96,4 +98,4 @@ def _as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
         if codecs.lookup(used) != codecs.lookup(other):
             raise InputError(f"{name} is neither Unicode nor text in the {other} encoding. {cure}")
         warn(f"{name} is not Unicode, and was read as {other}. If that is wrong, name another --encoding.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").encode()
+    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").encode()

@@ -120,13 +120,15 @@ def _measure(data: bytes, separator: str) -> tuple[Indices, Indices]:
     mark = separator.encode()
     if b'"' in data:
         quoted = rb'(?<![^\n%s]) *+"[^"]*+(?:""[^"]*+)*+"?' % re.escape(mark)
+        # The line ends within a cell become \r, of which the text has none.
         data = re.sub(quoted, lambda cell: b'"' + b"\r" * cell[0].count(b"\n"), data)
     if separator == " ":
         data = re.sub(b" +", b" ", data)
-    widths, spans = (
-        1 + np.fromiter((line.count(part) for line in io.BytesIO(data)), np.intp) for part in (mark, b"\r")
-    )
-    return widths, spans
+    rest = bytes(set(range(256)) - set(mark + b"\r\n"))
+    marks = np.frombuffer(data.translate(None, rest) + b"\n" * (not data.endswith(b"\n")), np.uint8)
+    ends = np.flatnonzero(marks == ord("\n"))
+    inner_lines = np.bincount(np.searchsorted(ends, np.flatnonzero(marks == ord("\r"))), minlength=len(ends))
+    return np.diff(ends, prepend=-1) - inner_lines, 1 + inner_lines
 
 
 def _find_separator(data: bytes, decimal: str | None) -> str:

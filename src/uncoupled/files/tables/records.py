@@ -54,7 +54,7 @@ def read_parquet(data: bytes, name: str) -> Table:
 
 
 def is_json(data: bytes) -> bool:
-    opens = re.match(rb'\s*+(\{\s*+["}]|\[\s*+[\[{"])', data)
+    opens = re.match(rb'(?:(?:```|//|#).*+\n)?\s*+(\{\s*+["}]|\[\s*+[\[{"])', data)
     return bool(opens or (re.match(rb"\s*+\[", data) and data[-80:].rstrip().endswith(b"]")))
 
 

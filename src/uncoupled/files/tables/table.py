@@ -156,7 +156,7 @@ class Table:
         """The cells as finite numbers, and NaN where a value is missing or is one of these words."""
         values, written = self._stored(column)
         if written.any():
-            values[written] = self.select(written)._parse(column, missing)
+            values[written] = self._parse(column, written, missing)
         return values
 
     def complete(self, column: str) -> Floats:
@@ -176,8 +176,8 @@ class Table:
         values = np.full(len(self), np.nan) if cells.stored is None else cells.stored[self.rows]
         return values, np.isnan(values) & (not cells.all_stored)
 
-    def _parse(self, column: str, missing: Collection[str]) -> Floats:
-        codes, texts = pd.factorize(self.text(column))
+    def _parse(self, column: str, rows: Mask, missing: Collection[str]) -> Floats:
+        codes, texts = pd.factorize(self.text(column)[rows])
 
         def refuse(test: Callable[[str], Any], among: Texts, problem: str) -> None:
             if (odd := next(filter(test, among), None)) is not None:
@@ -204,9 +204,8 @@ class Table:
     @cached_property
     def _file_decimal(self) -> str | None:
         """The decimal mark of the columns that show theirs, if they agree."""
-        whole = replace(self, rows=np.arange(len(self.lines)))
-        written = [c for c, cells in self.cells.items() if not cells.all_stored and whole.is_numeric(c)]
-        marks = {usual_decimal(whole.text(c)[whole._stored(c)[1]]) for c in written}
+        written = [c for c, cells in self.cells.items() if not cells.all_stored and self.is_numeric(c)]
+        marks = {usual_decimal(self.text(c)[self._stored(c)[1]]) for c in written}
         marks = (marks | {self.stored_decimal}) - {None}
         return marks.pop() if len(marks) == 1 else None
 
