@@ -27,13 +27,14 @@ class Project:
         self.folder.mkdir(parents=True, exist_ok=True)
         for part in PARTS:
             if (ROOT / part).is_dir():
-                shutil.copytree(ROOT / part, self.folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+                shutil.copytree(ROOT / part, self.folder / part)
             elif (ROOT / part).exists():
                 shutil.copy(ROOT / part, self.folder / part)
         self.env = os.environ | {
             "PYTHONPATH": str(self.folder / "src"),
             "UNCOUPLED_OFFLINE": "1",
             "UNCOUPLED_MIRROR": "",
+            "PYTHONDONTWRITEBYTECODE": "",
         }
 
     def __truediv__(self, name):
@@ -72,5 +73,6 @@ class Project:
 
 
 def rules_run(output):
-    """How many jobs of each rule a run, or a dry run, started."""
-    return Counter(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):$", output, re.MULTILINE))
+    """How many jobs of each rule a run, or a dry run, set out to do."""
+    table = output.partition("Job stats:\n")[2].partition("\ntotal ")[0]
+    return Counter({rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)})

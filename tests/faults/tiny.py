@@ -19,13 +19,15 @@ from project import Project
 
 TRAP = Path(__file__).parent / "trap"
 TABLE = "results/tables/table1.csv"
-# A job is known by its log file.
+# A job is known by its log file, less the digest in that of a fit.
 STAGES = {
     "download": "data/logs/download/toy.log",
-    "manifest": "results/logs/manifest.log",
     "preprocess": "data/logs/preprocess/toy.log",
+    "check": "results/logs/check.log",
+    "manifest": "results/logs/manifest.log",
+    "settings": "results/logs/settings/split/protocol.log",
     "split": "results/logs/split/protocol/toy.log",
-    "fit": "results/logs/fit/protocol/toy/Line/2of2.log",
+    "fit": "results/logs/fit/protocol/toy/Line.2of2.log",
     "aggregate": "results/logs/aggregate/table1.log",
     "table": "results/logs/table/table1.log",
     "plot": "results/logs/plot/table1_seeds.log",
@@ -61,6 +63,7 @@ class Tiny(Project):
         if after:
             shutil.rmtree(self.folder)
             shutil.copytree(after.folder, self.folder)
+            shutil.rmtree(self / ".snakemake/log")
         self.traps, self.mirror, self.printed = folder / "traps", folder / "mirror", folder / "printed"
         for made in (self.traps / "armed", self.traps / "counts", self.mirror):
             made.mkdir(parents=True)
@@ -110,6 +113,16 @@ class Tiny(Project):
         """How many moments each job had, and Snakemake itself."""
         return {unquote(path.name): int(path.read_text()) for path in (self.traps / "counts").iterdir()}
 
+    def assert_nothing_redone(self):
+        """By Snakemake's own logs, no run started a job that an earlier one had finished."""
+        finished = set()
+        for run in sorted((self / ".snakemake/log").glob("*.log")):
+            text = run.read_text()
+            started = {job: log for log, job in re.findall(r"^    log: (\S+)\n    jobid: (\d+)$", text, re.M)}
+            assert not finished & set(started.values()), text
+            finished |= {started[job] for job in re.findall(r"Finished jobid: (\d+)", text) if job in started}
+        assert STAGES["table"] in finished
+
 
 def undisturbed(tmp_path_factory, target=TABLE, seeds=SETTINGS["seeds"]):
     """A finished local run, made once for all the tests."""
@@ -129,23 +142,6 @@ def wait_for(condition, seconds=600):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
-
-
-def started(output):
-    """The log of each job that a run started, by the job's number."""
-    return {number: log for log, number in re.findall(r"^    log: (\S+)\n    jobid: (\d+)$", output, re.M)}
-
-
-def assert_nothing_redone(*outputs):
-    """No run starts a job that an earlier one reported as finished."""
-    finished = set()
-    for output in outputs:
-        jobs = started(output)
-        assert not finished & set(jobs.values()), output
-        finished |= {
-            jobs[number] for number in re.findall(r"Finished jobid: (\d+)", output) if number in jobs
-        }
-    assert STAGES["table"] in finished
 
 
 def unavailable(reason):

@@ -7,6 +7,7 @@ and not seconds, makes a seed give the same moments on a fast machine and on a b
 import atexit
 import json
 import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -14,15 +15,22 @@ from urllib.parse import quote
 
 
 class Watcher:
-    def __init__(self, folder, name, places):
-        self.folder, self.name, self.places, self.count = folder, quote(name, safe=""), places, 0
-        self.trap = folder / "armed" / self.name
-        self.stop_at = int(self.trap.read_text()) if self.trap.exists() else None
+    def __init__(self, *places):
+        self.folder, self.places, self.name, self.count = Path(os.environ["TRAPS"]), places, None, 0
         sys.addaudithook(self.on_event)
+
+    def start(self, name):
+        self.name = quote(name, safe="")
+        self.trap = self.folder / "armed" / self.name
+        self.stop_at = int(self.trap.read_text()) if self.trap.exists() else None
         atexit.register(self.on_exit)
 
     def on_event(self, event, arguments):
-        if event in ("open", "os.rename") and os.path.relpath(str(arguments[0])).startswith(self.places):
+        if event in ("open", "os.rename") and (file := os.path.relpath(str(arguments[0]))).startswith(
+            self.places
+        ):
+            if self.name is None:  # The first file that a job opens is its log.
+                self.start(re.sub(r"\.[0-9a-f]{12}\.", ".", file))
             self.count += 1
             if self.count - 1 == self.stop_at:
                 self.hold()
@@ -40,8 +48,7 @@ class Watcher:
             time.sleep(0.02)
 
 
-if "uncoupled.experiments.job" in sys.orig_argv:
-    log = sys.orig_argv[sys.orig_argv.index("uncoupled.experiments.job") + 2]
-    Watcher(Path(os.environ["TRAPS"]), log, ("data/", "results/"))
+if ".snakemake/scripts/" in sys.argv[0]:
+    Watcher("data/", "results/")
 elif sys.orig_argv[1:3] == ["-m", "snakemake"] and "--unlock" not in sys.orig_argv:
-    Watcher(Path(os.environ["TRAPS"]), "snakemake", (".snakemake/",))
+    Watcher(".snakemake/").start("snakemake")
