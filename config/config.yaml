@@ -1,5 +1,5 @@
 # The paper's protocol. Change it with --config, or with a file of your own that holds only what differs.
-# docs/configuration.md describes every key.
+# README.md, beside this file, describes every key.
 
 results_dir: results
 banner: ""
@@ -210,15 +210,15 @@ methods:
   RA-trees:
     import: uncoupled.RiskApproximation
     params:
-      regressor: {import: sklearn.ensemble.ExtraTreesRegressor, params: {min_samples_leaf: 5}}
+      # A share of the rows, so that a leaf holds about as many comparisons on every dataset.
+      regressor: &trees {import: sklearn.ensemble.ExtraTreesRegressor, params: {min_samples_leaf: 0.002}}
     marginal: kde
     batch: rivals
     cost: 0.2
     experiments: [beyond]
   Rank-trees:
     import: uncoupled.experiments.methods.rivals.RankThenRegress
-    params:
-      regressor: {import: sklearn.ensemble.ExtraTreesRegressor, params: {min_samples_leaf: 3}}
+    params: {regressor: *trees, C: 10}
     batch: rivals
     cost: 0.2
     experiments: [beyond]

@@ -1,14 +1,18 @@
 """Every rule of `full` on the quick config, with an added method whose name is awkward; and its report."""
 
+import re
 import shutil
 
 import pandas as pd
 import pytest
 from browser import CHROMIUM, browser
-from project import Project, rules_run
-from uncoupled.experiments.catalog import FIGURES, TABLES
+from project import ROOT, Project
+from uncoupled.experiments.config.settings import load_settings
+from uncoupled.experiments.report.catalog import Catalog
 
 pytestmark = pytest.mark.slow
+CATALOG = Catalog(load_settings(ROOT, {}, ["."]))
+TABLES, FIGURES = CATALOG.tables, CATALOG.figures
 NAME = "my <b>R&D_50%|\"$x'"
 QUICK = ["--configfile", "config/quick.yaml", "test.yaml"]
 
@@ -23,17 +27,13 @@ def project(tmp_path_factory):
     return project
 
 
-def test_every_rule_of_full_runs_and_is_measured(project):
-    rules = set(project.run("--list-rules").split()) & set(rules_run(project.output))
-    assert rules == {
-        *("download", "manifest", "preprocess", "split", "fit", "fit_synthetic", "theorem", "aggregate"),
-        *("table", "plot", "report", "full_report", "full"),
-    }
-    measured = [
-        *(project / "results-quick/benchmarks").rglob("*.tsv"),
-        *(project / "data/benchmarks").rglob("*.tsv"),
-    ]
-    assert len(measured) == rules_run(project.output).total() - 1
+def test_every_rule_of_full_runs_and_is_in_the_docs_graph(project):
+    log = min((project / ".snakemake/log").iterdir())
+    rules = set(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", log.read_text(encoding="utf-8")))
+    assert {"download", "split", "fit", "fit_synthetic", "fit_study", "theorem", "report"} < rules
+    assert rules == set(
+        re.findall(r">(\w+)</text>", (ROOT / "docs/rulegraph.svg").read_text(encoding="utf-8"))
+    )
 
 
 def test_quick_results_cannot_pass_for_the_real_ones(project):
@@ -49,7 +49,8 @@ def test_quick_results_cannot_pass_for_the_real_ones(project):
 
 
 def test_an_added_method_is_in_every_table_of_methods(project):
-    for name in set(TABLES) - {"table2", "theorems", "explanations"}:
+    studies = {name for name, experiment in CATALOG.settings["experiments"].items() if "study" in experiment}
+    for name in set(TABLES) - {"table2", "theorems", "explanations"} - studies:
         table = pd.read_csv(project / f"results-quick/tables/{name}.csv")
         assert NAME in set(table["rival" if name == "advantage" else "method"]), name
 

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
 from project import ROOT, Project
 
 
 @pytest.mark.slow
-def test_the_guide_runs_and_an_addition_reruns_no_fit(tmp_path):
+def test_the_guide_runs(tmp_path):
     project = Project(tmp_path)
     # This environment is already built.
     (project / "run").write_text(f'#!/bin/sh\nPATH="{Path(sys.executable).parent}:$PATH" exec "$@"\n')
@@ -22,21 +21,32 @@ def test_the_guide_runs_and_an_addition_reruns_no_fit(tmp_path):
     )
     subprocess.run(["sh", "-ec", "".join(blocks)], cwd=tmp_path, env=project.env, check=True)
 
-    table = pd.read_csv(project / "results-mine/tables/table1.csv").set_index("method")
-    assert list(table.index) == ["RA", "Median", "Ridge & labels"]
-    assert set(zip(table["dataset"], table["n_pairs"], table["n_seeds"], strict=True)) == {
-        ("My patients", 1000, 5)
-    }
-    assert table["mse_mean"]["Ridge & labels"] < table["mse_mean"]["RA"] < table["mse_mean"]["Median"]
-    assert "Ridge &amp; labels" in (project / "results-mine/report.html").read_text(encoding="utf-8")
+    results = project / "results-mine"
+    table = pd.read_csv(results / "tables/table1.csv").set_index(["dataset", "method"])
+    assert set(zip(table["n_pairs"], table["n_seeds"], strict=True)) == {(1000, 5)}
+    assert list(table.loc["My patients"].index) == ["LR", "RA", "Net wins", "RA & neighbours"]
+    assert (
+        table.loc["My patients", "mse_mean"] < 0.75 * pd.read_csv(project / "patients.csv")["target"].var()
+    ).all()
 
-    before, mine = project.fit_times("results-mine"), yaml.safe_load((project / "mine.yaml").read_text())
-    mine["only_datasets"].append("diabetes")
-    mine["only_methods"].append("TT")
-    project.configure(mine).run(
-        "results-mine/tables/table1.csv", "--config", "seeds=5", "n_pairs=1000", "flip=0.1"
+    sweep = pd.read_csv(results / "tables/ridge_sweep.csv").query("dataset == 'mpg'").groupby("method")
+    assert (
+        dict(sweep["mse_mean"].nunique())
+        == dict(sweep["spearman_mean"].nunique())
+        == {"LR": 1, "RA": 3, "Net wins": 3}
     )
-    assert before.items() <= project.fit_times("results-mine").items()
-    grown = pd.read_csv(project / "results-mine/tables/table1.csv").set_index("method")
-    assert len(grown) == 8
-    pd.testing.assert_frame_equal(grown[grown["dataset"] == "My patients"].drop("TT"), table)
+    assert (results / "figures/ridge_sweep.png").exists()
+
+    noisy = pd.read_csv(results / "runs/noisy.csv").groupby(["dataset", "method"])["mse"].mean()
+    assert noisy["mpg", "RA"] > table["mse_mean"]["mpg", "RA"]
+    assert noisy["mpg", "LR"] == pytest.approx(table["mse_mean"]["mpg", "LR"])
+    ranks = pd.read_csv(results / "tables/ranks.csv")
+    assert dict(ranks.groupby("metric")["mean_rank"].sum()) == {"mse": 10, "spearman": 10}
+    latex = (results / "tables/ranks.tex").read_text(encoding="utf-8")
+    assert r"\label{tab:ranks}" in latex and r"RA \& neighbours" in latex
+
+    # The second metric refitted nothing, and the default target puts the experiments in the report.
+    assert len(list(results.glob("fits/protocol/*/*.csv"))) == 2 * 3
+    project.run("--configfile", "mine.yaml", "--config", "experiments={pairs: {default: false}}")
+    report = (results / "report.html").read_text(encoding="utf-8")
+    assert all(f'id="{part}"' in report for part in ("figure-ridge_sweep", "table-noisy", "table-ranks"))
