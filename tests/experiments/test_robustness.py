@@ -100,13 +100,13 @@ def runs(scenario, *changes, setting="features"):
 )
 def test_each_target_can_be_missed(scenario, changes, expected):
     found = verdicts(runs(scenario, *changes), 0.9).query("verdict != 'met'")
-    assert dict(zip(found["target"], found["verdict"], strict=True)) == expected
+    assert dict(zip(found["metric"], found["verdict"], strict=True)) == expected
 
 
 def test_without_features_known_values_may_cost_five_percent():
     row = GOOD | RIVALS | {"dataset": "shared errors", "setting": "no features, validity 0.3", "method": "CR"}
     found = verdicts(pd.DataFrame([row]).drop(columns=["new_coverage", "new_error_fit"]), 0.9)
-    assert found.set_index("target").loc["error ratio, items", "verdict"] == "met"
+    assert found.set_index("metric").loc["error ratio, items", "verdict"] == "met"
 
 
 def test_the_table_and_the_findings_show_a_miss():

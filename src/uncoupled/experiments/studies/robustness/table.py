@@ -14,9 +14,9 @@ def table(results: Results) -> Table:
     data, coverage = _verdicts(results), results.settings["protocol"]["coverage"]
     cells: dict[tuple[str, ...], dict[str, str]] = {}
     for row in data.itertuples():
-        text = _shown(row.target, row.value)
+        text = _shown(row.metric, row.measured)
         cell = {MET: text, WARNED: f"{text} (warned)", MISSED: Bold(text)}[row.verdict]
-        cells.setdefault((row.scenario, row.setting, row.method), {})[row.target] = cell
+        cells.setdefault((row.dataset, row.setting, row.method), {})[row.metric] = cell
     notes = [
         f"Means over {data['n_seeds'].max()} seeds. Bold misses its target. "
         '"Warned" misses it too, but only through fits whose warning names the cause.',
@@ -38,13 +38,13 @@ def findings(results: Results) -> Iterator[str]:
     data = _verdicts(results)
     counts = data["verdict"].value_counts().reindex([MET, WARNED, MISSED], fill_value=0)
     yield (
-        f"On {data['scenario'].nunique()} kinds of simulated survey, calibrated ranking meets "
+        f"On {data['dataset'].nunique()} kinds of simulated survey, calibrated ranking meets "
         f"{counts[MET]} of {len(data)} checks of its accuracy, intervals, errors and warnings. It fails "
         f"{counts[WARNED]} with a warning that names the cause, and {counts[MISSED]} without one."
     )
-    for (scenario,), missed in groups(data[data["verdict"] == MISSED], "scenario"):
+    for (scenario,), missed in groups(data[data["verdict"] == MISSED], "dataset"):
         misses = [
-            f"{row.target} {_shown(row.target, row.value)} ({row.method}, {row.setting})"
+            f"{row.metric} {_shown(row.metric, row.measured)} ({row.method}, {row.setting})"
             for row in missed.itertuples()
         ]
         yield f'Missed in the scenario "{scenario}": {"; ".join(misses)}.'
@@ -54,5 +54,5 @@ def _verdicts(results: Results) -> pd.DataFrame:
     return verdicts(results.runs("robustness"), results.settings["protocol"]["coverage"])
 
 
-def _shown(target: str, value: float) -> str:
-    return f"{value:.1%}" if target.startswith(("coverage", "fits")) else f"{value:z.3f}"
+def _shown(metric: str, value: float) -> str:
+    return f"{value:.1%}" if metric.startswith(("coverage", "fits")) else f"{value:z.3f}"

@@ -17,15 +17,15 @@ PLACES = {"new": "new rows", "items": "items"}
 
 
 class Verdict(NamedTuple):
-    target: str
-    value: float
+    metric: str
+    measured: float
     low: float
     high: float
     verdict: str
 
 
 def verdicts(runs: pd.DataFrame, coverage: float) -> pd.DataFrame:
-    """A row for each scenario, setting, method and target. Each value is a mean over the seeds."""
+    """A row for each scenario (`dataset`), setting, method and metric, measured as a mean over the seeds."""
     keys = ["dataset", "setting", "method"]
     r2 = 1 - groups(runs, *keys)["new_error_fit"].mean() if "new_error_fit" in runs else pd.Series()
     rows = [
@@ -33,7 +33,7 @@ def verdicts(runs: pd.DataFrame, coverage: float) -> pd.DataFrame:
         for key, fits in groups(runs, *keys)
         for verdict in _judge(key, fits, r2.dropna().to_dict(), coverage)
     ]
-    return pd.DataFrame(rows, columns=["scenario", "setting", "method", "n_seeds", *Verdict._fields])
+    return pd.DataFrame(rows, columns=[*keys, "n_seeds", *Verdict._fields])
 
 
 def _judge(
@@ -66,13 +66,13 @@ def _judge(
             yield _within(f"error ratio, {name}", ours / min(rivals), high=allowed)
 
 
-def _within(target: str, value: float, low: float = -np.inf, high: float = np.inf) -> Verdict:
-    return Verdict(target, value, low, high, MET if low <= round(value, 9) <= round(high, 9) else MISSED)
+def _within(metric: str, value: float, low: float = -np.inf, high: float = np.inf) -> Verdict:
+    return Verdict(metric, value, low, high, MET if low <= round(value, 9) <= round(high, 9) else MISSED)
 
 
-def _within_or_warned(target: str, values: pd.Series, named: pd.Series, low: float, high: float) -> Verdict:
+def _within_or_warned(metric: str, values: pd.Series, named: pd.Series, low: float, high: float) -> Verdict:
     """A warning that names the cause excuses its own fit. The fits without one must still meet the target."""
-    found, silent = _within(target, values.mean(), low, high), values[~named]
+    found, silent = _within(metric, values.mean(), low, high), values[~named]
     if found.verdict == MISSED and (silent.empty or low <= silent.mean() <= high):
         return found._replace(verdict=WARNED)
     return found
