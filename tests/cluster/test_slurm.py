@@ -10,7 +10,8 @@ from types import SimpleNamespace
 import pytest
 from faults.tiny import STAGES, TABLE, Tiny, unavailable, undisturbed
 from project import ROOT, rules_run
-from uncoupled.experiments.plan import memory_mb
+
+from uncoupled.experiments.config.resources import memory_mb
 
 pytestmark = pytest.mark.slow
 
