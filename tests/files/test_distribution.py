@@ -8,6 +8,19 @@ from uncoupled.files.errors import InputError
 
 SAMPLE = EmpiricalMarginal([1, 2.5, 7])
 BRACKETS = BracketMarginal([None, 10000, 20000], [10000, 19999, None], [1500, 400, 100])
+QUARTILES = PercentileMarginal([25, 50, 75], [1, 2.5, 7])
+DECILES = PercentileMarginal(range(10, 100, 10), range(1, 10))
+PUBLISHED = """Table 1. Income,,
+Label,Town!!Estimate,Town!!Margin of Error
+Total:,"2,000",±50
+Income in the past year,,
+"    Less than $10,000","1,500",±20
+"....$10,000 to  $19,999",400,±10
+"$20,000 or more.....",100,±5
+Median income (dollars),"8,000",±900
+Note: rounded,,
+1 A footnote,,
+"""
 PERCENTILES = PercentileMarginal([10, 50, 90], [1, 2.5, 7])
 
 
@@ -34,6 +47,22 @@ PERCENTILES = PercentileMarginal([10, 50, 90], [1, 2.5, 7])
             {"where": ["fips=1"]},
             BRACKETS,
         ),
+        (PUBLISHED, {}, BRACKETS),
+        ("Band,Estimate,MOE\nunder 10000,15,1\n10000-19999,4,1\n20000+,1,1\nAll,20,2\n", {}, BRACKETS),
+        (
+            "Band,All,,Hill,\n,N,Mean,N,Mean\n<10000,15,1,2,3\n10000-19999,4,1,2,3\n20000+,1,1,2,3\n",
+            {"brackets": ["band", "All N"]},
+            BRACKETS,
+        ),
+        ("lower,upper,cum_pct\n20000,,100\n,10000,75\n10000,19999,95\n", {}, BRACKETS),
+        ("band,Cumulative count\n<10000,15\n10000-19999,19\n20000+,20\n", {}, BRACKETS),
+        ("quartile,wage\n1,1\n2,2.5\n3,7\n", {}, QUARTILES),
+        ("what,wage\n1st quartile,1\nMedian,2.5\n3rd quartile,7\n", {}, QUARTILES),
+        ("what,wage\nQ1,1\nQ2,2.5\nQ3,7\n", {}, QUARTILES),
+        ("decile,wage\n" + "".join(f"{k},{k}\n" for k in range(1, 10)), {}, DECILES),
+        ("decile,wage\n" + "".join(f"{10 * k},{k}\n" for k in range(1, 10)), {}, DECILES),
+        ("group,wage\n" + "".join(f"D{k},{k}\n" for k in range(1, 10)), {}, DECILES),
+        ("decile,limit\n" + "".join(f"{k},{k}\n" for k in range(1, 10)) + "10,\n", {}, DECILES),
         ("percentile,wage\n90,7\n10,1\n50,2.5\n", {}, PERCENTILES),
         ("quantile,value\n0.1,1\n0.5,2.5\n0.9,7\n", {}, PERCENTILES),
         ("statistic,value\n10th percentile,1\nMedian,2.5\n90%,7\n", {}, PERCENTILES),
@@ -60,6 +89,27 @@ def test_kinds(table, content, flags, expected):
         ("percentile,value\n10,5\n50,4\n", {}, "must not decrease"),
         ("statistic,value\nmean,5\nmedian,4\n", {}, "line 2.*not a percentile"),
         ("p10,p50,p90\n1,2,3\n2,3,4\n", {}, "line 3.*--marginal-where"),
+        ("quantile,y\n1,1\n2,2\n3,5\n", {}, "from 1 to 3, which covers only one tail"),
+        ("p90,p95,p99\n1,2,3\n", {}, "only one tail"),
+        ("q1,q2,q3,q4\n1,2,3,4\n", {}, "may not be a quartile"),
+        ("quartile,y\n1,1\n2,2\n3,5\n4,9\n", {}, "each of 4 groups"),
+        ("group,y\nLowest quintile,1\nSecond,2\nThird,5\n", {}, "line 2.*not a percentile"),
+        ("percentile,value\n10,1\n90,2\n10,3\n", {}, "line 4.*twice.*--marginal-where"),
+        ("lower,upper,percent\n0,1,10\n1,2,60\n2,3,100\n", {}, "over 100%.*cumulative"),
+        ("lower,upper,y\n0,1,10\n1,2,60\n2,3,100\n", {}, "over 100%.*cumulative"),
+        ("lower,upper,share\n0,1,1\n1,2,0.6\n2,3,0.2\n", {}, "over 100%"),
+        ("lower,upper,cumulative share\n0,1,0.1\n1,2,0.6\n", {}, "do not end at 100%"),
+        ("lower,upper,cumulative\n0,1,5\n1,2,4\n", {}, "line 3.*below the cumulative"),
+        ("band,number,part\n0-5,90,30\n5-9,90,60\n", {}, "'number' is the same on every row.*'part'"),
+        ("decile,lower,upper\n1,0,5\n2,5,9\n", {}, "numbers the brackets"),
+        ("band,total\n0-5,90\n5-9,90\n", {}, "like a total"),
+        ("band,number,part\nTotal,,90\n0-5,90,30\n5-9,90,60\n", {}, "like a total"),
+        (
+            "band,estimate\n0-5,1\nfive to nine,2\nten or more,3\n",
+            {},
+            "line 3.*'five to nine' is not a bracket",
+        ),
+        ("band,estimate\n0 bis 5,1\n5 bis 9,2\n", {}, "line 2.*'0 bis 5' is not a bracket"),
         ("g,y\na,1\na,2\n", {"where": ["g=b"]}, "no 'g' is 'b'"),
     ],
 )

@@ -67,7 +67,7 @@ def test_layouts(table, content, flags, expected):
         ("left,right,label\nx,y,x\nx,y,z\n", {}, "line 3.*'z'"),
         ("judge,item,rank\nj,x,1\nj,y,2\n", {}, "--rank-one"),
         ("who,item,rank\nj,x,1\nk,y,2\n", {"rank_one": "lowest"}, "--judge"),
-        ("judge,item,rank\nj,x,1\nj,x,2\n", {"rank_one": "lowest"}, "line 3.*twice"),
+        ("judge,item,rank\nj,x,1\nj,x,2\n", {"rank_one": "lowest"}, "line 3.*twice.*--ranked-within"),
         ("winner,loser,weight\nx,y,-1\n", {}, "line 2.*not a count"),
         ("winner,loser\nx,x\n", {}, "no usable comparison: 1 self-pair"),
         ("winner,loser\nx,y\n", {"winner": "winner", "loser": "Winner"}, "two parts"),

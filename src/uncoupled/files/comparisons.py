@@ -1,7 +1,7 @@
 """Comparisons from one or more files or DataFrames, in any layout."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from typing import Any, TypeAlias, TypeVar
 
@@ -75,7 +75,9 @@ def read_files(
     """The flags need not fit every file: the others, such as filled sheets, are read by their headers."""
     header = False if no_header else True if flags.matrix_winner else None
     tables = [
-        read_frame(source, "the DataFrame", "DataFrame", index=bool(flags.matrix_winner), first=0)
+        replace(
+            read_frame(source, "the DataFrame", "DataFrame", index=bool(header), first=0), decimal=decimal
+        )
         if isinstance(source, pd.DataFrame)
         else read_table(source, decimal=decimal, encoding=encoding, header=header)
         for source in sources

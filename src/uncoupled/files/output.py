@@ -1,7 +1,6 @@
 """Writing a table, in which users' text stays text in a spreadsheet."""
 
 import csv
-import re
 import sys
 from pathlib import Path
 from typing import IO, Any
@@ -36,8 +35,8 @@ def _write(frame: pd.DataFrame, stream: IO[bytes], separator: str) -> None:
         block = frame.iloc[start : start + _BLOCK]
         cells = {name: _cells(column) for name, column in block.items()}
         # A spreadsheet may split at any of these separators, whichever the file uses.
-        splittable = any(re.search("[,;\t\r]", "".join(column)) for column in cells.values())
-        quoting: Any = csv.QUOTE_ALL if splittable else csv.QUOTE_MINIMAL
+        text = "".join(map("".join, cells.values()))
+        quoting: Any = csv.QUOTE_ALL if any(mark in text for mark in ",;\t\r") else csv.QUOTE_MINIMAL
         pd.DataFrame(cells, dtype=object).to_csv(
             stream, sep=separator, header=start == 0, index=False, quoting=quoting, lineterminator="\n"
         )
@@ -45,7 +44,7 @@ def _write(frame: pd.DataFrame, stream: IO[bytes], separator: str) -> None:
 
 def _cells(column: pd.Series) -> Texts:
     is_float = column.dtype.kind == "f"
-    cells = np.array(list(map("%.10g".__mod__ if is_float else str, column.tolist())), dtype=object)
+    cells = np.fromiter(map("%.10g".__mod__ if is_float else str, column.tolist()), object, len(column))
     cells[column.isna().to_numpy()] = ""
     if not is_float:
         rows = formulas(cells)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from uncoupled.files.distribution.brackets import (
+    COUNT,
     counted_values,
     is_brackets,
     labelled_brackets,
@@ -26,7 +27,6 @@ SMALL_SAMPLE = 30
 _EDGE = "(bin|bracket|range|income|value)?({})(edge|bound|limit|income|value)?"
 _LOWER, _UPPER = _EDGE.format("lower|low|lo|min|from|start"), _EDGE.format("upper|high|hi|max|to|end")
 _ID = "(item|row)?id|index|row"
-_COUNT = "counts?|n|freq|frequency|weights?|share|percent|proportion|households|people|number(of.*)?"
 _ERROR = ".*(marginoferror|standarderror|stderr).*|.*moe|moe.*|se"
 _FLAGS = (
     "Name the columns with --sample VALUE, --brackets LABEL COUNT, --brackets LOWER UPPER COUNT "
@@ -69,7 +69,7 @@ def _recognise(table: Table, selectors: list[str]) -> tuple[Marginal, str]:
     ids = table.matching(_ID)
     skipped = ids + table.unnamed + table.matching(_ERROR)
     numeric = [c for c in columns if c not in skipped and table.is_numeric(c) and table.filled(c).any()]
-    counts = table.matching(_COUNT)
+    counts = [column for column in table.matching(COUNT) if column not in skipped]
 
     def only(candidates: list[str], *taken: str) -> str:
         if len(left := [column for column in candidates if column not in taken]) != 1:
@@ -78,16 +78,16 @@ def _recognise(table: Table, selectors: list[str]) -> tuple[Marginal, str]:
 
     def count(*edges: str) -> str:
         column = only(counts or numeric, *edges)
-        values = set(table.text(column))
+        cells, alone = table.text(column)[table.filled(column)], len(numeric) <= 1 + len(edges)
         # The same figure on every row may be the total, unless such shares add up.
-        if len(values) == 1 < len(table) and (len(numeric) > 1 + len(edges) or "total" in keyword(column)):
-            total = table.counts(column).sum()
-            if not np.isclose(total, [1, 100], rtol=0.01).any():
-                problem = f"{shown(column)} is the same on every row, like a total"
-                raise InputError(
-                    f"{table.name}: {problem}. Which of {listed(numeric)} has the counts? {_FLAGS}"
-                )
-        return column
+        repeated = len(set(cells)) == 1 < len(cells) and ("total" in keyword(column) or not alone)
+        if repeated and not np.isclose(np.nansum(table.numbers(column)), [1, 100], rtol=0.01).any():
+            problem = f"{shown(column)} is the same on every row, like a total"
+        elif column not in counts and is_levels(table, column):
+            problem = f"{shown(column)} numbers the brackets"
+        else:
+            return column
+        raise InputError(f"{table.name}: {problem}. Which of {listed(numeric)} has the counts? {_FLAGS}")
 
     wide = [column for column in columns if np.isfinite(percentile_level(column))]
     if len(wide) > 2 or (len(wide) == 2 and not table.matching(_LOWER)):

@@ -12,6 +12,7 @@ from uncoupled.files.spelling import each, fold, keyword
 from uncoupled.files.tables import Table
 from uncoupled.marginals.brackets import BracketError, BracketMarginal
 
+COUNT = "counts?|n|freq|frequency|weights?|share|percent|proportion|households|people|number(of.*)?"
 ONE_POPULATION = "If the file holds several populations, choose one with --marginal-where COLUMN=VALUE."
 _OPEN = {
     "inf",
@@ -46,7 +47,7 @@ Reading = tuple[BracketMarginal, str]
 def is_brackets(table: Table, column: str) -> bool:
     """Whether a column of text is meant for brackets, even if some of them cannot be read."""
     cells = table.select(slice(1000)).text(column)
-    share = np.mean([bool(_edges(cell) or re.search(r"\d \D{1,20}\d", cell[:200])) for cell in cells])
+    share = np.mean([bool(_edges(cell) or re.search(r"\d [a-zà]{1,5} \D?\d", cell)) for cell in cells])
     return bool(share > 0.5 or (share > 0 and len(set(cells)) == len(table) < 100))
 
 
@@ -133,7 +134,12 @@ def _counts(table: Table, column: str, order: np.ndarray) -> tuple[Floats, bool]
     monotone = (
         len(counts) > 2 and np.ptp(counts) > 0 and ((steps >= 0).all() or (whole and (steps[1:] <= 0).all()))
     )
-    if monotone and whole and counts.sum() > 1.05 * counts.max() and (shares or counts.max() < 2):
+    if (
+        monotone
+        and whole
+        and counts.sum() > 1.05 * counts.max()
+        and (shares or column not in table.matching(COUNT))
+    ):
         raise InputError(
             f"{where}: the shares add up to over 100%. {cure}; otherwise call the column 'count'."
         )

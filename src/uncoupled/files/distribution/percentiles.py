@@ -49,6 +49,8 @@ def is_levels(table: Table, column: str) -> bool:
 
 
 def long_percentiles(table: Table, level: str, value: str) -> Reading:
+    if _n_groups(table, level) and not table.filled(value)[-1]:  # The top group has no upper limit.
+        table = table.select(slice(-1))
     cells = table.text(level)
     levels = np.array([percentile_level(cell) for cell in cells], dtype=float)
     plain = np.array([parse(cell.replace(",", "."), ".") for cell in cells])
@@ -58,7 +60,9 @@ def long_percentiles(table: Table, level: str, value: str) -> Reading:
     numbers = np.array([int(found[1]) if found else np.nan for found in numbered])
     if (n := _n_groups(table, level)) and (numbers <= n).any() and not (numbers > n).any():
         # The last group has no upper end, so a value for it is a mean, as the others then are.
-        if (n in numbers and 0 not in numbers) or re.search("mean|average|share", fold(value)):
+        if (n in numbers and 0 not in numbers) or re.search(
+            "mean|median|average|share|lower|min(imum)?\\b", fold(value)
+        ):
             raise InputError(
                 f"{table.name}: {shown(value)} seems to describe each of {n} groups, and not the {n - 1} cut "
                 "points between them. Give the cut points, such as each group's upper limit but the last."
@@ -85,7 +89,7 @@ def wide_percentiles(table: Table, columns: list[str]) -> Reading:
 def _n_groups(table: Table, column: str) -> int:
     """10 for a column of deciles, 4 for one of quartiles, and so on; 0 for any other."""
     cells = [fold(cell) for cell in table.text(column)]
-    if len(cells) > 2 and cells == [f"d{k + 1}" for k in range(9 + (len(cells) > 9))]:
+    if cells == [f"d{k + 1}" for k in range(9 + (len(cells) > 9))]:
         return 10
     amounts = table.is_numeric(column) and max(parse(cell, ".") for cell in cells) > 100  # "Decile limit".
     text = " ".join(cells if amounts else [fold(column), *cells])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from uncoupled.files.errors import InputError, MismatchError, listed, shown, warn
-from uncoupled.files.layouts import pairs, rankings
+from uncoupled.files.layouts import orders, pairs, ranks
 from uncoupled.files.layouts.flags import Flags
 from uncoupled.files.layouts.verdicts import Verdicts, judge_columns, judge_names
 from uncoupled.files.tables import Table
@@ -16,15 +16,15 @@ _LAYOUTS: dict[Callable[[Table, Flags], Verdicts | None], set[str]] = {
     pairs.pair_and_outcome: {"left", "right", "outcome", "outcome_codes", "grades", "weight"},
     pairs.winner_and_loser: {"winner", "loser", "weight"},
     pairs.counts_of_wins: {"left", "right", "wins"},
-    rankings.row_for_each_rank: {"item", "rank", "rank_one", "ranked_within"},
-    rankings.best_and_worst: {"best", "worst", "options", "weight"},
+    ranks.row_for_each_rank: {"item", "rank", "rank_one", "ranked_within"},
+    orders.best_and_worst: {"best", "worst", "options", "weight"},
     pairs.two_scores: {"left", "right", "scores", "winning_score", "weight"},
-    rankings.items_in_order: {"order", "rank_one", "weight"},
+    orders.items_in_order: {"order", "rank_one", "weight"},
     pairs.matrix_of_wins: {"matrix_winner"},
-    rankings.columns_of_ranks: {"item", "ranks", "rank_one", "ranked_within", "weight"},
+    ranks.columns_of_ranks: {"item", "ranks", "rank_one", "ranked_within", "weight"},
 }
 _CURE = (
-    "Name the columns, for example with --winner and --loser, or with --left, --right and --outcome: "
+    "Name the columns, for example with --winner and --loser; for rankings, add --rank-one. "
     "--help lists every layout. If the file has no header, add --no-header, and number them from 1."
 )
 

@@ -30,8 +30,11 @@ def read_outcomes(table: Table, left: str, right: str, column: str, given: Flags
         senses = zip(codes, (f"{shown(left)} is larger", f"{shown(right)} is larger", "a tie"), strict=False)
         reading = "where " + ", ".join(f"{shown(code)} means {sense}" for code, sense in senses)
         expected = f"one of {listed(codes)}" if given.outcome_codes else f"a grade from {' to '.join(codes)}"
-        if np.isnan(sides).any() and not np.isin(sides, (LEFT, RIGHT)).any():
-            raise MismatchError(f"{table.name}, column {shown(column)}: no cell is {expected}. {_CURE}.")
+        plain = _by_word(cells, left, right), _by_id(cells, table.text(left), table.text(right))
+        if (given.grades or np.isnan(sides).any()) and any(
+            np.isin(other, (LEFT, RIGHT)).any() and not np.isnan(other).any() for other in plain
+        ):
+            raise MismatchError(f"{table.name}, column {shown(column)} names the winners. It needs no codes.")
     else:
         sides, reading = _by_word_or_id(table, left, right, column)
         expected = "an id of this row, 'left', 'right' or 'tie'"

@@ -25,7 +25,7 @@ def winner_and_loser(table: Table, given: Flags) -> Verdicts | None:
     if not (columns := two_columns(table, given.winner, given.loser, _ORDERED, "--winner and --loser")):
         return None
     meaning = f"{shown(columns[0])} is larger than {shown(columns[1])}"
-    sides = np.where(table.filled(columns[0]) | table.filled(columns[1]), LEFT, np.nan)
+    sides = np.full(len(table), LEFT)
     if tie := table.named("one column of ties", "(is)?(tie|tied|draw|equal)"):
         tied = yes_or_no(table.text(tie))
         table.refuse(np.isnan(tied), tie, "is not clear. Write yes or no.")

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.files.layouts.flags import Flags
@@ -45,12 +44,3 @@ def judge_names(table: Table, columns: list[str]) -> Texts:
     for column in columns[1:]:
         names = names + " / " + table.text(column)
     return names
-
-
-def groups(table: Table, columns: list[str]) -> Indices:
-    """A number for each row, which is the same where these columns are."""
-    numbers = np.zeros(len(table), dtype=np.intp)
-    for column in columns:
-        table.refuse(~table.filled(column), column, "leaves the row in no ranking. Fill it in.")
-        numbers = pd.factorize(numbers * len(table) + pd.factorize(table.categories(column))[0])[0]
-    return numbers

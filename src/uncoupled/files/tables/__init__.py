@@ -13,7 +13,7 @@ from bs4 import UnicodeDammit
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError, shown, warn
 from uncoupled.files.tables.delimited import read_delimited
-from uncoupled.files.tables.records import is_json, read_json, read_parquet
+from uncoupled.files.tables.records import PREFLIB, is_json, read_json, read_parquet, read_preflib
 from uncoupled.files.tables.table import Table
 from uncoupled.files.tables.workbook import OLE, ZIP, read_workbook
 
@@ -48,6 +48,8 @@ def read_table(
         table = read_parquet(data, name)
     elif is_json(data := _as_utf8(data, name, encoding)):
         table = read_json(data, name, header)
+    elif PREFLIB.match(data):
+        table = read_preflib(data, name)
     else:
         table = read_delimited(data, name, decimal, header)
     return replace(table, decimal=decimal)
@@ -81,21 +83,24 @@ def _as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     """A file that is Unicode is read as such, since `encoding` may be meant for another file."""
     if not data.strip(codecs.BOM_UTF8 + codecs.BOM_UTF16):
         raise InputError(f"{name} is empty. Export the table again.")
-    lines = max(data.count(b"\n"), data.count(b"\r"))
+    lines = data.count(b"\n") or data.count(b"\r")
     limits.check(lines - 1, limits.ROWS, name, "rows", "Use a random sample of them.")
     other = encoding or "windows-1252"
-    # Zero bytes are valid UTF-8, so UTF-16 would never get its turn.
-    decoded = UnicodeDammit(data, user_encodings=[other] if b"\0" in data[:4] else ["utf-8", other])
+    # Zero bytes are valid UTF-8, so a UTF-16 that the user names would never get its turn.
+    decoded = UnicodeDammit(data, user_encodings=[other] if encoding and b"\0" in data else ["utf-8", other])
     text, used = (decoded.unicode_markup or "").rstrip("\0\x1a"), decoded.original_encoding or "utf-8"
     cure = "Save the table as CSV UTF-8, or name its encoding, such as --encoding cp1251 or utf-16-le."
     # Read in another encoding, UTF-16 has a zero for every line end. A stray one is dropped.
-    zeros = text.count("\0") >= max(text.count("\n") - 1, 2)
-    if zeros or re.search("[\x01-\x08]", text[:4096]) or decoded.contains_replacement_characters:
+    zeros = "\0" in text and text.count("\0") >= max(lines - 1, 2)
+    if zeros or re.search("[\x01-\x08]", text[:4096]):
         raise InputError(f"{name} is not a text file, or is UTF-16 with no byte-order mark. {cure}")
     if re.match(r"\s*<(!doctype html|html|\?xml)|%PDF-", text, re.IGNORECASE):
         raise InputError(f"{name} is a web page, XML or a PDF, not a table. Save the table as CSV or Excel.")
-    if not codecs.lookup(used).name.startswith("utf"):
-        if codecs.lookup(used) != codecs.lookup(other):
-            raise InputError(f"{name} is neither Unicode nor text in the {other} encoding. {cure}")
-        warn(f"{name} is not Unicode, and was read as {other}. If that is wrong, name another --encoding.")
-    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").encode()
+    is_unicode = used in ("utf-8", decoded.detector.sniffed_encoding)
+    if decoded.contains_replacement_characters or not (
+        is_unicode or codecs.lookup(used) == codecs.lookup(other)
+    ):
+        raise InputError(f"{name} is neither Unicode nor text in the {other} encoding. {cure}")
+    if not is_unicode:
+        warn(f"{name} is not UTF-8, and was read as {other}. If that is wrong, name another with --encoding.")
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text.replace("\0", ""), True).encode()

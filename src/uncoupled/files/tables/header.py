@@ -31,7 +31,9 @@ def count_comments(rows: Iterable[Row], header: bool | None) -> int:
             comment = not others or ":" in first or marked[1] or prose or len(row) > len(following)
         else:
             setting = header is not False and len(others) < 2 and ": " in f"{first} "
-            comment = setting or first.startswith("```") or (all(marked) and not others)
+            comment = (
+                setting or first.startswith("```") or (marked[0] and not others and (marked[1] or i > 0))
+            )
         if not comment:
             return i
     return 0

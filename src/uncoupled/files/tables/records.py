@@ -1,4 +1,4 @@
-"""Formats that name their own columns: JSON, JSON Lines, Parquet and a DataFrame."""
+"""Formats that name their own columns: JSON, JSON Lines, Parquet, PrefLib and a DataFrame."""
 
 import io
 import json
@@ -14,6 +14,7 @@ from uncoupled.files.tables.body import as_text, build_table, column_of
 from uncoupled.files.tables.header import HEAD_ROWS, find_header
 from uncoupled.files.tables.table import Table
 
+PREFLIB = re.compile(rb"(?:#.*+\n){0,20}# DATA TYPE: [st]o[ci]")
 _SPACE = re.compile(r"\s*")
 
 
@@ -51,6 +52,19 @@ def read_parquet(data: bytes, name: str) -> Table:
     except (ArrowException, OSError) as error:
         raise InputError(f"{name} is a damaged Parquet file ({error}). Download or save it again.") from None
     return read_frame(frame, name, "Parquet")
+
+
+def read_preflib(data: bytes, name: str) -> Table:
+    """Below its comments, each line is a count and a ranking with any ties in braces: `3: 1,{2,4},5`."""
+    rows, lines = [], []
+    for number, line in enumerate(data.decode().split("\n"), 1):
+        if not line.startswith("#"):
+            count, _, order = line.partition(":")
+            places = re.findall(r"\{([^{}]*)\}|([^,{}\s]+)", order)
+            rows.append((count, " > ".join(tied.replace(",", " = ") + alone for tied, alone in places)))
+            lines.append(number)
+    columns = list(map(column_of, np.array(rows, dtype=object).reshape(-1, 2).T))
+    return build_table(name, "PrefLib", ["count", "order"], columns, np.array(lines), unit="line")
 
 
 def is_json(data: bytes) -> bool:
@@ -92,24 +106,25 @@ def _frame(document: Any, name: str, header: bool | None) -> pd.DataFrame:
     head = frame[:HEAD_ROWS].map(as_text).to_numpy().tolist()
     if not any(head[0]):
         raise InputError(f"{name}: the first row is empty. Remove it.")
-    found = find_header(head, header)
+    found = find_header(head, header if list in map(type, document) else False)
     return frame[found.start :].set_axis(found.names, axis=1)
 
 
 def _keyed_frame(document: dict[str, Any], name: str, header: bool | None) -> pd.DataFrame:
-    """Records under some key, the forms that pandas writes, a value for each id, or a single record."""
+    """Records under some key, the forms that pandas writes, or a single record."""
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
     tables = [key for key, value in lists.items() if isinstance(value[0], dict | list)]
     if tables == ["data"] and "columns" in lists:
         return _frame([lists["columns"], *lists["data"]], name, True)
-    if len(lists) == len(document) > 1 and len(set(map(len, lists.values()))) == 1:
+    by_column = len(lists) == len(document) > 1 and len(set(map(len, lists.values()))) == 1
+    if by_column and not any(isinstance(values[0], dict) for values in lists.values()):
         return _frame(
             [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)], name, True
         )
     if len(tables) > 1:
         raise InputError(f"{name}: any of {listed(tables)} could be the table. Save that list alone.")
     if tables or len(lists) == len(document) == 1:
-        return _frame(lists[(tables or list(lists))[0]], name, header if tables else False)
+        return _frame(lists[(tables or list(lists))[0]], name, header)
     if document and all(isinstance(value, dict) for value in document.values()):
         inner = set().union(*document.values())
         by_column = all(map(str.isdecimal, inner))

@@ -1,0 +1,101 @@
+"""From the command line's flags to what is fitted."""
+
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from uncoupled.cli import main
+from uncoupled.cli.inputs import read_inputs
+from uncoupled.cli.options import build_parser
+from uncoupled.files.errors import InputError
+
+FILES = {
+    "items.csv": "id,x,town\n007,1,n\nAnn,2,n\n=Bob,3,s\n",
+    "pairs.csv": "worker,winner,loser\nj,007,Ann\nk,Ann,=Bob\n",
+    "sheet.csv": "left,right,winner\n'=Bob,007,right\nAnn,007,\n",
+    "blank.csv": "left,right,winner\nAnn,Cy,\n",
+}
+
+
+@pytest.fixture
+def inputs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def read(flags, required=True, **files):
+        for name, content in (FILES | {f"{name}.csv": content for name, content in files.items()}).items():
+            Path(name).write_text(content)
+        options = build_parser().parse_args(shlex.split(f"estimate --out out.csv {flags}"))
+        return read_inputs(options, comparisons_required=required)
+
+    return read
+
+
+def test_several_files_and_their_blank_rows(inputs):
+    found = inputs("--items items.csv --comparisons pairs.csv sheet.csv --comparisons blank.csv")
+    assert found.comparisons.pairs.tolist() == [[0, 1], [1, 2], [0, 2]]
+    assert list(found.comparisons.judges) == ["j", "k", "(unnamed)"]
+    assert (found.n_blank, found.blank_pairs.tolist()) == (2, [[1, 0]])
+    assert (
+        "sheet.csv (comma-separated): 1 used, with 0 ties; 1 blank row skipped"
+        in dict(found.read)["Comparisons"]
+    )
+
+
+def test_a_blank_sheet_alone_names_the_items(inputs):
+    found = inputs("--comparisons blank.csv", required=False)
+    assert (list(found.ids), found.comparisons) == (["Ann", "Cy"], None)
+
+
+def test_a_column_and_a_list_of_the_items(inputs):
+    found = inputs(
+        "--items items.csv --comparisons pairs.csv", False, bare="Ann\n007\n", headed="id\nann\nCy\n"
+    )
+    assert list(found.column("Town")) == ["n", "n", "s"]
+    assert list(found.rows_in("bare.csv")) == [1, 0]
+    assert list(found.rows_in("headed.csv")) == [1]
+    assert "left out 1 row whose id is not one of the items" in found.notes[-1]
+
+
+def test_known_values(inputs):
+    found = inputs("--comparisons pairs.csv --known known.csv", known="id;income\nann;1.200,5\n007;\nCy;3\n")
+    assert found.known == {1: 1200.5}
+    assert all(
+        part in " ".join(found.notes) for part in ("'ann' to 'Ann'", "no value", "not one of the items")
+    )
+
+
+@pytest.mark.parametrize(
+    ("known", "message"),
+    [
+        ("id,a,b\nAnn,1,2\n", "which of.*is the measured value"),
+        ("id,value\nCy,1\n", "no value for any item"),
+        ("id,value\nAnn,1\nANN,2\n", "line 3.*names an item again"),
+        ("id,value\nAnn,high\n", "line 2.*not a finite number"),
+    ],
+)
+def test_known_values_that_are_refused(inputs, known, message):
+    with pytest.raises(InputError, match=message):
+        inputs("--comparisons pairs.csv --known known.csv", known=known)
+
+
+def test_files_with_no_header(inputs):
+    flags = "--items i.csv --comparisons c.csv --no-header items comparisons --winner 2 --loser 1"
+    found = inputs(flags, i="a,5\nb,7\n", c="a,b\n")
+    assert (found.X.tolist(), found.comparisons.pairs.tolist()) == ([[5], [7]], [[1, 0]])
+
+
+def test_from_a_file_of_grades_to_estimates(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [("a", "b", -2, "sweet"), ("c", "b", 1, "sweet"), ("a", "c", 2, "sour")] * 10
+    pd.DataFrame(rows, columns=["left", "right", "outcome", "question"]).to_json(
+        "c.jsonl.gz", orient="records", lines=True
+    )
+    assert (
+        main(
+            shlex.split("estimate --comparisons c.jsonl.gz --grades -2 2 --where question=sweet --out o.csv")
+        )
+        == 0
+    )
+    assert list(pd.read_csv("o.csv").sort_values("estimate").id) == ["c", "b", "a"]

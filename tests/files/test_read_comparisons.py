@@ -1,0 +1,231 @@
+"""Every layout through the public function, with its judges, rankings and sides."""
+
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from uncoupled import read_comparisons
+from uncoupled.files import limits
+from uncoupled.files.errors import InputError
+
+HIGH = {"rank_one": "highest"}
+SURVEY = 'ResponseId,Q_1,Q_2\nResponse ID,Size - x,Size - y\n{"ImportId":"r"},{"Id":"1"},{"Id":"2"}\nR,2,1\n'
+VILLAGES = "home,village,Ana,Ben\nx,n,1,2\ny,n,2,1\nu,s,1,1\nv,s,2,2\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*contents, **flags):
+        paths = [tmp_path / f"{k}.csv" for k in range(len(contents))]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_text(content, encoding="utf-8")
+        return read_comparisons(paths, **flags)
+
+    return read
+
+
+def stated(found):
+    """Such as "x>y y=z*2"."""
+    return " ".join(
+        f"{first}{'=' if tie else '>'}{second}" + ("" if weight == 1 else f"*{weight:g}")
+        for (first, second), tie, weight in zip(
+            found.ids[found.pairs], found.ties, found.weights, strict=True
+        )
+    )
+
+
+LAYOUTS = [
+    ("a,b,winner_a,winner_b,winner_tie\nx,y,0,1,0\ny,z,0,0,1\nx,z,0,0,0\n", {}, "y>x y=z"),
+    ("left,right,left_won,right_won\nx,y,TRUE,FALSE\nx,z,,x\n", {}, "x>y z>x"),
+    ("home,away,home_goals,away_goals\nx,y,0,3\ny,z,1,1\nx,z,,\n", {"winning_score": "higher"}, "y>x y=z"),
+    ("team1,team2,score1,score2\nx,y,70,72.5\n", {"winning_score": "lower"}, "x>y"),
+    (
+        "p,q,s,t\nx,y,1,2\n",
+        {"left": "p", "right": "q", "scores": ["s", "t"], "winning_score": "higher"},
+        "y>x",
+    ),
+    ("left,right,outcome\nx,y,-2\nx,z,1\ny,z,0\n", {"grades": (-2, 2)}, "x>y z>x y=z"),
+    ("left,right,label\nx,y,5\nx,z,3\ny,z,4\n", {"grades": (7, 1)}, "x>y z>x y=z"),
+    ("a,b,label\nx,y,A>>B\nx,z,B>A\n", {"outcome_codes": ["A>>B,A>B", "B>A,B>>A"]}, "x>y z>x"),
+    (",x,y,z\nx,-,3,\ny,1,-,2\nz,0,0,-\n", {"matrix_winner": "row"}, "x>y*3 y>x y>z*2"),
+    ("team,X,Y,Total\nx,0,3,3\ny,1,0,1\nTotal,1,3,4\n", {"matrix_winner": "column"}, "y>x*3 x>y"),
+    (",1,2\n1,0,3\n2,1,0\n", {"matrix_winner": "row"}, "1>2*3 2>1"),
+    ("judge,x,y,z\nj,2,1,\nk,3,2,1\n", HIGH, "y>x z>y z>x y>x"),
+    ("age,Rank [x],Rank [y]\n40,2,1\n", {"rank_one": "lowest", "ranks": "rank*"}, "x>y"),
+    ("item,Ana,Ben\nx,1,2\ny,2,1\n", HIGH, "x>y y>x"),
+    (VILLAGES, HIGH | {"item": "home", "ranked_within": "village"}, "x>y y>x u>v u>v"),
+    ('judge,order\nj,"[2, 1]"\nk,[]\n', HIGH, "2>1"),
+    ("ranking,count\nx > y = z,2\n", HIGH, "x>y*2 x>z*2 y=z*2"),
+    ("judge,order\nj,New York;Oslo\n", {"rank_one": "lowest"}, "Oslo>New York"),
+    ("judge,order\nj,\"['a, b', 'c']\"\n", HIGH, "a, b>c"),
+    ("top,next,last\nx,y,z\ny,x,\n", HIGH | {"order": ["top", "next", "last"]}, "x>y x>z y>z y>x"),
+    ("best,worst,option1,option2\nw,z,x,y\n", {}, "w>x w>y w>z x>z y>z"),
+    ("Item1,Item2,Item3,BestItem,WorstItem\nx,y,z,y,x\n", {}, "y>z y>x z>x"),
+    ('shown,most,least\n"x,y,z",y,\n', {}, "y>x y>z"),
+    ("q,winner,loser\na,x,y\nb,y,x\nc,x,z\n", {"where": {"q": ["b", "C"]}}, "y>x x>z"),
+]
+
+
+@pytest.mark.parametrize(("content", "flags", "expected"), LAYOUTS)
+def test_layouts_in_a_file_and_in_a_frame(read, content, flags, expected):
+    assert stated(read(content, **flags)) == expected
+    frame = pd.read_csv(io.StringIO(content), index_col=0 if "matrix_winner" in flags else None)
+    assert stated(read_comparisons(frame, **flags)) == expected
+
+
+def test_a_survey_export_and_a_file_with_no_header(read):
+    assert stated(read(SURVEY, **HIGH)) == "y>x"
+    assert stated(read("x: 1,y,1\ny,z,1\n", no_header=True, winner=1, loser=2)) == "x: 1>y y>z"
+
+
+def test_preflib(read):
+    content = "# FILE NAME: a.toi\n# DATA TYPE: toi\n3: 1,{2,4}\n1: 4, 1\n"
+    assert stated(read(content, **HIGH)) == "1>2*3 1>4*3 2=4*3 4>1"
+
+
+def test_the_published_rankings(real_file):
+    cities = read_comparisons(real_file("rankings/cost_of_living.soi"), **HIGH)
+    larger, smaller = cities.ids.astype(int)[cities.pairs.T]
+    assert cities.weights.sum() == 392 * 15
+    assert np.average(larger < smaller, weights=cities.weights) == pytest.approx(0.74, abs=0.01)
+    films = read_comparisons(real_file("rankings/rank-rank_Movies.csv"), **HIGH)
+    assert (len(set(films.judges)), len(films.ids)) == (96, 36)
+
+
+@pytest.mark.parametrize(
+    ("content", "flags"),
+    [("order\n1>2\n", HIGH), ("left,right,label\n1,2,5\n", {"grades": (0, 100)})],
+)
+def test_a_sheets_numeric_ids_are_not_taken_for_ranks_or_grades(read, content, flags):
+    assert stated(read(content, "left,right,winner\n2,3,3\n1,3,1\n", **flags)) == "1>2 3>2 1>3"
+
+
+def test_a_frames_own_types():
+    frame = pd.DataFrame({0: [1.0, 2.0, np.nan], 1: pd.array([2, 3, 1], "Int64")}, index=[5, 9, 2])
+    assert stated(read_comparisons(frame, winner=0, loser=1)) == "1>2 2>3"
+    lists = pd.DataFrame(
+        {"order": [["a,b", "c"], np.array([2, 1])]}, index=pd.Index(["j", "k"], name="judge")
+    )
+    found = read_comparisons(lists, **HIGH)
+    assert (stated(found), list(found.judges)) == ("a,b>c 2>1", ["j", "k"])
+    with pytest.raises(TypeError, match="'winer'"):
+        read_comparisons(frame, winer=0)
+
+
+def test_the_examples_in_the_docs(read):
+    page = (Path(__file__).parents[2] / "docs/file-formats.md").read_text("utf-8")
+    examples = re.findall(
+        r"^\| [^|]+ \| `([^`]*,[^`]*)` \| `([^`]*)` \|(?: `([^`]*)`)? \|", page, re.MULTILINE
+    )
+    assert len(examples) == 14
+    for header, row, required in examples:
+        given = (flag.split() for flag in required.split("--")[1:])
+        flags = {name.replace("-", "_"): values if values[1:] else values[0] for name, *values in given}
+        second = {"item,Ana,Ben": "elm,2,2", "judge,item,rank": "Ana,elm,2"}.get(header, "")
+        assert "oak>elm" in stated(read(f"{header}\n{row}\n{second}", **flags)), header
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "message"),
+    [
+        ("a,b,score_a,score_b\nx,y,1,2\n", {}, "--winning-score"),
+        (",x,y\nx,0,3\ny,1,0\n", {}, "--matrix-winner"),
+        (",x,y\nx,0,3\ny,-1,0\n", {"matrix_winner": "row"}, "line 3.*not a count"),
+        ("judge,order\nj,x>y\n", {}, "--rank-one"),
+        ("judge,x,y\nj,1,2\n", {}, "--rank-one"),
+        ("left,right,outcome\nx,y,-2\nx,z,3\n", {"grades": (-2, 2)}, "line 3.*not a grade"),
+        ("x,y\ny,z\n", {"winner": 1, "loser": 2}, "--no-header"),
+        ("x,y\ny,z\n", {"no_header": True}, "does not show which"),
+        (VILLAGES, HIGH | {"item": "home"}, "--ranked-within"),
+        ("judge,age,x,y\nj,40,1,2\n", HIGH, "--ranks"),
+        ("judge,rank1,rank2,rank3\nj,2,3,1\n", HIGH, "--order"),
+        ('judge,order\nj,"1,{2,3}"\n', HIGH, "line 2.*not a list"),
+        ("item1,item2,item3,best,worst\nx,y,z,1,3\n", {}, "number the options"),
+        ("item1,item2,item3,best,worst\n1,2,3,1,3\n7,2,9,1,3\n", {}, "line 3.*not one of the options"),
+        ("left,right,winner\nx,y,\n", {}, "every outcome is blank"),
+        ("winner,loser\nx,y\n", {"where": "q=1"}, "no column 'q'"),
+        ("judge,order\nj,x>y\n", {"rank_one": "high"}, "'highest' or 'lowest'"),
+    ],
+)
+def test_nothing_is_guessed(read, content, flags, message):
+    with pytest.raises(InputError, match=message):
+        read(content, **flags)
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "judges", "rankings", "left_won"),
+    [
+        ("worker,winner,loser\nAna,x,y\nANA,y,z\n,x,z\n", {}, ["Ana", "Ana", "(unnamed)"], None, None),
+        ("who,left,right,winner\nj,x,y,y\nk,x,y,x\n", {"judge": "who"}, ["j", "k"], None, [False, True]),
+        ("rater,a,b,wins_a,wins_b\nj,x,y,2,1\n", {}, ["j", "j"], None, None),
+        ("a,b,winner_a,winner_b\nx,y,0,1\n", {}, None, None, [False]),
+        (
+            "judge,set,item,rank\nj,1,x,1\nj,1,y,2\nj,2,x,1\nj,2,z,2\n",
+            HIGH | {"ranked_within": "set"},
+            ["j", "j"],
+            [0, 1],
+            None,
+        ),
+        (
+            VILLAGES,
+            HIGH | {"item": "home", "judge": "village"},
+            ["n / Ana", "n / Ben", "s / Ana", "s / Ben"],
+            [0, 1, 2, 3],
+            None,
+        ),
+        ("person,best,worst,other\nj,x,z,y\nj,x,y,\n", {}, ["j"] * 4, [0, 0, 0, 1], None),
+    ],
+)
+def test_judges_rankings_and_sides(read, content, flags, judges, rankings, left_won):
+    found = read(content, **flags)
+    columns = [found.judges, found.rankings, found.left_won]
+    assert [None if column is None else list(column) for column in columns] == [judges, rankings, left_won]
+
+
+def test_an_item_twice_in_a_ranking_is_reported_and_left_out(read, notes):
+    rows = ["j,x,1", "j,y,2", "j,z,3", "j,y,4", "k,x,1", "k,y,2", "k,y,2"]
+    assert stated(read("\n".join(["judge,item,rank", *rows]), **HIGH)) == "x>z x>y"
+    assert "line 5: 'y' is twice in one ranking (2 such cases)" in notes()
+
+
+def test_several_files_keep_their_rankings_apart(read, notes):
+    ranking, sheet = "judge,order\nj,x>y>z\n", "left,right,winner\nx,w,right\ny,w,\nz,w,tie\n"
+    found = read(ranking, sheet, "left,right,winner\nu,v,\n", ranking, **HIGH)
+    assert stated(found) == "x>y x>z y>z w>x z=w x>y x>z y>z"
+    assert list(found.rankings) == [0, 0, 0, 1, 2, 3, 3, 3]
+    assert set(found.judges) == {"j", "(unnamed)"}
+    assert "1.csv: left out 1 row with no outcome, first at line 3" in notes()
+
+
+@pytest.mark.parametrize(
+    ("content", "flags"),
+    [
+        ("rich,poor\nx,y\n", {"winner": "rich", "loser": "poor"}),
+        ("x,y\n", {"no_header": True, "winner": 1, "loser": 2}),
+        ("i,j,outcome\nx,y,1\n", {"outcome_codes": [1, -1]}),
+        ("q,winner,loser\na,x,y\nb,y,x\n", {"where": "q=a"}),
+        ("who,winner,loser\nj,x,y\n", {"judge": "who"}),
+        ("winner,loser\ny,x\n", {"winner": "loser", "loser": "winner"}),
+    ],
+)
+def test_a_filled_sheet_goes_beside_a_file_that_needs_flags(read, content, flags):
+    assert stated(read(content, "left,right,winner\ny,z,right\nx,z,tie\n", **flags)) == "x>y z>y x=z"
+
+
+@pytest.mark.parametrize(
+    ("content", "flags"),
+    [
+        ("order\na>b>c>d\n", HIGH),
+        ("a,b,c,d\n1,2,3,4\n", HIGH),
+        ("best,worst,option1,option2\nw,z,x,y\n", {}),
+        (",x,y,z\nx,0,1,1\ny,1,0,1\nz,1,1,0\n", {"matrix_winner": "row"}),
+    ],
+)
+def test_each_layout_that_expands_has_a_limit(read, monkeypatch, content, flags):
+    monkeypatch.setattr(limits, "PAIRS", 4)
+    with pytest.raises(InputError, match="but the limit is 4"):
+        read(content, **flags)
