@@ -54,6 +54,7 @@ def test_text_from_the_command_line_is_converted():
         ({"experiments": {"x": {"methods": ["RA"], "vary": {"alpha": [1]}}}}, r"x\.vary.*params\.NAME"),
         ({"experiments": {"x": {"methods": ["RA"], "vary": {"blur": [-1]}}}}, r"x\.vary\.blur"),
         ({"experiments": {"x": {"methods": ["RAA"]}}}, r"x\.methods: 'RAA'"),
+        ({"experiments": {"x": {"methods": ["RA"], "vary": {"window": [0.1]}}}}, "unless pairing is close"),
         ({"experiments": {"x": {}}}, r"x\.methods: name at least one"),
         ({"experiments": {"Table1": {"methods": ["RA"]}}}, "has that name"),
         ({"experiments": {"fit": {"methods": ["RA"]}}}, "has that name"),

@@ -52,7 +52,7 @@ def test_it_fails_when_nothing_can_be_compared(check):
 
 def test_the_readme_shows_the_published_tables():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert {"replay", "beyond"} <= {match[3] for match in README_BLOCKS.finditer(readme)}
+    assert {"replay", "table1"} <= {match[3] for match in README_BLOCKS.finditer(readme)}
     assert with_published_results(readme, PUBLISHED) == readme
 
 

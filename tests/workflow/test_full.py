@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from browser import CHROMIUM, browser
 from project import ROOT, Project
+
 from uncoupled.experiments.config.settings import load_settings
 from uncoupled.experiments.report.catalog import Catalog
 

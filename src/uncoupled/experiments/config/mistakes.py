@@ -7,6 +7,7 @@ from typing import Any
 from jsonschema import ValidationError
 
 from uncoupled.experiments.common import Config, WorkflowProblem
+from uncoupled.experiments.config.design import protocol_of, variations_of
 from uncoupled.experiments.protocol.runs import RUN_COLUMNS
 from uncoupled.experiments.report.catalog import DERIVED, THEOREMS
 
@@ -86,14 +87,29 @@ def check_references(settings: Config) -> None:
                 f"Config key {place}: only a study has params or scenarios. "
                 "To set a method's parameter, vary params.NAME."
             )
-        if experiment["data"] == "synthetic" and (
-            keys := _keys_set(experiment) & {"n_targets", "test_share"}
-        ):
-            raise WorkflowProblem(f"Config key {place}: {keys.pop()} does not apply to synthetic data.")
+        _check_variations(place, settings, name)
 
 
-def _keys_set(experiment: Config) -> set[str]:
-    return {*experiment.get("vary", {}), *experiment.get("settings", {})}
+def _check_variations(place: str, settings: Config, name: str) -> None:
+    """A setting that would have no effect must not pass for a finding that it has none."""
+    experiment, protocol = settings["experiments"][name], protocol_of(settings, name)
+    varied = experiment.get("vary", {})
+    idle = {
+        "window": protocol["pairing"] != "close" and "unless pairing is close",
+        "groups": protocol["pairing"] != "groups" and "unless pairing is groups",
+        **dict.fromkeys(("n_pairs", "pairing"), bool(protocol["per_item"]) and "while per_item is set"),
+        **dict.fromkeys(
+            ("blur", "tie_gap", "shared_error"), bool(protocol["judge"]) and "while judge is set"
+        ),
+        **dict.fromkeys(
+            ("n_targets", "test_share"), experiment["data"] == "synthetic" and "on synthetic data"
+        ),
+    }
+    for key in varied:
+        if idle.get(key):
+            raise WorkflowProblem(f"Config key {place}.vary.{key}: it has no effect {idle[key]}.")
+    if len(variations_of(settings, name)) < sum(map(len, varied.values())):
+        raise WorkflowProblem(f"Config key {place}.vary: two values would get the same name. Rename a class.")
 
 
 def check_metrics(metrics: list[Any]) -> None:

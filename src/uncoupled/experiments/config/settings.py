@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +57,7 @@ def check_writable(results_dir: str) -> None:
 def _validated(root: Path, given: Config) -> tuple[Config, Config]:
     """The defaults, and the config over them. Snakemake merges them too, but not for a module."""
     schema_file = root / "workflow/schemas/config.schema.yaml"
-    schema, defaults = (
-        yaml.safe_load(file.read_bytes()) for file in (schema_file, root / "config/config.yaml")
-    )
+    schema, defaults = _read(schema_file), _read(root / "config/config.yaml")
     # Through JSON, every key becomes text, and YAML's anchors become copies.
     # NaN, which passes any bound, becomes text as well.
     settings, given = json.loads(json.dumps([defaults, given], default=str), parse_constant=str)
@@ -69,6 +68,11 @@ def _validated(root: Path, given: Config) -> tuple[Config, Config]:
     except WorkflowError as error:
         raise WorkflowProblem(mistakes.explain(error.__context__)) from None
     return defaults, settings
+
+
+@cache
+def _read(file: Path) -> Config:
+    return yaml.safe_load(file.read_bytes())
 
 
 def _enrol_methods(settings: Config, defaults: Config) -> None:

@@ -34,6 +34,9 @@ def curves(results: Results, experiment: str) -> Figure:
     runs["x"] = runs["setting"].astype(str).map(positions)
 
     styles = method_styles(list(runs["method"].unique()), list(results.settings["methods"]))
+    if not numeric:  # The methods stand side by side.
+        shifts = {method: 0.5 * ((i + 0.5) / len(styles) - 0.5) for i, method in enumerate(styles)}
+        runs["x"] += runs["method"].astype(str).map(shifts)
     datasets = list(runs["dataset"].unique())
     figure, axes = panels(datasets, height=(2.3 if len(datasets) > 3 else 3) + 0.6 * (not numeric))
     lines = {}
