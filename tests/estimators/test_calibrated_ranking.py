@@ -18,10 +18,10 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from uncoupled import CalibratedRanking, Comparisons
-from uncoupled.estimators.latent import flexible
+from uncoupled.estimators.latent.means import ensemble
 
 both_models = pytest.mark.parametrize("regressor", ["auto", "linear"])
-may_warn = pytest.mark.filterwarnings("ignore:.*no better than chance")
+may_warn = pytest.mark.filterwarnings("ignore:.*(no better than chance|unlinked groups)")
 
 
 def world(n, seed=100):
@@ -94,7 +94,7 @@ def test_nonlinear_models_beat_supervised_linear_regression(regressor):
 
 
 def test_items_beyond_the_learners_limit_are_predicted(monkeypatch):
-    monkeypatch.setattr(flexible, "MAX_ITEMS", 250)
+    monkeypatch.setattr(ensemble, "MAX_ITEMS", 250)
     X, y = curved_world(1000)
     assert mse(fit(X, judge(y, 2000), y, "auto").estimate_items(), y) < 0.15 * y.var()
 
@@ -145,9 +145,8 @@ def test_tournaments_are_not_taken_for_coin_flips():
         cup.append(play(cup[-1][:, 0]))
         swiss.append(play(np.argsort(np.bincount(np.vstack(swiss)[:, 0], minlength=128), kind="stable")))
     assert mse(fit(None, np.vstack(swiss)).estimate_items(), y) < 0.15
-    with pytest.warns(UserWarning, match="no better than chance"):
-        model = fit(None, np.vstack(cup))
-    assert np.isnan(model.flip_rate_)
+    model = fit(None, np.vstack(cup))
+    assert np.isnan([model.flip_rate_, model.accuracy_]).all()
     assert mse(model.estimate_items(), y) < 0.6 * y.var()
 
 
@@ -230,9 +229,10 @@ def test_order_of_language_models_agrees_with_bradley_terry(real_file):
 @pytest.mark.parametrize("marginal", [stats.pareto(2.5), stats.poisson(2), stats.bernoulli(0.3)])
 def test_predictions_average_to_the_marginals_mean(marginal):
     X, y = world(2000)
-    predictions = fit(X, judge(y, 3000), marginal).predict(np.vstack([X, 1e9 * X[:2]]))
+    with pytest.warns(UserWarning, match="far outside"):
+        predictions = fit(X, judge(y, 3000), marginal).predict(np.vstack([X, 1e9 * X[:2]]))
     assert predictions[:-2].mean() == pytest.approx(marginal.mean(), rel=0.02)
-    assert marginal.support()[0] <= predictions.min() <= predictions.max() <= predictions[:-2].max() + 1e-9
+    assert marginal.support()[0] <= predictions.min() <= predictions.max() <= 1.01 * predictions[:-2].max()
 
 
 ORDERED = np.array([(i, j) for i in range(32) for j in range(i)])

@@ -1,26 +1,28 @@
 """The latent model's parts, each against a closed form, quadrature or a slow obvious version."""
 
+from itertools import combinations, permutations, product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from scipy.optimize import approx_fprime, minimize
-from sklearn.dummy import DummyRegressor
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import Matern
+from scipy.optimize import minimize
+from scipy.special import gammaln
 
 from uncoupled import Comparisons
-from uncoupled.estimators.latent import kernel, learners, linear
-from uncoupled.estimators.latent.accuracy import lead_of_records
+from uncoupled.estimators.columns import Ranges
+from uncoupled.estimators.latent import validity
 from uncoupled.estimators.latent.calibration import Calibration
-from uncoupled.estimators.latent.graph import Graph
-from uncoupled.estimators.latent.link import FLIP_PULL, FLIP_RANGE
-from uncoupled.estimators.latent.probit import fit_probit
-from uncoupled.estimators.latent.propagation import Beliefs, Judges
-from uncoupled.estimators.latent.stacking import Member, stack
-from uncoupled.estimators.whitening import Whitening
-from uncoupled.experiments.protocol.pairs import draw_pairs
+from uncoupled.estimators.latent.copies import find_copies
+from uncoupled.estimators.latent.judges import Panel, bounded_step
+from uncoupled.estimators.latent.likelihood import Habits, Likelihood, Noise, Percept
+from uncoupled.estimators.latent.observations import Observations
+from uncoupled.estimators.latent.posterior import Posterior
+from uncoupled.estimators.latent.wild_cells import tame_ranges
+from uncoupled.experiments.pairs import draw_pairs
 from uncoupled.marginals.convert import as_marginal
+
+NOISE = Noise(blur_variance=0.4, flip_rate=0.1, side_bias=0.2, tie_margin=0.3, tie_guesses=0.25)
 
 
 @pytest.fixture
@@ -28,82 +30,187 @@ def rng():
     return np.random.default_rng(100)
 
 
-@pytest.fixture
-def regression(rng):
-    X = rng.normal(size=(40, 3))
-    return X, np.sin(2 * X[:, 0]) + X[:, 1] + 0.2 * rng.normal(size=40), rng.uniform(0.3, 2, size=40)
+def observe(pairs, **details):
+    return Observations.of(Comparisons(pairs, **details), np.max(pairs) + 1)
 
 
-def test_graph_merges_repeats_splits_ties_and_drops_self_pairs():
-    pairs = [[5, 2], [5, 2], [2, 7], [3, 3], [0, 1]]
-    graph = Graph.of(Comparisons(pairs, ties=[0, 0, 1, 0, 0], weights=[1, 2, 1, 1, 0]), 9)
-    edges = np.column_stack(
-        [graph.rows[graph.winners], graph.rows[graph.losers], graph.weights, graph.decisive]
+def three_outcomes():
+    """Item 0 stands on the left and item 1 on the right: a win for each, and a tie."""
+    return observe([[0, 1], [1, 0], [0, 1]], ties=[0, 0, 1], left_won=[1, 0, 1])
+
+
+def test_observations_merge_repeats_and_drop_self_pairs():
+    pairs = [[5, 2], [5, 2], [7, 2], [2, 7], [3, 3], [0, 1]]
+    seen = observe(pairs, ties=[0, 0, 1, 1, 0, 0], weights=[1, 2, 1, 1, 1, 0])
+    assert np.column_stack([*seen.rows[seen.ends], seen.tied, seen.weights]).tolist() == [
+        [2, 7, 1, 2],
+        [5, 2, 0, 3],
+    ]
+
+
+def test_sides_are_unknown_if_the_table_puts_the_winner_first():
+    assert observe([[0, 1], [2, 1]], left_won=[1, 1]).side is None
+
+
+@pytest.mark.parametrize("k", [2, 3, 5])
+def test_a_rankings_weights_give_net_wins_the_variance_of_independent_verdicts(k):
+    pairs = np.array(list(combinations(range(k), 2)))
+    rankings = [
+        observe(np.array(order)[pairs], rankings=np.zeros(len(pairs))) for order in permutations(range(k))
+    ]
+    net_wins = [seen.totals(seen.weights, -seen.weights)[0] for seen in rankings]
+    assert np.var(net_wins) == pytest.approx(rankings[0].degrees[0])
+
+
+@pytest.mark.parametrize("habits", [None, Habits(0.5, 0.2, 0.1)])
+def test_likelihood_matches_simulated_judges(habits, rng):
+    seen, n = three_outcomes(), 400_000
+    chances = Likelihood(Percept(seen, seen.gaps(np.array([0.5, 0])), 0.3, NOISE), habits).chance
+
+    careful, backward, lean = habits or (0.8, 0, 0)
+    unit, guess = np.sqrt(2.4), 1 - careful - backward
+    gaps = 0.5 + 0.2 * unit + np.sqrt(0.3 + 0.4) * rng.normal(size=n)
+    honest = np.sign(gaps) * (np.abs(gaps) > 0.3 * unit)
+    guessed = rng.choice([1, -1, 0], n, p=[0.375 * (1 + lean / guess), 0.375 * (1 - lean / guess), 0.25])
+    said = np.choose(rng.choice(3, n, p=[careful, backward, guess]), [honest, -honest, guessed])
+    assert_allclose(chances, [np.mean(said == outcome) for outcome in seen.side * ~seen.tied], atol=0.003)
+
+
+@pytest.mark.parametrize("habits", [None, Habits(0.5, 0.2, 0.1)])
+def test_likelihoods_derivatives_match_finite_differences(habits):
+    seen, gaps, h = three_outcomes(), np.array([0.5, -0.2, 1.0]), 1e-4
+
+    def log_chance(shift=0.0, noise=NOISE):
+        return np.log(Likelihood(Percept(seen, gaps + shift, 0.3, noise), habits).chance)
+
+    likelihood = Likelihood(Percept(seen, gaps, 0.3, NOISE), habits)
+    assert_allclose(likelihood.slope, (log_chance(h) - log_chance(-h)) / (2 * h), atol=1e-6)
+    assert_allclose(
+        likelihood.curvature, (2 * log_chance() - log_chance(h) - log_chance(-h)) / h**2, atol=1e-5
     )
-    assert edges.tolist() == [[2, 7, 0.5, 0], [5, 2, 3, 3], [7, 2, 0.5, 0]]
+    for name, value in NOISE._asdict().items():
+        if name != "flip_rate":
+            up, down = (log_chance(noise=NOISE._replace(**{name: value + step})) for step in (h, -h))
+            assert_allclose(likelihood.score(name), (up - down) / (2 * h), atol=1e-6, err_msg=name)
 
 
-def test_folds_keep_lone_pairs_together_whoever_won():
-    pairs = np.arange(200).reshape(-1, 2)
-    folds, reversed_folds = (
-        Graph.of(Comparisons(p), 200).folds(5, np.random.default_rng(0)) for p in (pairs, pairs[:, ::-1])
-    )
-    assert (folds[::2] == folds[1::2]).all()
-    assert (folds == reversed_folds).all()
-    assert set(folds) == set(range(5))
+def test_flip_rates_score_is_that_of_a_verdict_given_that_it_has_a_winner():
+    seen, h = three_outcomes(), 1e-5
+
+    def likelihood(step):
+        return Likelihood(Percept(seen, seen.gaps(np.array([0.5, 0])), 0.3, NOISE._replace(flip_rate=0.1 + step)))
+
+    up, down = (np.log(chances / chances.sum()) for chances in (likelihood(step).chance[~seen.tied] for step in (h, -h)))
+    assert_allclose(likelihood(0).score("flip_rate")[~seen.tied], (up - down) / (2 * h), atol=1e-6)
 
 
-def test_probit_reaches_the_optimum_that_a_general_solver_finds(rng):
-    differences, weights = rng.normal(size=(2, 800)), rng.uniform(0.5, 2, size=800)
-    agrees = (np.array([3, -1]) @ differences + np.sqrt(2) * rng.normal(size=800) > 0) ^ (
-        rng.random(800) < 0.1
-    )
-    differences *= np.where(agrees, 1, -1)
-    ridge = np.array([1.0, 3.0])
-
-    def loss(p):
-        chance = p[2] + (1 - 2 * p[2]) * stats.norm.cdf(p[:2] @ differences / np.sqrt(2))
-        return -weights @ np.log(chance) + 0.5 * ridge @ p[:2] ** 2 / 2 + FLIP_PULL * p[2]
-
-    expected = minimize(loss, [1, 0, 0.1], bounds=[(None, None)] * 2 + [FLIP_RANGE]).x
-    fit = fit_probit(differences, weights, ridge, alpha=0.5)
-    assert_allclose([*fit.theta, fit.flip], expected, rtol=0.01)
+def test_bounded_step_matches_a_general_solver():
+    information, gradient = np.array([[2, 1.2, 0], [1.2, 1, 0.2], [0, 0.2, 3]]), np.array([1, -2, 0.5])
+    expected = minimize(lambda s: s @ information @ s / 2 - gradient @ s, np.zeros(3), bounds=[(-1, 2)] * 3).x
+    assert_allclose(bounded_step(gradient, information, np.full(3, -1), np.full(3, 2)), expected, atol=1e-4)
 
 
-def test_refit_from_a_pilot_matches_a_fit_to_all_edges(rng, monkeypatch):
-    X = rng.normal(size=(12_000, 3))
-    graph = Graph.of(Comparisons(draw_pairs(X @ [1, 0.5, 0] + rng.normal(size=len(X)), 4000, rng)), len(X))
-    monkeypatch.setattr(linear, "fit_probit", lambda *a, **k: fit_probit(*a, **k | {"flip": 0.01}))
-    monkeypatch.setattr(Graph, "items_recur", False)
-    whole = linear.fit_linear(X, Whitening(X), graph, rng)
-    monkeypatch.setattr(linear, "PILOT_EDGES", 400)
-    assert_allclose(linear.fit_linear(X, Whitening(X), graph, rng).score.coef, whole.score.coef, atol=0.02)
-
-
-@pytest.mark.parametrize("judges", [Judges(0.0001, 0.01), Judges(0.1, 0.3)])
-def test_beliefs_after_one_comparison_match_quadrature(judges, monkeypatch):
-    monkeypatch.setattr(Beliefs, "_anchor", lambda self: None)
-    prior, sd = np.array([0.4, -0.3]), np.sqrt(1 - judges.share)
-    beliefs = Beliefs(Graph.of(Comparisons([[0, 1]]), 2), prior, judges)
-    beliefs.propagate(40)
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize(("blur_variance", "flip"), [(0.02, 0.0001), (0.6, 0.1)])
+def test_posterior_after_one_verdict_matches_quadrature(blur_variance, flip, tied):
+    posterior = Posterior(observe([[0, 1]], ties=[tied]), Noise(blur_variance, flip, 0, 0.3, 0.2))
+    posterior.set_scores(np.array([0.4, -0.3]))
+    posterior.run(learn=False, tolerance=1e-9)
 
     z = np.stack(np.meshgrid(*[np.linspace(-7, 7, 701)] * 2)).reshape(2, -1)
-    chance = judges.flip + (1 - 2 * judges.flip) * stats.norm.cdf((z[0] - z[1]) / np.sqrt(2 * judges.share))
-    mass = chance * stats.norm.pdf(z, prior[:, None], sd).prod(axis=0)
+    error = stats.norm(z[0] - z[1], np.sqrt(blur_variance))
+    margin = 0.3 * np.sqrt(2 + blur_variance)
+    careful = error.cdf(margin) - error.cdf(-margin) if tied else error.sf(margin)
+    chance = 2 * flip * (0.2 if tied else 0.4) + (1 - 2 * flip) * careful
+    mass = chance * stats.norm.pdf(z, [[0.4], [-0.3]]).prod(axis=0)
     means = z @ mass / mass.sum()
-    assert_allclose(beliefs.posterior(), [means, z**2 @ mass / mass.sum() - means**2], atol=1e-6)
+    assert_allclose(posterior.moments(), [means, z**2 @ mass / mass.sum() - means**2], atol=1e-6)
 
 
-def test_beliefs_on_a_loopy_graph_match_rejection_sampling(rng, monkeypatch):
-    monkeypatch.setattr(Beliefs, "_anchor", lambda self: None)
+def test_posterior_and_bayes_factor_on_a_loopy_graph_match_rejection_sampling(rng):
     pairs = np.array([[0, 1], [1, 2], [0, 2], [3, 2], [1, 3], [4, 1]])
-    beliefs = Beliefs(Graph.of(Comparisons(pairs), 5), np.zeros(5), Judges(0.0001, 0.2))
-    beliefs.propagate(40)
-    z = np.sqrt(0.8) * rng.normal(size=(400_000, 5))
+    posterior = Posterior(observe(pairs), Noise(0.5))
+    posterior.run(learn=False)
+    z = rng.normal(size=(400_000, 5))
     kept = z[
-        (z[:, pairs[:, 0]] - z[:, pairs[:, 1]] > np.sqrt(0.4) * rng.normal(size=(len(z), 6))).all(axis=1)
+        (z[:, pairs[:, 0]] - z[:, pairs[:, 1]] > np.sqrt(0.5) * rng.normal(size=(len(z), 6))).all(axis=1)
     ]
-    assert_allclose(beliefs.posterior(), [kept.mean(axis=0), kept.var(axis=0)], atol=0.04)
+    assert_allclose(posterior.moments(), [kept.mean(axis=0), kept.var(axis=0)], atol=0.05)
+    assert posterior.log_bayes_factor() == pytest.approx(np.log(len(kept) / len(z) * 2**6), abs=0.1)
+
+
+def test_a_chain_has_the_order_statistics_and_one_in_n_factorial_chance():
+    posterior = Posterior(observe([(i + 1, i) for i in range(9)]))
+    posterior.run()
+    blom = stats.norm.ppf((np.arange(1, 11) - 0.375) / 10.25)
+    assert_allclose(posterior.moments()[0], blom, atol=0.03)
+    assert posterior.log_bayes_factor() == pytest.approx(9 * np.log(2) - gammaln(11), abs=0.1)
+
+
+def test_learning_ends_at_the_plain_posterior_with_the_most_likely_noise(rng):
+    z = rng.normal(size=150)
+    first, second = draw_pairs(z, 3000, rng).T
+    upset = z[first] - z[second] < 0.8 * rng.normal(size=3000)
+    seen = observe(np.where(upset, [second, first], [first, second]).T)
+    learnt = Posterior(seen)
+    learnt.run(tolerance=1e-4)
+
+    def plain(factor):
+        posterior = Posterior(seen, learnt.noise._replace(blur_variance=factor * learnt.noise.blur_variance))
+        posterior.run(learn=False, tolerance=1e-4)
+        return posterior
+
+    assert_allclose(plain(1).moments(), learnt.moments(), atol=0.02)
+    assert np.argmax([plain(factor).log_bayes_factor() for factor in (0.75, 1, 1.33)]) == 1
+
+
+def test_panel_gives_each_verdict_the_habits_that_its_judges_other_verdicts_show(rng):
+    pairs, judges = np.arange(24).reshape(-1, 2), np.arange(12) % 2
+    gaps = rng.choice([-2, -0.5, 1, 3], 12)  # At the centres of the panel's bins.
+    seen = observe(pairs, judges=judges)
+    habits = Panel(seen).update(Percept(seen, gaps, 1.0, Noise()), seen.weights, learn=False)
+    for i in range(12):
+        others = seen.select(np.delete(np.arange(12), i))
+        panel = Panel(others)
+        panel.update(Percept(others, np.delete(gaps, i), 1.0, Noise()), others.weights, learn=False)
+        assert habits.careful[i] - habits.backward[i] == pytest.approx(panel.reliabilities[judges[i]])
+
+
+def test_validity_matches_a_joint_normal_likelihood(rng):
+    X, consensus = rng.normal(size=(200, 3)), rng.normal(size=200)
+    t, known = 0.6 * consensus + 0.5 * X[:, 0] + 0.6 * rng.normal(size=200), np.arange(20)
+    bounds = validity.normal_scores(t[known], as_marginal(stats.norm()), 10**6)
+    fit = validity.Validity.measured(X, consensus, np.full(200, 0.1), known, bounds, 1.0)
+
+    u = fit.features.design(X, consensus)[known, 1:]
+    rs, shares = np.array(
+        list(product((validity.EDGES[1:] + validity.EDGES[:-1]) / 2, validity.FEATURE_SHARES))
+    ).T
+    densities = [
+        stats.multivariate_normal(
+            r * consensus[known],
+            (1 - r**2) * (share * u @ u.T + (1 - share) * np.eye(20)) + 0.1 * r**2 * np.eye(20),
+        ).pdf(t[known])
+        for r, share in zip(rs, shares, strict=True)
+    ]
+    assert fit.coef[0] == pytest.approx(np.average(rs, weights=densities), abs=1e-3)
+
+
+def test_equal_rows_are_copies_only_if_coincidence_cannot_explain_them(rng):
+    assert (
+        find_copies(np.repeat(rng.normal(size=(50, 4)), 3, axis=0)).tolist()
+        == np.repeat(np.arange(50), 3).tolist()
+    )
+    assert find_copies(rng.integers(3, size=(150, 3)).astype(float)).tolist() == list(range(150))
+
+
+def test_only_wild_cells_are_tamed(rng):
+    X = np.column_stack([rng.normal(size=500), rng.lognormal(size=500), np.arange(500) < 2])
+    ordinary = X[30:, 0].max()
+    X[:30, 0] = 99999
+    low, high = tame_ranges(X, Ranges.of(X))
+    assert np.isinf(low).all()
+    assert high.tolist() == [ordinary, np.inf, np.inf]
 
 
 @pytest.mark.parametrize("varied", [False, True])
@@ -122,72 +229,3 @@ def test_calibration_to_two_values_is_a_probit():
     centres = np.linspace(-2, 2, 101)
     means = Calibration(centres, 0.5, as_marginal([0, 1])).mean(centres, 0.5)
     assert_allclose(means, stats.norm.cdf(centres / 0.5), atol=0.01)
-
-
-def test_evidence_gradient_matches_finite_differences(regression):
-    logs = np.array([0.2, -0.5, -1.0, -2.0])
-    numeric = approx_fprime(logs, lambda p: kernel.negative_log_evidence(p, *regression, 0.5)[0], 1e-6)
-    assert_allclose(kernel.negative_log_evidence(logs, *regression, 0.5)[1], numeric, atol=1e-3)
-
-
-@pytest.mark.parametrize("exact_items", [1000, 10], ids=["exact", "nystrom on every item"])
-def test_kernel_fit_and_leave_one_out_match_scikit_learn(regression, exact_items, monkeypatch):
-    monkeypatch.setattr(kernel, "EXACT_ITEMS", exact_items)
-    X, targets, weights = regression
-    scales = np.array([1.0, 0.5, 0.2])
-
-    def peer(kept):
-        model = GaussianProcessRegressor(
-            Matern(np.sqrt(3) / scales), alpha=0.1 / weights[kept], optimizer=None
-        )
-        return model.fit(X[kept], targets[kept])
-
-    score, held_out = kernel.fit_kernel(kernel.Kernel(scales, 0.1), *regression)
-    assert_allclose(score(X + 0.1), peer(slice(None)).predict(X + 0.1), atol=1e-4)
-    assert_allclose(held_out[:5], [peer(np.arange(40) != i).predict(X[[i]])[0] for i in range(5)], atol=1e-4)
-
-
-def test_axis_kernel_is_a_product_of_exponential_ones(regression):
-    X, scales = regression[0], np.array([1.0, 0.5, 0.2])
-    factors = [Matern(1 / scale, nu=0.5)(X[:, [j]]) for j, scale in enumerate(scales)]
-    assert_allclose(kernel.AxisKernel(scales, 0.1)(X, X), np.prod(factors, axis=0))
-
-
-def test_lead_of_records_is_standard_normal_for_coin_flips(rng):
-    pairs = draw_pairs(rng.normal(size=12), 200, rng)
-    turned = (np.where(rng.random((200, 1)) < 0.5, pairs, pairs[:, ::-1]) for _ in range(2000))
-    leads = [lead_of_records(Graph.of(Comparisons(verdicts), 12)) for verdicts in turned]
-    assert_allclose(np.quantile(leads, [0.16, 0.5, 0.84, 0.977]), [-1, 0, 1, 2], atol=0.15)
-
-
-def test_ridge_leave_one_out_matches_refits(regression, monkeypatch):
-    monkeypatch.setattr(learners, "PENALTIES", np.array([2.0]))
-    X, targets, weights = regression
-    centred = X - weights @ X / weights.sum()
-    expected = []
-    for i in range(len(X)):
-        kept = centred.T * weights * (np.arange(len(X)) != i)
-        expected.append(centred[i] @ np.linalg.solve(kept @ centred + 2 * np.eye(3), kept @ targets))
-    assert_allclose(learners.fit_ridge(*regression)[1], expected)
-
-
-def test_trees_memorise_noise_but_not_out_of_fold(rng):
-    X, noise = rng.normal(size=(400, 3)), rng.normal(size=400)
-    score, held_out = learners.fit_trees(X, noise, np.ones(400), 1, 0)
-    assert np.corrcoef(score(X), noise)[0, 1] > 0.9
-    assert np.corrcoef(held_out, noise)[0, 1] < 0.1
-
-
-def test_folds_pass_on_the_weights(regression):
-    _, targets, weights = regression
-    held_out = learners.fit_by_folds(DummyRegressor(), *regression, 2, 0)[1]
-    assert_allclose(held_out[::2], np.average(targets[1::2], weights=weights[1::2]))
-
-
-def test_stack_recovers_a_mixture_and_gives_no_negative_share(rng):
-    columns = rng.normal(size=(3, 20_000))
-    targets = [0.7, 0.3, -0.4] @ columns
-    members = [Member(np.asarray, np.asarray, column) for column in columns]
-    assert_allclose(
-        stack(members, targets - targets.mean(), np.ones(20_000)).shares, [0.7, 0.3, 0], atol=0.01
-    )

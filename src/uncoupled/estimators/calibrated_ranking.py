@@ -2,46 +2,50 @@
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 from threadpoolctl import ThreadpoolController
 
-from uncoupled.arrays import Floats
-from uncoupled.comparisons import Comparisons, as_comparisons
+from uncoupled.arrays import Floats, Indices, finite_numbers
+from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.base import UncoupledRegressor
-from uncoupled.estimators.latent.automatic import fit_automatic
+from uncoupled.estimators.latent import reports
+from uncoupled.estimators.latent.design import choose_pairs
 from uncoupled.estimators.latent.estimates import Estimates
-from uncoupled.estimators.latent.fitted import Fitted
-from uncoupled.estimators.latent.flexible import fit_flexible
-from uncoupled.estimators.latent.graph import Graph
-from uncoupled.estimators.latent.learners import weight_keyword
-from uncoupled.estimators.latent.linear import fit_featureless, fit_linear
-from uncoupled.estimators.whitening import Whitening
-from uncoupled.marginals.convert import as_marginal
+from uncoupled.estimators.latent.fit import Fitted, fit_latent, fit_linear
+from uncoupled.estimators.latent.means.ensemble import ensemble_rounds, regressor_rounds
+from uncoupled.estimators.latent.means.learners import weight_keyword
+from uncoupled.estimators.latent.means.linear import LinearScore
+from uncoupled.estimators.latent.observations import Observations
+from uncoupled.estimators.latent.wild_cells import tame_ranges, tamed
+from uncoupled.marginals.base import Marginal
 
 
 class CalibratedRanking(UncoupledRegressor):
     """Predict E[Y | x], with intervals, from comparisons and the target's distribution.
 
     Each item has a latent z = m(x) + ε, which judges compare with some blur and some outright slips. The
-    target is the increasing function of z that gives it the marginal's distribution.
+    target is the increasing function of z that gives it the marginal's distribution. A fitted model holds the
+    comparisons, from which the items' targets can be recovered.
 
     Parameters
     ----------
     regressor : "auto", "linear" or a scikit-learn regressor that takes sample weights
-        The model for m. "auto" chooses among linear and nonlinear ones by how they do on held-out items.
+        The model for m. "auto" combines linear and nonlinear ones by how they do on held-out items.
     validity : float in (0, 1]
         The correlation of the judges' consensus with the target, on the latent scale. Comparisons cannot
-        reveal it, and 1 is optimistic for human judges.
+        reveal it, and 1 is optimistic for human judges. `known` values measure it, and a validity below 1 is
+        then only their prior.
     random_state : int, RandomState or None
     verbose : bool or callable
         True prints progress to stderr. A callable is called as `verbose(fraction_done, stage_name)`.
@@ -49,13 +53,34 @@ class CalibratedRanking(UncoupledRegressor):
     Attributes
     ----------
     accuracy_ : float
-        The share of comparisons between held-out items that the features get right; without features, of
-        held-out comparisons. Ties are not counted. NaN if there are too few.
+        The share of held-out comparisons that the model gets right, ties apart. NaN if none can be held out.
+        It is measured on the pairs that were asked, so close pairs lower it.
+    accuracy_of_ : "features" or "comparisons"
+        What predicts a held-out comparison: its items' features or, with none, their other comparisons.
+    n_held_out_ : float
+        The number of comparisons on which `accuracy_` was measured.
     flip_rate_, blur_ : float
         The share of verdicts that are outright slips, and the sd of the judges' error on a difference, in sds
         of z. NaN unless items recur.
-    marginal_, n_iter_
+    tie_rate_ : float
+        The share of verdicts that are ties.
+    side_bias_ : float
+        Between two equal items, the chance that the left wins less that the right does, ties apart. NaN if
+        the sides are unknown.
+    judges_ : DataFrame
+        A row for each named judge: `judge`, `comparisons`, `reliability`, `reliability_sd`, `side_bias` and
+        `kind`. A reliability of 1 is careful, 0 is guessing or always the same side, and −1 is backward.
+    groups_ : (n_items,) integers or None
+        If groups of items were never compared with each other: 0 for the largest, and −1 for uncompared rows.
+    validity_, validity_interval_ : float, (float, float)
+        The stated validity or, given `known` values, its posterior mean and 90% interval.
+    coef_ : (n_features,)
+        With `regressor="linear"`: the change in z, in its sds, for a unit of each feature.
+    marginal_, n_comparisons_, n_iter_
     """
+
+    _needs_features = False
+    __metadata_request__fit = {"known": True}  # noqa: RUF012
 
     def __init__(
         self,
@@ -71,75 +96,141 @@ class CalibratedRanking(UncoupledRegressor):
         self.verbose = verbose
 
     def fit(
-        self, X: ArrayLike | None, y: None = None, *, comparisons: Comparisons | ArrayLike, marginal: Any
+        self,
+        X: ArrayLike | None,
+        y: None = None,
+        *,
+        comparisons: Comparisons | ArrayLike,
+        marginal: Any,
+        known: "Mapping[Any, float] | pd.Series[float] | None" = None,
     ) -> Self:
-        """Fit to (n, d) features, pairs of their row positions (larger first) and the target's distribution.
+        """Fit to (n, d) features, comparisons of their rows (larger first) and the target's distribution.
 
-        Without features, X is an (n, 0) array, or None if the last item is among the compared.
+        Without features, X is an (n, 0) array, or None for just the compared items. `known` maps a few items,
+        named as the comparisons name them, to their measured targets.
         """
         self._check_parameters()
-        if X is None or _has_no_columns(X):
-            comparisons = as_comparisons(comparisons, None if X is None else np.shape(X)[0])
-            rows = np.empty((comparisons.pairs.max() + 1 if X is None else np.shape(X)[0], 0))
-            marginal, self.n_features_in_ = as_marginal(marginal), 0
-            self.__dict__.pop("feature_names_in_", None)
-        else:
-            rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal)
-        graph = Graph.of(comparisons, len(rows))
+        rows, self._comparisons, marginal = self._check_fit_input(X, comparisons, marginal, y)
+        known_rows, known_values = self._check_known(known, X, comparisons, marginal)
+        observations = Observations.of(self._comparisons, len(rows))
+        self._bounds = tame_ranges(rows, self._ranges)
+        features = tamed(rows, self._bounds)
 
         with _one_thread():
-            fitted = self._fit_latent(rows, graph)
-            self._estimates = Estimates(fitted, graph, marginal, max(self.validity, 1e-6))
-        self.accuracy_, self.n_iter_, self.marginal_ = fitted.accuracy.value, fitted.n_iter, marginal
-        self.flip_rate_ = self.blur_ = np.nan
-        if graph.items_recur:
-            self.flip_rate_ = fitted.judges.flip
-            self.blur_ = float(np.sqrt(2 * fitted.judges.share / self._estimates.latent_variance))
+            self._fitted = fitted = self._fit_latent(features, observations)
+            self._estimates = Estimates(features, fitted, marginal, self.validity, known_rows, known_values)
+        self.marginal_ = marginal
+        self._set_attributes(fitted)
         self._report(1.0, "done")
-        if fitted.accuracy.may_be_luck:
-            warnings.warn(
-                f"The model gets {self.accuracy_:.0%} of held-out comparisons right, which is no better than "
-                "chance. The comparisons may be too few or too noisy, or the features unrelated to them: "
-                "do not rely on its predictions.",
-                UserWarning,
-                stacklevel=2,
-            )
+        for message in *self._wild_cells(rows), *reports.cautions(fitted, _item_names(X, comparisons)):
+            warnings.warn(message, UserWarning, stacklevel=2)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
         """E[Y | x] for each row."""
-        rows = self._check_rows(X)
+        rows = tamed(self._check_predict_input(X), self._bounds)
         with _one_thread():
             return self._estimates.mean(rows)
 
     def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> Floats:
         """(n, 2) lower and upper bounds, which hold a new item's target with probability `coverage`."""
-        rows = self._check_rows(X)
+        rows = tamed(self._check_predict_input(X), self._bounds)
         with _one_thread():
             return self._estimates.interval(rows, _checked_coverage(coverage))
 
     def estimate_items(self) -> Floats:
         """The fitted rows' own targets, given their features and their comparisons."""
         check_is_fitted(self, "marginal_")
-        return self._estimates.item_means()
+        with _one_thread():
+            return self._estimates.item_means()
 
     def item_intervals(self, coverage: float = 0.9) -> Floats:
         """(n_items, 2) lower and upper bounds for `estimate_items`."""
         check_is_fitted(self, "marginal_")
-        return self._estimates.item_intervals(_checked_coverage(coverage))
+        with _one_thread():
+            return self._estimates.item_intervals(_checked_coverage(coverage))
 
-    def _fit_latent(self, X: Floats, graph: Graph) -> Fitted:
+    def suggest_pairs(
+        self,
+        n: int,
+        *,
+        items: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        max_per_item: int | None = None,
+        ask_again: bool = False,
+        random_state: int | np.random.Generator | None = 0,
+    ) -> Indices:
+        """(n, 2) row positions: the pairs that would teach most, in random order and on random sides.
+
+        Parameters
+        ----------
+        items : row positions or a boolean mask, optional
+            The items that can be asked about.
+        groups : a label for each item, optional
+            Only items with the same label are paired.
+        max_per_item : int, optional
+            The most comparisons that an item may be in, counting those already asked.
+        ask_again : bool
+            Whether pairs that were asked before compete with new ones. If not, they are used only when no new
+            pair is left, and with a warning.
+        """
+        check_is_fitted(self, "marginal_")
+        with _one_thread():
+            scores = self._estimates.design_scores()
+        return choose_pairs(
+            n,
+            scores,
+            self._comparisons,
+            items=items,
+            groups=groups,
+            max_per_item=max_per_item,
+            ask_again=ask_again,
+            random_state=random_state,
+        )
+
+    @property
+    def judges_(self) -> pd.DataFrame:
+        check_is_fitted(self, "marginal_")
+        with _one_thread():
+            return reports.judges_table(self._fitted)
+
+    @property
+    def coef_(self) -> Floats:
+        check_is_fitted(self, "marginal_")
+        score = self._fitted.score
+        if self.regressor != "linear" or not isinstance(score, LinearScore):
+            raise AttributeError("coef_ exists only after a fit with regressor='linear'.")
+        return self._estimates.scale * score.coef
+
+    def _fit_latent(self, X: Floats, observations: Observations) -> Fitted:
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        whitening = Whitening(X) if X.shape[1] else None
-        if whitening is None or not len(whitening.ridge):
-            self._report(0.0, "ranking the items")
-            return fit_featureless(len(X), graph, rng)
-        if not isinstance(self.regressor, str):
-            return fit_flexible(X, graph, self.regressor, rng, self._report)
-        if self.regressor == "auto":
-            return fit_automatic(X, whitening, graph, rng, self._report)
-        self._report(0.0, "linear model")
-        return fit_linear(X, whitening, graph, rng)
+        if self.regressor == "linear":
+            return fit_linear(X, observations, rng, self._report)
+        rounds = ensemble_rounds if self.regressor == "auto" else partial(regressor_rounds, self.regressor)
+        return fit_latent(X, observations, rounds, rng, self._report)
+
+    def _set_attributes(self, fitted: Fitted) -> None:
+        observations, validity = fitted.observations, self._estimates.validity
+        self.accuracy_, self.n_held_out_ = fitted.accuracy
+        self.accuracy_of_ = "features" if fitted.has_features else "comparisons"
+        self.flip_rate_ = self.blur_ = np.nan
+        if fitted.pilot.observations.items_recur:
+            self.flip_rate_, self.blur_ = fitted.pilot.flip_rate, fitted.pilot.noise.blur_variance**0.5
+        self.tie_rate_ = float(observations.counts @ observations.tied / observations.counts.sum())
+        self.side_bias_ = reports.overall_side_bias(fitted.pilot)
+        self.groups_ = reports.groups_by_row(fitted)
+        self.validity_ = float(validity.coef[0]) if validity else 1.0
+        self.validity_interval_ = validity.interval if validity else (np.nan, np.nan)
+        self.n_iter_ = fitted.n_rounds
+
+    def _wild_cells(self, X: Floats) -> Iterator[str]:
+        if not self._bounds.holds(self._ranges):
+            row, column = np.argwhere(np.not_equal(X, tamed(X, self._bounds)))[0]
+            yield (
+                f"{self._bounds.rows_outside(X).sum()} of {len(X)} rows have an extreme value: "
+                f"{self._describe_cell(X, row, column)}. Each is taken for its column's last "
+                'ordinary value. If it is a code for "missing", fill it in.'
+            )
 
     def _report(self, fraction: float, stage: str) -> None:
         if callable(self.verbose):
@@ -147,16 +238,25 @@ class CalibratedRanking(UncoupledRegressor):
         elif self.verbose:
             print(f"{type(self).__name__}: {fraction:4.0%} {stage}", file=sys.stderr, flush=True)
 
-    def _check_rows(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self, "marginal_")
-        if self.n_features_in_:
-            return self._check_predict_input(X)
-        if not _has_no_columns(X):
+    def _check_known(
+        self, known: Any, X: Any, comparisons: Comparisons | ArrayLike, marginal: Marginal
+    ) -> tuple[Indices, Floats]:
+        if known is not None and not isinstance(known, Mapping | pd.Series):
             raise ValueError(
-                "The model was fitted without features, so X must have shape (n, 0). "
-                "For the compared items' values, call estimate_items()."
+                f"known must be a dict or a Series, from items to their values, not {type(known)}."
             )
-        return np.empty(np.shape(X))
+        if known is None or not len(known):
+            return np.empty(0, dtype=np.intp), np.empty(0)
+        names, given = zip(*known.items(), strict=True)
+        rows, values = self._rows_named(names, X, comparisons), finite_numbers(given, "known")
+        if values.ndim > 1 or pd.Index(rows[rows >= 0]).has_duplicates:
+            raise ValueError("known must give each of its items one value.")
+        if np.isin(marginal.cdf(values), (0, 1)).mean() > 0.5:
+            warnings.warn(
+                "Most known values lie outside the marginal's range. Check that both have the same units.",
+                stacklevel=3,
+            )
+        return rows[rows >= 0], values[rows >= 0]
 
     def _check_parameters(self) -> None:
         if not isinstance(self.validity, Real) or not 0 < float(self.validity) <= 1:
@@ -174,8 +274,11 @@ class CalibratedRanking(UncoupledRegressor):
             )
 
 
-def _has_no_columns(X: ArrayLike) -> bool:
-    return np.shape(X)[1:] == (0,)
+def _item_names(X: Any, comparisons: Comparisons | ArrayLike) -> Any:
+    """The rows' ids, if the comparisons name them so."""
+    if not isinstance(comparisons, Comparisons) or comparisons.ids is None:
+        return None
+    return comparisons.ids if X is None else X.index.to_numpy()
 
 
 def _checked_coverage(coverage: float) -> float:

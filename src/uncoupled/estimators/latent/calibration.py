@@ -33,7 +33,8 @@ class Calibration:
         self._step = max(least / RESOLUTION, width / MAX_KNOTS)
         self._n_knots = next_fast_len(int(width / self._step) + 16, real=True)
         self._least = max(least, 2 * self._step)
-        n_levels = int(np.log(max(most / self._least, 1)) / np.log(LEVEL_RATIO)) + 2
+        self._most = max(most, self._least)
+        n_levels = int(np.log(self._most / self._least) / np.log(LEVEL_RATIO)) + 2
         levels = self._least * LEVEL_RATIO ** np.arange(n_levels)
         kernels = np.exp(-2 * (np.pi * np.outer(levels, rfftfreq(self._n_knots, self._step))) ** 2)
 
@@ -68,7 +69,9 @@ class Calibration:
         knot, beyond = self._knot(np.clip(centres, *self._range))
         if np.ndim(sds) == 0:
             return [(knot, 1 - beyond), (knot + 1, beyond)]
-        above, level = np.modf(np.log(np.maximum(sds / self._least, 1)) / np.log(LEVEL_RATIO))
+        above, level = np.modf(
+            np.log(np.clip(sds, self._least, self._most) / self._least) / np.log(LEVEL_RATIO)
+        )
         cell = knot + self._n_knots * level.astype(np.intp)
         return [
             (cell + up * self._n_knots + right, up_share * right_share)

@@ -4,83 +4,148 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 
-from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.accuracy import STANDARD_ERRORS, pair_accuracy
+from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.calibration import Calibration
-from uncoupled.estimators.latent.fitted import Fitted
-from uncoupled.estimators.latent.graph import Graph
-from uncoupled.estimators.latent.propagation import Beliefs
+from uncoupled.estimators.latent.design import Scores
+from uncoupled.estimators.latent.fit import Fitted
+from uncoupled.estimators.latent.validity import Validity, normal_scores
 from uncoupled.marginals.base import Marginal
+from uncoupled.marginals.convert import as_marginal
 
-CREDIBLE_LEAD = (2, 4)  # Standard errors over chance: from no credit to full.
-LUCKY_LEAD = (1.6, STANDARD_ERRORS)  # The limit on the estimates' spread lifts over this range.
-LUCKY_SPREAD = 0.18  # In sds of z. Under a fifth, as new rows and long tails can spread a little more.
-SWEEP_RANGE = (10, 60)
-SWEEP_BUDGET = 3_000_000  # Edges times sweeps.
+GROUP_VARIANCE = 0.5  # Of an unlinked group's own offset, about which the comparisons say nothing.
+Normals = tuple[Floats, Floats | float]
+"""Means and sds."""
 
 
 class Estimates:
     """Means and intervals for new rows, and for the fitted rows given their own comparisons too."""
 
-    def __init__(self, fitted: Fitted, graph: Graph, marginal: Marginal, validity: float) -> None:
-        self._fitted, self._graph, self._marginal = fitted, graph, marginal
-        noise = 1 - fitted.judges.share
-        self.latent_variance = float(fitted.centres.var() + noise + fitted.doubt)
-        # The target's own latent is z plus this much independent noise: the two then correlate at `validity`.
-        self._invalid = self.latent_variance * (1 / validity**2 - 1)
-        # Discounting the judges' noise magnifies the signal, so it is done only as far as that is not luck.
-        credit = np.interp(np.nan_to_num(fitted.accuracy.lead), CREDIBLE_LEAD, (0, 1))
-        noise = credit * noise + (1 - credit) / (1 - 2 * fitted.judges.flip) ** 2
-        variance = noise + fitted.doubt + self._invalid
-        self._sd = np.sqrt(max(variance, _least_noise(fitted.centres, fitted.accuracy.lead)))
-        self._calibration = Calibration(fitted.centres, self._sd, marginal)
+    def __init__(
+        self,
+        X: Floats,
+        fitted: Fitted,
+        marginal: Marginal,
+        validity: float,
+        known_rows: Indices,
+        known_values: Floats,
+    ) -> None:
+        self._fitted, self._marginal = fitted, marginal
+        self._known_rows, self._known_values = known_rows, known_values
+        self._group_variance = 0.0
+        if fitted.groups is not None and fitted.observations.has_closed_groups:
+            shares = np.bincount(fitted.groups) / len(fitted.groups)
+            self._group_variance = GROUP_VARIANCE * float(1 - shares @ shares)
+
+        # Whatever shrinking takes from the variance of m goes to the noise.
+        pilot = fitted.pilot
+        self._centre = fitted.scores[fitted.observations.rows].mean()
+        credibility = fitted.feature_credibility if fitted.has_features else 0.0
+        self.scale = credibility * pilot.scale
+        lost = (1 - credibility**2) * pilot.prior_means.var()
+        self._sd = float(np.sqrt(pilot.variance + lost + self._group_variance))
+
+        self.validity: Validity | None = None
+        self._X = X if len(known_rows) else X[:, :0]
+        if len(known_rows):
+            truth = normal_scores(known_values, marginal, len(X))
+            consensus = _normal_scores(Calibration(*self._item_consensus, _normal()), *self._item_consensus)
+            self.validity = Validity.measured(X, *consensus, known_rows, truth, validity)
+        elif validity < 1:
+            self.validity = Validity.stated(validity)
+        prior = self._prior(X, fitted.scores)
+        self._ranks = Calibration(*prior, _normal()) if self.validity else None
+        self._row_normals = self._truth(self._X, prior, self._ranks)
+        self._calibration = Calibration(*self._row_normals, marginal)
 
     def mean(self, X: Floats) -> Floats:
-        return self._calibration.mean(self._fitted.score(X), self._sd)
+        return self._calibration.mean(*self._new_rows(X))
 
     def interval(self, X: Floats, coverage: float) -> Floats:
-        return self._calibration.interval(self._fitted.score(X), self._sd, coverage)
+        return self._calibration.interval(*self._new_rows(X), coverage)
 
     def item_means(self) -> Floats:
-        calibration, centres, sds = self._items
-        means = calibration.mean(centres, sds)
-        means[self._uncompared] = self._calibration.mean(self._fitted.centres[self._uncompared], self._sd)
+        calibration, normals = self._items
+        means = np.where(
+            self._compared, calibration.mean(*normals), self._calibration.mean(*self._row_normals)
+        )
+        means[self._known_rows] = self._known_values
         return means
 
     def item_intervals(self, coverage: float) -> Floats:
-        calibration, centres, sds = self._items
-        intervals = np.empty((len(centres), 2))
-        rows, others = self._graph.rows, self._uncompared
-        intervals[rows] = calibration.interval(centres[rows], sds[rows], coverage)
-        intervals[others] = self._calibration.interval(self._fitted.centres[others], self._sd, coverage)
+        calibration, (means, sds) = self._items
+        row_means, row_sds = np.broadcast_arrays(*self._row_normals)
+        intervals, own = np.empty((len(means), 2)), self._compared
+        intervals[own] = calibration.interval(means[own], np.asarray(sds)[own], coverage)
+        intervals[~own] = self._calibration.interval(row_means[~own], row_sds[~own], coverage)
+        intervals[self._known_rows] = self._known_values[:, None]
         return intervals
 
-    @cached_property
-    def _uncompared(self) -> NDArray[np.bool_]:
-        return np.bincount(self._graph.rows, minlength=len(self._fitted.centres)) == 0
+    def design_scores(self) -> Scores:
+        """What further verdicts could teach about each item, and how much that would matter to its target."""
+        means, variances = self._item_posterior
+        # Only the shape of z ↦ y matters here, so the features' rough one serves.
+        knots = np.linspace(means.min() - 1, means.max() + 1, 200)
+        rough = Calibration(means[:: len(means) // 10_000 + 1], np.sqrt(variances.mean()), self._marginal)
+        sds = np.sqrt(variances)
+        targets = rough.interval(knots, 0.0, 0.5)[:, 0]
+        slopes = (np.interp(means + sds, knots, targets) - np.interp(means - sds, knots, targets)) / (2 * sds)
+        slopes[self._known_rows] = 0
+        return Scores(means, variances, slopes, self._fitted.pilot.noise.blur_variance)
+
+    def _prior(self, X: Floats, scores: Floats) -> Normals:
+        if self._fitted.copy_effects is None:
+            return self.scale * (scores - self._centre), self._sd
+        scores, effects, explained = self._fitted.copy_effects.apply(X, scores)
+        trust = self._fitted.credibility
+        return self.scale * (scores - self._centre) + trust * effects, np.sqrt(
+            self._sd**2 - trust**2 * explained
+        )
+
+    def _new_rows(self, X: Floats) -> Normals:
+        return self._truth(X[:, : self._X.shape[1]], self._prior(X, self._fitted.score(X)), self._ranks)
+
+    def _truth(self, X: Floats, consensus: Normals, ranks: Calibration | None) -> Normals:
+        if self.validity is None or ranks is None:
+            return consensus
+        means, variances = self.validity.truth(X, *_normal_scores(ranks, *consensus))
+        return means, np.sqrt(variances)
 
     @cached_property
-    def _items(self) -> tuple[Calibration, Floats, Floats]:
-        """Computed when first asked for: on many comparisons it costs more than the linear fit."""
-        fitted, rows = self._fitted, self._graph.rows
-        beliefs = Beliefs(self._graph, fitted.centres[rows], fitted.judges)
-        beliefs.propagate(int(np.clip(SWEEP_BUDGET // len(self._graph), *SWEEP_RANGE)))
-        noise = 1 - fitted.judges.share
-        centres, variances = fitted.centres.copy(), np.full(len(fitted.centres), noise)
-        centres[rows], variances[rows] = beliefs.cautious_posterior()
+    def _compared(self) -> NDArray[np.bool_]:
+        return np.bincount(self._fitted.observations.rows, minlength=len(self._fitted.scores)) > 0
+
+    @cached_property
+    def _item_posterior(self) -> tuple[Floats, Floats]:
+        """The mean and variance of each row's z."""
+        fitted, rows = self._fitted, self._fitted.observations.rows
+        means = fitted.pilot.offset + fitted.pilot.scale * fitted.scores
+        variances = np.full(len(means), fitted.pilot.variance)
+        means[rows], variances[rows] = fitted.posterior.moments()[0], fitted.posterior.full_variances()
+        return means, variances
+
+    @cached_property
+    def _item_consensus(self) -> Normals:
+        means, variances = self._item_posterior
+        credibility = self._fitted.credibility
+        lost = (1 - credibility**2) * means[self._compared].var()
         # Even a known rank among n items leaves the quantile open: by π/2n of z's variance, at the median.
-        unranked = self.latent_variance * np.pi / (2 * len(centres))
-        sds = np.sqrt(variances + fitted.doubt * (variances / noise) ** 2 + unranked + self._invalid)
-        proven = fitted.accuracy.lead >= STANDARD_ERRORS
-        if not proven and self._graph.items_recur:  # Only then can one verdict be checked against another.
-            pairs = pair_accuracy(beliefs.held_out_gaps(), self._graph)
-            least = _least_noise(centres[rows], np.fmax(fitted.accuracy.lead, pairs.lead))
-            sds = np.sqrt(sds**2 + max(least - np.mean(sds[rows] ** 2), 0))
-        return Calibration(centres, sds, self._marginal), centres, sds
+        unranked = np.pi / (2 * len(means))
+        return credibility * means, np.sqrt(variances + lost + unranked + self._group_variance)
+
+    @cached_property
+    def _items(self) -> tuple[Calibration, Normals]:
+        ranks = Calibration(*self._item_consensus, _normal()) if self.validity else None
+        normals = self._truth(self._X, self._item_consensus, ranks)
+        return Calibration(*normals, self._marginal), normals
 
 
-def _least_noise(centres: Floats, lead: float) -> float:
-    """The noise variance that keeps estimates near the mean, as long as the centres' success may be luck."""
-    spread = 1 if np.isnan(lead) else np.interp(lead, LUCKY_LEAD, (LUCKY_SPREAD, 1))
-    return float(centres.var() * (1 / spread**2 - 1))
+def _normal() -> Marginal:
+    return as_marginal(stats.norm())
+
+
+def _normal_scores(ranks: Calibration, means: Floats, sds: Floats | float) -> tuple[Floats, Floats]:
+    """The mean and variance of Φ⁻¹(G(z)), from a calibration to the standard normal."""
+    low, high = ranks.interval(means, sds, 2 * stats.norm.cdf(1) - 1).T
+    return ranks.mean(means, sds), ((high - low) / 2) ** 2

@@ -1,67 +1,54 @@
-"""Probit regression on pair differences, with a flip rate and a ridge penalty that the data choose."""
+"""The fast path: a probit regression of the verdicts on the differences of their items' features.
 
-from typing import NamedTuple
+Averaged over ε, z₁ − z₂ ~ N(θᵀ(x₁ − x₂), 2v). So a linear m can be fitted without any item's posterior.
+"""
 
 import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.optimize import minimize
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.link import FLIP_RANGE, Link, bounded_step
+from uncoupled.estimators.latent.likelihood import Likelihood, Percept
+from uncoupled.estimators.latent.means.linear import LinearScore
+from uncoupled.estimators.latent.observations import Observations
+from uncoupled.estimators.latent.posterior import Posterior
+from uncoupled.estimators.whitening import Whitening
 
-ALPHA_RANGE = (1e-6, 1e4)
-MAX_STEPS = 40
-TOLERANCE = 1e-3  # Of the log posterior: the last step was a small part of a standard error.
-
-
-class Probit(NamedTuple):
-    theta: Floats
-    flip: float
-    alpha: float
-    information: Floats
-    """Of θ, without the penalty."""
-    n_iter: int
+GRADIENT_TOLERANCE = 0.3  # In standard errors of θ.
 
 
-def fit_probit(
-    differences: Floats,
-    weights: Floats,
-    ridge: Floats,
-    *,
-    start: Probit | None = None,
-    flip: float | None = None,
-    alpha: float | None = None,
-) -> Probit:
-    """Fisher scoring for θ ~ N(0, 1 / (α · ridge)), from (k, n) differences of winners' and losers' features.
+def refine(score: LinearScore, X: Floats, observations: Observations, pilot: Posterior) -> LinearScore:
+    """The direction that suits all `observations`, with the mean and spread that the pilot gave the score.
 
-    Unless they are given, ρ is fitted with θ, and α by MacKay's update of the evidence.
+    The probit treats verdicts as independent, so its own scale is too small on pairs chosen to be close.
     """
-    slopes = differences / np.sqrt(2)
-    k = len(slopes)
-    flips = FLIP_RANGE if flip is None else (flip, flip)
-    theta, strength = (start.theta, start.alpha) if start else (np.zeros(k), 1.0)
-    link = Link(theta @ slopes, flips[0])
-    for n_iter in range(1, MAX_STEPS + 1):
-        gradient, information = link.scoring(slopes, weights)
-        of_theta = information[:k, :k].copy()
-        previous = strength
-        if alpha is not None:
-            strength = alpha
-        elif n_iter > 2:
-            determined = np.trace(np.linalg.solve(of_theta + np.diag(strength * ridge), of_theta))
-            strength = float(np.clip(determined / (ridge @ theta**2 + 1e-100), *ALPHA_RANGE))
-        penalty = strength * ridge
-        gradient[:k] -= penalty * theta
-        information[:k, :k] += np.diag(penalty)
-        step = bounded_step(gradient, information, flips[0] - link.flip, min(flips[1] - link.flip, 0.1))
+    if not pilot.scale or not score.coef.any():
+        return score
+    noise = pilot.noise._replace(flip_rate=pilot.flip_rate)
 
-        before = link.log_posterior(weights) - penalty @ theta**2 / 2
-        for size in 0.5 ** np.arange(12):
-            moved = theta + size * step[:k]
-            trial = Link(moved @ slopes, link.flip + size * step[k])
-            gain = trial.log_posterior(weights) - penalty @ moved**2 / 2 - before
-            if gain >= 0:
-                theta, link = moved, trial
-                break
-        settled = alpha is not None or (n_iter > 2 and abs(np.log(strength / previous)) < 0.05)
-        if gain < TOLERANCE and settled:
-            break
-    return Probit(theta, float(link.flip), strength, of_theta, n_iter)
+    def likelihood(verdicts: Observations, gaps: Floats) -> Likelihood:
+        return Likelihood(Percept(verdicts, gaps, 2 * pilot.variance, noise))
+
+    # L-BFGS works in units of θ's standard errors, so the pilot's curvature leaves it a few passes to make.
+    few, start = pilot.observations, pilot.scale * score.coef
+    whitening = Whitening(X[few.rows])
+    differences = few.gaps(whitening.transform(X[few.rows]))
+    slopes = likelihood(few, few.gaps(X[few.rows] @ start)).slope
+    information = (differences.T * (few.weights * slopes**2)) @ differences
+    information *= observations.weights.sum() / few.weights.sum()
+    root = np.linalg.cholesky(information + np.eye(len(information)))
+    basis = solve_triangular(root, whitening.basis.T, lower=True).T
+    first, second = observations.rows[observations.ends]
+
+    def objective(step: Floats) -> tuple[float, Floats]:
+        scores = X @ (start + basis @ step)
+        verdicts = likelihood(observations, scores[first] - scores[second])
+        slopes = observations.weights * verdicts.slope
+        by_row = np.bincount(first, slopes, len(X)) - np.bincount(second, slopes, len(X))
+        return -observations.weights @ np.log(verdicts.chance), -by_row @ X @ basis
+
+    options = {"gtol": GRADIENT_TOLERANCE, "ftol": 0, "maxiter": 50}
+    step = minimize(objective, np.zeros(len(root)), jac=True, method="L-BFGS-B", options=options).x
+    coef, rows = start + basis @ step, X[few.rows]
+    coef *= score(rows).std() / (rows @ coef).std()
+    return LinearScore(score(rows).mean() - (rows @ coef).mean(), coef)

@@ -10,10 +10,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.tree import ExtraTreeRegressor
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.fitted import Score
-from uncoupled.estimators.latent.linear import LinearScore
+from uncoupled.estimators.latent.means.stacking import Score
 
-PENALTIES = np.geomspace(1e-2, 1e4, 13)
 MAX_LEAVES = 10_000
 FEATURE_SHARE = 0.7
 # One-hot columns split off a level at a time: without these limits, hundreds of them take many minutes.
@@ -29,21 +27,6 @@ class Average:
 
     def __call__(self, X: Floats) -> Floats:
         return np.mean([np.ravel(model.predict(X)) for model in self.models], axis=0)
-
-
-def fit_ridge(X: Floats, targets: Floats, weights: Floats) -> tuple[Score, Floats]:
-    """The penalty with the least leave-one-out error."""
-    centre = weights @ X / weights.sum()
-    centred = X - centre
-    variances, axes = np.linalg.eigh((centred.T * weights) @ centred)
-    rotated = centred @ axes
-    shrinkage = 1 / (variances[:, None] + PENALTIES)
-    coefs = (weights * targets @ rotated)[:, None] * shrinkage
-    leverages = weights[:, None] * (rotated**2 @ shrinkage)
-    errors = (targets[:, None] - rotated @ coefs) / (1 - leverages)
-    best = np.argmin(weights @ errors**2)
-    coef = axes @ coefs[:, best]
-    return LinearScore(-centre @ coef, coef), targets - errors[:, best]
 
 
 @dataclass(frozen=True)

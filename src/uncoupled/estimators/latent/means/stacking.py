@@ -8,10 +8,14 @@ import numpy as np
 from scipy.optimize import nnls
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.fitted import Score
+
+Score = Callable[[Floats], Floats]
+Learner = Callable[[Floats, Floats], tuple[Score, Floats]]
+"""Targets with a weighted mean of zero, and their weights ↦ a fit, and each item's held-out prediction."""
 
 BLOCK = 65_536
-EVENNESS = 30  # The prior precision of a share about the others'. Few items cannot tell learners apart.
+SHARE_PRECISION = 30  # Of the prior on each share. Few items cannot tell learners apart.
+HALF_LABELS = 50  # On verdicts worth this many labels, the prior gives half to the simplest learner.
 
 
 class Member(NamedTuple):
@@ -40,10 +44,18 @@ class Stack:
 
 
 def stack(members: list[Member], targets: Floats, weights: Floats) -> Stack:
-    """Non-negative least squares on the out-of-fold predictions, for targets with a weighted mean of zero."""
+    """Non-negative least squares on the out-of-fold predictions, for targets with a weighted mean of zero.
+
+    A weight of 1 is worth a label. The shares are pulled toward being equal or, the fewer the labels, toward
+    the first member alone.
+    """
     columns = np.column_stack([member.held_out for member in members])
     columns -= weights @ columns / weights.sum()
     design, response = columns * np.sqrt(weights)[:, None], targets * np.sqrt(weights)
     noise = ((design - response[:, None]) ** 2).mean(axis=0).min()
-    pull = np.sqrt(EVENNESS * noise) * (np.eye(len(members)) - 1 / len(members))
+    expected = np.full(len(members), 1 / len(members))
+    flexible = 1 / (1 + (HALF_LABELS / weights.sum()) ** 2)
+    expected *= flexible
+    expected[0] += 1 - flexible
+    pull = np.sqrt(SHARE_PRECISION * noise / flexible) * (np.eye(len(members)) - expected[:, None])
     return Stack(members, nnls(np.vstack([design, pull]), np.append(response, np.zeros(len(pull))))[0])

@@ -22,9 +22,6 @@ class Views:
             ranks = (np.cumsum(counts) - counts / 2) / N_KNOTS
             self._ranks.append((knots, np.sqrt(12) * (ranks - 0.5)))
 
-    def linear(self, X: Floats) -> Floats:
-        return self._whitening.transform(X) / np.sqrt(prior_precisions(self._whitening))
-
     def warped(self, X: Floats) -> Floats:
         """The mean of a column's standard score and its rank, so that a long tail does not crowd the rest."""
         features = np.clip((X - self._whitening.mean) * self._scale, -MAX_SCORE, MAX_SCORE)
@@ -35,14 +32,6 @@ class Views:
     def binned(self, X: Floats) -> Floats:
         """At most 255 values to a column, which spares histogram boosting its slow weighted quantiles."""
         return np.clip(np.round(self.warped(X) * BINS_PER_SD), -127, 127)
-
-
-def prior_precisions(whitening: Whitening) -> Floats:
-    """A ridge penalty halfway between one on standardised features and one on whitened features.
-
-    The first all but rules out an effect of the gap between two similar features. The second expects it.
-    """
-    return np.sqrt(whitening.ridge)
 
 
 def coarse(values: Floats) -> Floats:

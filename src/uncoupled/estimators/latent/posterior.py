@@ -1,0 +1,207 @@
+"""Each item's z given all verdicts, by expectation propagation (Minka 2001), as in TrueSkill.
+
+Each verdict sends its two items a normal message, held as a precision and a precision times a mean. An
+item's *cavity* for a verdict is its posterior without that verdict's message. The prior's scale and the
+judges' noise are learnt in the same sweeps, by climbing the marginal likelihood.
+"""
+
+import numpy as np
+
+from uncoupled.arrays import Floats
+from uncoupled.estimators.latent.judges import BLUR_PENALTY, Panel, TieProneness, first_guess, noise_step
+from uncoupled.estimators.latent.likelihood import Likelihood, Noise, Percept
+from uncoupled.estimators.latent.observations import Observations
+
+DAMPING = 0.5
+TOLERANCE = 3e-3
+MAX_SWEEPS = 100
+MIN_VARIANCE = 1e-5
+VARIANCE_PRIOR = 2.5  # The prior density of v is v to this power: features seldom explain everything.
+WEIGHT_FLOOR = 0.1  # Of the mean weight.
+SIGNS = np.array([[1.0], [-1.0]])
+
+
+class Posterior:
+    """Normal beliefs about the items' z, under the prior N(`offset` + `scale` · `scores`, `variance`)."""
+
+    def __init__(self, observations: Observations, noise: Noise | None = None) -> None:
+        self.observations, self.weights = observations, observations.weights
+        self.noise = noise or first_guess(observations)
+        self.panel = Panel(observations) if len(observations.judge_names) > 1 else None
+        self._ties = TieProneness(observations)
+        self.scores, self.offset, self.scale, self.variance = np.zeros(len(observations.rows)), 0.0, 1.0, 1.0
+        # A weight of w stands for w verdicts that send the same message, and a cavity lacks one of them.
+        self._own = np.minimum(observations.counts, 1)
+        self._messages = np.zeros((2, 2, len(observations)))  # Precisions, then precisions times means.
+        self._totals = np.zeros((2, len(observations.rows)))
+
+    @property
+    def prior_means(self) -> Floats:
+        return self.offset + self.scale * self.scores
+
+    @property
+    def flip_rate(self) -> float:
+        """The share of verdicts that slips, guesses and backward judges turn the wrong way."""
+        if self.panel is None or self.observations.judge is None:
+            return self.noise.flip_rate
+        reliabilities = self.panel.reliabilities[self.observations.judge]
+        return min(float(1 - np.average(reliabilities, weights=self.weights)) / 2, 0.49)
+
+    def set_scores(self, scores: Floats) -> None:
+        self.scores, self.offset, self.scale = scores, 0.0, 1.0
+
+    def run(self, *, learn: bool = True, tolerance: float = TOLERANCE) -> None:
+        """Sweep until the items' means and sds move by under `tolerance` of those sds."""
+        before = self.moments()
+        # A verdict can be checked against the others or against the features. With neither, it is believed.
+        checked = self.observations.items_recur or bool(self.scores.any())
+        for sweep in range(MAX_SWEEPS):
+            learning = learn and bool(self._totals.any())
+            means, variances = self._cavities()
+            likelihood = self._likelihood(means, variances, learning)
+            if self.observations.ranking is not None:
+                self.weights = self.observations.ranking_weights(likelihood.percept.closeness)
+            self._send(likelihood, means, variances)
+            if learning:
+                step = noise_step(likelihood, self.weights, self.variance, checked and not self.panel
+                )
+                self.noise = Noise(*(np.array(self.noise) + DAMPING * step).tolist())
+                if self.noise.tie_margin:
+                    self._ties.update(likelihood, self.weights)
+            if learning and checked:
+                self._learn_prior(likelihood, variances)
+                self._standardise()
+            after = self.moments()
+            moved = np.mean((after[0] - before[0]) ** 2 / after[1] + np.log(after[1] / before[1]) ** 2 / 4)
+            if sweep > 1 and np.sqrt(moved) < tolerance:
+                break
+            before = after
+
+    def moments(self) -> tuple[Floats, Floats]:
+        """Each item's mean and variance."""
+        variances = 1 / (1 / self.variance + self._totals[0])
+        return (self.prior_means / self.variance + self._totals[1]) * variances, variances
+
+    def full_variances(self) -> Floats:
+        """The variances with the doubt that possible slips add, which the messages leave out."""
+        means, variances = self._cavities()
+        return 1 / (1 / self.variance + self._full_precisions(self._likelihood(means, variances), variances))
+
+    def working_response(self) -> tuple[Floats, Floats]:
+        """Targets and weights for refitting m: what the verdicts alone say of each item."""
+        means, variances = self.moments()
+        weights = 1 - variances / self.variance
+        weights = np.maximum(weights, WEIGHT_FLOOR * weights.mean() + 1e-9)
+        return self.prior_means + (means - self.prior_means) / weights, weights
+
+    def residuals(self) -> tuple[Floats, Floats]:
+        """The slope and curvature of the log marginal likelihood in each item's prior mean."""
+        precisions, precision_means = self._totals
+        damping = 1 + self.variance * precisions
+        return (precision_means - precisions * self.prior_means) / damping, precisions / damping
+
+    def held_out_gaps(self) -> Floats:
+        """How far each winner is ahead without that verdict, or without the whole ranking that it is from."""
+        observations = self.observations
+        if observations.ranking is None:
+            means = self._cavities()[0]
+        else:
+            readings = observations.readings
+            own = self.weights / np.maximum(observations.counts, 1) * self._messages
+            sums = [np.bincount(readings.ravel(), part.ravel())[readings] for part in own]
+            means = self._cavities(np.array(sums))[0]
+        return means[0] - means[1]
+
+    def log_bayes_factor(self) -> float:
+        """The log odds of the verdicts under the model, against those if all items were alike."""
+        observations = self.observations
+        alike = self._log_likelihood(np.zeros(len(observations)), 2.0)
+        cavities, (means, variances) = self._cavities(), self.moments()
+        verdicts = self._log_likelihood(cavities[0][0] - cavities[0][1], cavities[1].sum(axis=0))
+        items = _log_partition(means, variances)
+        messages = (_log_partition(*cavities) - items[observations.ends]).sum(axis=0)
+        prior = _log_partition(self.prior_means, self.variance)
+        return float(verdicts + self.weights / self._own @ messages + (items - prior).sum() - alike)
+
+    def reverse(self) -> None:
+        """Turn z upside down. With careful and backward judges swapped, the verdicts are just as likely."""
+        self.offset, self.scores = -self.offset, -self.scores
+        self._messages[1] *= -1
+        self._totals[1] *= -1
+
+    def _cavities(self, removed: Floats | None = None) -> tuple[Floats, Floats]:
+        """(2, n) means and variances."""
+        ends = self.observations.ends
+        if removed is None:
+            removed = self._own * self._messages
+            if self.observations.ranking is not None:  # A pair counts for less than one verdict there.
+                removed *= np.minimum((self._totals[0][ends] + 1e-9) / (removed[0] + 1e-9), 1)
+        variances = 1 / ((1 / self.variance + self._totals[0])[ends] - removed[0])
+        return (
+            (self.prior_means / self.variance + self._totals[1])[ends] - removed[1]
+        ) * variances, variances
+
+    def _likelihood(self, means: Floats, variances: Floats, learn: bool = False) -> Likelihood:
+        percept = Percept(self.observations, means[0] - means[1], variances[0] + variances[1], self.noise, self._ties.widths)
+        return Likelihood(percept, self.panel.update(percept, self.weights, learn) if self.panel else None)
+
+    def _log_likelihood(self, gaps: Floats, variances: Floats | float) -> float:
+        percept = Percept(self.observations, gaps, variances, self.noise, self._ties.widths)
+        if self.panel is None:
+            return float(self.weights @ np.log(Likelihood(percept).chance))
+        likelihood = Likelihood(percept, self.panel.update(percept, self.weights, learn=False))
+        tie_or_not = np.where(self.observations.tied, likelihood.chance, likelihood.decisive)
+        return self.panel.log_evidence + float(self.weights @ np.log(tie_or_not))
+
+    def _send(self, likelihood: Likelihood, means: Floats, variances: Floats) -> None:
+        """Move each message toward the one that gives its cavity the moments of cavity × likelihood."""
+        # An upset that may be a slip widens a belief. Sent as a negative precision, that can diverge.
+        curvature = np.maximum(likelihood.curvature, 0)
+        gain = DAMPING / (1 - curvature * variances)
+        self._messages *= 1 - DAMPING
+        self._messages[0] += gain * curvature
+        self._messages[1] += gain * (curvature * means + SIGNS * likelihood.slope)
+        for total, messages in zip(self._totals, self._messages, strict=True):
+            total[:] = self.observations.totals(*self.weights * messages)
+
+    def _full_precisions(self, likelihood: Likelihood, variances: Floats) -> Floats:
+        curvature = np.minimum(likelihood.curvature, 0)
+        lost = self.observations.totals(*self.weights * curvature / (1 - curvature * variances))
+        return np.maximum(self._totals[0] + lost, self._totals[0] / 8 - 0.6 / self.variance)
+
+    def _learn_prior(self, likelihood: Likelihood, cavity_variances: Floats) -> None:
+        """One scoring step for a regression of what the verdicts say of each item on its score."""
+        (residuals, weights), v = self.residuals(), self.variance
+        total = weights.sum() + 1e-9
+        centre = weights @ self.scores / total
+        centred = self.scores - centre
+        by_scale = max(residuals @ centred / (weights @ centred**2 + 1e-9), -self.scale)
+        by_offset = residuals.sum() / total
+        self.offset += by_offset - by_scale * centre
+        self.scale += by_scale
+
+        residuals -= weights * (by_offset + by_scale * centred)
+        blur_share = self.noise.blur_variance / (self.noise.blur_variance + 2 * v)
+        # In log v. The priors are on shares of variance, so they do not depend on the units of z.
+        precisions = self._full_precisions(likelihood, cavity_variances)
+        gradient = v * (residuals @ residuals - (precisions / (1 + v * precisions)).sum()) / 2
+        gradient += VARIANCE_PRIOR * max(1 - v, 0) + BLUR_PENALTY * blur_share * (1 - blur_share)
+        information = v**2 * (weights @ weights) / 2 + 1
+        self.variance = max(v * float(np.exp(np.clip(gradient / information, -0.5, 0.5))), MIN_VARIANCE)
+
+    def _standardise(self) -> None:
+        """Change to the units in which z has mean 0 and variance 1."""
+        prior = self.prior_means
+        centre, variance = prior.mean(), prior.var() + self.variance
+        sd = np.sqrt(variance)
+        for precisions, precision_means in self._messages, self._totals:
+            precision_means -= centre * precisions
+            precision_means *= sd
+            precisions *= variance
+        self.offset, self.scale = (self.offset - centre) / sd, self.scale / sd
+        self.variance /= variance
+        self.noise = self.noise._replace(blur_variance=self.noise.blur_variance / variance)
+
+
+def _log_partition(means: Floats, variances: Floats | float) -> Floats:
+    return (means**2 / variances + np.log(variances)) / 2

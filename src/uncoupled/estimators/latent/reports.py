@@ -1,0 +1,96 @@
+"""What a fit tells its user about the judges, and when it warns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import ndtr
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.estimators.latent.fit import Fitted
+from uncoupled.estimators.latent.posterior import Posterior
+
+N_NAMED = 3
+
+
+def judges_table(fitted: Fitted) -> pd.DataFrame:
+    """A row for each named judge. Where the verdicts may be coin flips, the reliabilities are shrunk too."""
+    observations = fitted.observations
+    counts = reliabilities = sds = biases = np.empty(0)
+    if observations.judge is not None:
+        posterior = fitted.posterior
+        counts = np.asarray(np.bincount(observations.judge, observations.counts), dtype=float)
+        reliabilities, sds = np.array([1 - 2 * posterior.flip_rate]), np.array([np.nan])
+        if posterior.panel:
+            reliabilities, sds = posterior.panel.reliabilities, posterior.panel.reliability_sds
+        reliabilities, biases = fitted.credibility * reliabilities, _side_biases(posterior)
+    kinds = {
+        "careful": reliabilities > 0.5,
+        "backward": reliabilities < -0.5,
+        "always left": biases > 0.7,
+        "always right": biases < -0.7,
+        "guessing": np.abs(reliabilities) < 0.3,
+    }
+    return pd.DataFrame(
+        {
+            "judge": observations.judge_names,
+            "comparisons": counts if (counts % 1).any() else counts.astype(int),
+            "reliability": reliabilities,
+            "reliability_sd": sds,
+            "side_bias": biases,
+            "kind": np.select(list(kinds.values()), list(kinds), "unclear"),
+        }
+    )
+
+
+def overall_side_bias(posterior: Posterior) -> float:
+    biases, observations = _side_biases(posterior), posterior.observations
+    if observations.judge is None:
+        return float(biases[0])
+    return float(np.average(biases[observations.judge], weights=observations.counts))
+
+
+def _side_biases(posterior: Posterior) -> Floats:
+    """For each judge, P(left wins) − P(right wins) between two items that the verdicts cannot tell apart."""
+    noise, panel = posterior.noise, posterior.panel
+    reliabilities = panel.reliabilities if panel else np.array([1 - 2 * noise.flip_rate])
+    if posterior.observations.side is None:
+        return np.full(len(reliabilities), np.nan)
+    sd = np.sqrt(noise.blur_variance + 2 * posterior.moments()[1].mean())
+    shifted = 2 * ndtr(noise.side_bias * np.sqrt(2 + noise.blur_variance) / sd) - 1
+    return reliabilities * shifted + (panel.leans if panel else 0)
+
+
+def groups_by_row(fitted: Fitted) -> Indices | None:
+    if fitted.groups is None:
+        return None
+    groups = np.full(len(fitted.scores), -1)
+    groups[fitted.observations.rows] = fitted.groups
+    return groups
+
+
+def cautions(fitted: Fitted, ids: NDArray[Any] | None) -> Iterator[str]:
+    score = f"The model gets {fitted.accuracy.value:.0%} of held-out comparisons right. "
+    score = "" if np.isnan(fitted.accuracy.value) else score
+    if fitted.credibility < 1:
+        yield (
+            f"{score}Allowing for luck, the verdicts agree no better than chance. They may be too few or too "
+            "noisy: the estimates are held near the mean, and you should not rely on them."
+        )
+    elif fitted.feature_credibility < 1 and score:
+        yield (
+            f"{score}Allowing for luck, the features predict no better than chance. The comparisons may be "
+            "too few or too noisy, or the features unrelated to them: do not rely on its predictions."
+        )
+    if fitted.groups is not None:
+        sizes, members = np.bincount(fitted.groups), []
+        for group, size in enumerate(sizes[:N_NAMED]):
+            row = fitted.observations.rows[np.argmax(fitted.groups == group)]
+            members.append(f"{size:,} items with {f'row {row}' if ids is None else repr(str(ids[row]))}")
+        yield (
+            f"The comparisons fall into {len(sizes):,} groups that are never compared with each other: "
+            f"{'; '.join(members)}{'; and others' if len(sizes) > N_NAMED else ''}. They cannot show how "
+            "these unlinked groups differ, so the intervals are wide. Add comparisons between the groups."
+        )
