@@ -19,7 +19,7 @@ from uncoupled.estimators.latent.likelihood import Habits, Likelihood, Noise, Pe
 from uncoupled.estimators.latent.observations import Observations
 from uncoupled.estimators.latent.posterior import Posterior
 from uncoupled.estimators.latent.wild_cells import tame_ranges
-from uncoupled.experiments.pairs import draw_pairs
+from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.marginals.convert import as_marginal
 
 NOISE = Noise(blur_variance=0.4, flip_rate=0.1, side_bias=0.2, tie_margin=0.3, tie_guesses=0.25)
@@ -98,9 +98,14 @@ def test_flip_rates_score_is_that_of_a_verdict_given_that_it_has_a_winner():
     seen, h = three_outcomes(), 1e-5
 
     def likelihood(step):
-        return Likelihood(Percept(seen, seen.gaps(np.array([0.5, 0])), 0.3, NOISE._replace(flip_rate=0.1 + step)))
+        return Likelihood(
+            Percept(seen, seen.gaps(np.array([0.5, 0])), 0.3, NOISE._replace(flip_rate=0.1 + step))
+        )
 
-    up, down = (np.log(chances / chances.sum()) for chances in (likelihood(step).chance[~seen.tied] for step in (h, -h)))
+    up, down = (
+        np.log(chances / chances.sum())
+        for chances in (likelihood(step).chance[~seen.tied] for step in (h, -h))
+    )
     assert_allclose(likelihood(0).score("flip_rate")[~seen.tied], (up - down) / (2 * h), atol=1e-6)
 
 

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from uncoupled.arrays import Floats, Indices
+from uncoupled.estimators.latent.copies import CopyEffects, find_copies
 from uncoupled.estimators.latent.diagnostics import Accuracy, credibility, feature_evidence, held_out_accuracy
 from uncoupled.estimators.latent.means import MeanFunction
-from uncoupled.estimators.latent.means.linear import linear_rounds, LinearScore
+from uncoupled.estimators.latent.means.linear import LinearScore, linear_rounds
 from uncoupled.estimators.latent.means.stacking import Score
 from uncoupled.estimators.latent.observations import Observations
 from uncoupled.estimators.latent.posterior import TOLERANCE, Posterior
 from uncoupled.estimators.latent.probit import refine
-from uncoupled.estimators.latent.copies import CopyEffects, find_copies
 
 Progress = Callable[[float, str], object]
 
@@ -23,6 +23,7 @@ PILOT_VERDICTS = 20_000
 PILOT_VERDICTS_PER_FEATURE = 500
 MIN_ITEMS_PER_FEATURE = 20  # With fewer, the direct probit would learn the items by heart.
 LINKED_SHARE = 0.8
+OPTIMISM = 3
 ROUGH = 0.02
 
 
@@ -116,6 +117,8 @@ def fit_latent(
         posterior.set_scores(held_out[copies])
         posterior.offset = centre
         posterior.run(tolerance=TOLERANCE if done == len(learners) - 1 else ROUGH)
+    if not isinstance(score, LinearScore):
+        posterior.widen(_optimism(posterior))
 
     scores = np.empty(len(X))
     uncompared = np.setdiff1d(np.arange(len(X)), rows, assume_unique=True)
@@ -139,6 +142,16 @@ def fit_linear(X: Floats, observations: Observations, rng: np.random.Generator, 
     assert isinstance(fitted.score, LinearScore)
     score = refine(fitted.score, X, observations, fitted.pilot)
     return replace(fitted, observations=observations, score=score, scores=score(X))
+
+
+def _optimism(posterior: Posterior) -> float:
+    """The variance that a flexible model's held-out errors miss.
+
+    An item with few comparisons mostly repeats the last round's m, which its neighbours helped to fit. This
+    is a rule of thumb, from the coverage of intervals. The weights' sum is the verdicts' worth in labels.
+    """
+    weights = posterior.working_response()[1]
+    return float(OPTIMISM * (1 - posterior.variance) * (1 - weights.mean()) / weights.sum())
 
 
 def _orient(posterior: Posterior) -> None:

@@ -176,9 +176,13 @@ class TieProneness:
         """Half a scoring step for each a, and MacKay's update of their variance."""
         observations = self._observations
         scores = likelihood.percept.noise.tie_margin * likelihood.score("tie_margin")
-        gradient, information = (observations.totals(part, part) for part in (weights * scores, weights * scores**2))
+        gradient, information = (
+            observations.totals(part, part) for part in (weights * scores, weights * scores**2)
+        )
         precision = information + 1 / self._variance
         self._logs += np.clip((gradient - self._logs / self._variance) / precision, -0.5, 0.5) / 2
         self._logs -= self._logs.mean()
-        self._variance = float(np.clip(self._logs @ self._logs / ((information / precision).sum() + 1), 0.003, 1))
+        self._variance = float(
+            np.clip(self._logs @ self._logs / ((information / precision).sum() + 1), 0.003, 1)
+        )
         self.widths = np.exp(self._logs[observations.ends].sum(axis=0))

@@ -49,7 +49,14 @@ class Percept:
     second does. Both are Φ of a z-score. Each verdict's margin is the common one times its entry in `widths`.
     """
 
-    def __init__(self, observations: Observations, gaps: Floats, variances: Floats | float, noise: Noise, widths: Floats | float = 1.0) -> None:
+    def __init__(
+        self,
+        observations: Observations,
+        gaps: Floats,
+        variances: Floats | float,
+        noise: Noise,
+        widths: Floats | float = 1.0,
+    ) -> None:
         self.observations, self.noise, self.widths = observations, noise, widths
         self.unit = np.sqrt(2 + noise.blur_variance)
         self.sd = np.sqrt(variances + noise.blur_variance)

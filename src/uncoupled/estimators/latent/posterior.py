@@ -15,6 +15,7 @@ from uncoupled.estimators.latent.observations import Observations
 DAMPING = 0.5
 TOLERANCE = 3e-3
 MAX_SWEEPS = 100
+MAX_MOVE = 2  # Of an item's mean in one sweep, in sds of its error and the judges'.
 MIN_VARIANCE = 1e-5
 VARIANCE_PRIOR = 2.5  # The prior density of v is v to this power: features seldom explain everything.
 WEIGHT_FLOOR = 0.1  # Of the mean weight.
@@ -63,8 +64,7 @@ class Posterior:
                 self.weights = self.observations.ranking_weights(likelihood.percept.closeness)
             self._send(likelihood, means, variances)
             if learning:
-                step = noise_step(likelihood, self.weights, self.variance, checked and not self.panel
-                )
+                step = noise_step(likelihood, self.weights, self.variance, checked and not self.panel)
                 self.noise = Noise(*(np.array(self.noise) + DAMPING * step).tolist())
                 if self.noise.tie_margin:
                     self._ties.update(likelihood, self.weights)
@@ -123,6 +123,11 @@ class Posterior:
         prior = _log_partition(self.prior_means, self.variance)
         return float(verdicts + self.weights / self._own @ messages + (items - prior).sum() - alike)
 
+    def widen(self, extra_variance: float) -> None:
+        self.variance += min(extra_variance, 2 * self.variance)
+        self._standardise()
+        self.run(learn=False)
+
     def reverse(self) -> None:
         """Turn z upside down. With careful and backward judges swapped, the verdicts are just as likely."""
         self.offset, self.scores = -self.offset, -self.scores
@@ -142,7 +147,9 @@ class Posterior:
         ) * variances, variances
 
     def _likelihood(self, means: Floats, variances: Floats, learn: bool = False) -> Likelihood:
-        percept = Percept(self.observations, means[0] - means[1], variances[0] + variances[1], self.noise, self._ties.widths)
+        percept = Percept(
+            self.observations, means[0] - means[1], variances[0] + variances[1], self.noise, self._ties.widths
+        )
         return Likelihood(percept, self.panel.update(percept, self.weights, learn) if self.panel else None)
 
     def _log_likelihood(self, gaps: Floats, variances: Floats | float) -> float:
@@ -161,8 +168,15 @@ class Posterior:
         self._messages *= 1 - DAMPING
         self._messages[0] += gain * curvature
         self._messages[1] += gain * (curvature * means + SIGNS * likelihood.slope)
+        old_means, old_variances = self.moments()
         for total, messages in zip(self._totals, self._messages, strict=True):
             total[:] = self.observations.totals(*self.weights * messages)
+        # Thousands of repeats of a verdict all push at once, and could throw an item out of their reach.
+        new_means, new_variances = self.moments()
+        reach = MAX_MOVE * np.sqrt(old_variances + self.noise.blur_variance)
+        self._totals[1] += (
+            np.clip(new_means, old_means - reach, old_means + reach) - new_means
+        ) / new_variances
 
     def _full_precisions(self, likelihood: Likelihood, variances: Floats) -> Floats:
         curvature = np.minimum(likelihood.curvature, 0)

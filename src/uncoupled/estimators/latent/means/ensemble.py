@@ -18,8 +18,8 @@ MIN_ITEMS = 30  # With fewer, a nonlinear model's gain cannot be told from luck.
 MAX_ITEMS = 60_000  # The learners see no more: those with the most comparisons.
 ITEMS_PER_SCALE = 25
 MIN_BOOSTED_ITEMS = 600
-MANY_ITEMS = 10_000
 SMOOTH_ROUNDS = 2
+MANY_ITEMS = 10_000
 
 
 def ensemble_rounds(X: Floats, seed: int) -> list[Learner]:
@@ -27,7 +27,7 @@ def ensemble_rounds(X: Floats, seed: int) -> list[Learner]:
     if len(X) < MIN_ITEMS:
         return linear_rounds(X, seed)
     ensemble = Ensemble(X, seed)
-    return [ensemble.smooth] * SMOOTH_ROUNDS + [ensemble.full]
+    return [*[ensemble.smooth] * SMOOTH_ROUNDS, ensemble.full]
 
 
 def regressor_rounds(regressor: Any, X: Floats, seed: int) -> list[Learner]:
