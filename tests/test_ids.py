@@ -36,6 +36,7 @@ def named(data):
         ([str(2**60 + 1), "x"], [2**60, 2**60 + 1], [1, -1]),
         (["2024-03-02"], pd.date_range("2024-03-01", periods=2), [1]),
         ([pd.Timestamp("2024-03-02")], pd.date_range("2024-03-01", periods=2), [1]),
+        (["2024-03-01"], pd.date_range("2024-03-01", periods=2, freq="h"), [0]),
         (["2"], pd.CategoricalIndex([3, 2]), [1]),
         ([("a", 2)], pd.MultiIndex.from_tuples([("a", 1), ("a", 2)]), [1]),
     ],

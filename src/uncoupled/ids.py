@@ -76,5 +76,6 @@ def _are_numbers(ids: pd.Index) -> bool:
 
 def _as_text(ids: pd.Index, numeric: bool) -> pd.Index:
     """Numbers are compared as text too, since a long id does not survive conversion to a float."""
-    text = ids.to_flat_index().infer_objects().astype(str).str.strip()
+    # pandas writes midnight with or without its time, depending on the other dates.
+    text = ids.to_flat_index().astype(str).str.strip().str.removesuffix(" 00:00:00")
     return text.str.replace(r"^0*(\d+)(?:\.0*)?$", r"\1", regex=True) if numeric else text
