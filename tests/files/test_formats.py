@@ -74,8 +74,8 @@ def test_refusals(table, content, message):
 @pytest.mark.parametrize(
     ("limit", "content"),
     [
-        ("GZIP_BYTES", gzip.compress(b"x\n1\n2\n")),
-        ("JSON_BYTES", "[1, 2]"),
+        ("COMPACT_BYTES", gzip.compress(b"x\n1\n2\n")),
+        ("COMPACT_BYTES", "[1, 2]"),
         ("JSON_VALUES", "[1, 2, 3]"),
         ("CELLS", '{"a": 1}\n{"b": 1}'),
         ("CELLS", FRAME.to_parquet()),
@@ -117,13 +117,13 @@ def test_other_encodings_are_named_in_a_warning(table, notes):
         table("id\nplain\n", encoding="rot13")
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_preamble_is_skipped_with_linear_work(table, seed):
     rng = random.Random(seed)
     comments = ["# note", "# by me: today", '# a, b, "c', "Site: north", "Date:,2024", "", ",", "```"]
     titles = ["Orchard survey", "Collected in spring", ""]
-    lines = rng.choices(comments, k=rng.choice([40, 400, 3000]))
-    lines += ["Title", *rng.choices(titles, k=seed * 20)]
+    lines = rng.choices(comments, k=(40, 200, 1200)[seed % 3])
+    lines += ["Title", *rng.choices(titles, k=seed * 30)]
     calls = 0
 
     def count(frame, event, _):

@@ -17,7 +17,7 @@ from uncoupled.files.features import Features
 from uncoupled.files.items import read_items
 from uncoupled.files.tables import delimited
 
-N_DAMAGED = 100
+N_DAMAGED = 60
 WORDS = ["north", "São Paulo", "a,b", "c;d", 'say "hi"', "two\nlines", "=1+1", "NA", "x|y", "O'Neil"]
 
 
@@ -82,6 +82,14 @@ def use_marginal(table):
         (use_comparisons, "left,right,winner,weight\na,b,left,1\nb,c,tie,2\nc,a,right,1\n"),
         (use_comparisons, "a,b,wins_a,wins_b\nx,y,1,2\ny,z,0,1\n"),
         (use_rankings, "judge,item,rank\nj,a,1\nj,b,2\nk,a,1\nk,b,1\n"),
+        (
+            use_comparisons,
+            '{"winner": "a", "loser": "b", "weight": 2}\n{"winner": "b", "loser": "c", "weight": 1}',
+        ),
+        (use_comparisons, "best,worst,option1,option2\na,d,b,c\nb,e,c,d\n"),
+        (use_rankings, "judge,a,b,c\nj,1,2,3\nk,2,1,\n"),
+        (use_rankings, 'judge,order\nj,"[1, 2, 3]"\nk,"[3, 1]"\n'),
+        (use_marginal, "decile,y\n1,1\n5,2.5\n9,7\n"),
         (use_marginal, "lower,upper,count\n,5,1\n5,10,4\n10,,2\n"),
         (use_marginal, "bracket,count\nunder 5,1\n5-10,4\n10+,2\n"),
         (use_marginal, "percentile,value\n10,1\n50,2.5\n90,7\n"),

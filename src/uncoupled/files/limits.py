@@ -3,8 +3,7 @@
 from uncoupled.files.errors import InputError
 
 BYTES = 2**31
-GZIP_BYTES = 2**29  # Once unpacked.
-JSON_BYTES = 2**28
+COMPACT_BYTES = 2**28  # Of JSON, and of gzip and Parquet once unpacked.
 JSON_VALUES = 20_000_000
 ROWS = 10_000_000
 COLUMNS = 5_000  # In a file, and among the features once categories are columns.

@@ -42,6 +42,10 @@ def read_table(
         raise InputError(f"{name}: there is no text encoding called {shown(encoding)}. Try cp1252.") from None
 
     data = _read_bytes(name)
+    if is_json(data):  # Before it is decoded, which takes several times its size.
+        limits.check(
+            len(data), limits.COMPACT_BYTES, name, "bytes of JSON", "Use a sample, or save it as CSV."
+        )
     if data.startswith((ZIP, OLE)):
         table = read_workbook(data, name, named_sheet if sheet is None else sheet, header)
     elif data.startswith(b"PAR1\x15"):
@@ -70,8 +74,8 @@ def _read_bytes(name: str) -> bytes:
         if not data.startswith(b"\x1f\x8b"):
             return data
         # Seeking measures the content without holding it in memory.
-        size = gzip.GzipFile(fileobj=io.BytesIO(data)).seek(limits.GZIP_BYTES + 1)
-        limits.check(size, limits.GZIP_BYTES, name, "bytes or more once unpacked", "Unpack it first.")
+        size = gzip.GzipFile(fileobj=io.BytesIO(data)).seek(limits.COMPACT_BYTES + 1)
+        limits.check(size, limits.COMPACT_BYTES, name, "bytes or more once unpacked", "Unpack it first.")
         return gzip.decompress(data)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged gzip file ({error}). Download or pack it again.") from None

@@ -25,15 +25,14 @@ def count_comments(rows: Iterable[Row], header: bool | None) -> int:
     filled = ((i, row) for i, row in enumerate(rows) if any(map(str.strip, row)))
     for (i, row), (_, following) in pairwise(chain(filled, [(0, [""])])):
         first, *others = (cell.strip() for cell in row if cell.strip())
-        marked = [cells[0].startswith(("#", "%", "//")) for cells in (row, following)]
+        more = following[0].startswith(("# ", "##"))
         if first.startswith(("# ", "##")):  # The last such line may be the header, as NumPy writes it.
             prose = any(cell.startswith(" ") for cell in row) and len(first.split()) > 3
-            comment = not others or ":" in first or marked[1] or prose or len(row) > len(following)
+            comment = not others or ":" in first or more or prose or len(row) > len(following)
         else:
             setting = header is not False and len(others) < 2 and ": " in f"{first} "
-            comment = (
-                setting or first.startswith("```") or (marked[0] and not others and (marked[1] or i > 0))
-            )
+            marked = first.startswith(("#", "//")) and (i > 0 or following[0].startswith(first[0]))
+            comment = setting or first.startswith("```") or (marked and not others)
         if not comment:
             return i
     return 0

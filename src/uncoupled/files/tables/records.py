@@ -45,11 +45,13 @@ def read_parquet(data: bytes, name: str) -> Table:
         values = sum(group.column(j).num_values for group in groups for j in range(group.num_columns))
         limits.check(values, limits.CELLS, name, "values", "Use a random sample of the rows.")
         size = sum(group.total_byte_size for group in groups)
-        limits.check(size, limits.GZIP_BYTES, name, "bytes once unpacked", "Save it as CSV.")
+        limits.check(size, limits.COMPACT_BYTES, name, "bytes once unpacked", "Save it as CSV.")
         # As dictionaries, a text that is repeated is held once.
         paths = [column.path for column in about.schema]
         frame = parquet.ParquetFile(io.BytesIO(data), read_dictionary=paths).read().to_pandas()
-    except (ArrowException, OSError) as error:
+    except InputError:
+        raise
+    except (ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"{name} is a damaged Parquet file ({error}). Download or save it again.") from None
     return read_frame(frame, name, "Parquet")
 
@@ -74,7 +76,6 @@ def is_json(data: bytes) -> bool:
 
 def read_json(data: bytes, name: str, header: bool | None) -> Table:
     cure = "Use a random sample, or save it as CSV."
-    limits.check(len(data), limits.JSON_BYTES, name, "bytes of JSON", cure)
     limits.check(sum(map(data.count, b",[{\n")), limits.JSON_VALUES, name, "commas, brackets and lines", cure)
     text, documents, end, decoder = data.decode(), [], 0, json.JSONDecoder()
     try:

@@ -19,6 +19,15 @@ from uncoupled.files.tables.header import HEAD_ROWS, count_comments, find_header
 from uncoupled.files.tables.table import Table
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    ElementTree.ParseError,
+    OSError,
+    ValueError,
+    KeyError,
+    RuntimeError,
+)
 _FAULTY_CELL = re.compile(
     rb'<c r="([A-Z]+)(\d+)"(?:[^>]*t="e"[^>]*>(?:<f[^>]*>(?:[^<]*</f>)?)?<v>([^<]+)'  # An error.
     rb'|(?![^>]*t="str")[^>]*><f[^>]*>(?:([^<]*)</f>)?(?:<v ?/>|<v></v>)?</c>)'  # A formula with no value.
@@ -39,7 +48,9 @@ def read_workbook(data: bytes, name: str, sheet: str | int | None, header: bool 
         visible = [s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible]
         chosen = _choose(book, visible, name, sheet)
         faulty = list(_faulty_cells(archive, chosen.name)) if archive else []
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, OSError) as error:
+    except InputError:
+        raise
+    except (calamine.CalamineError, *_DAMAGE) as error:
         raise InputError(
             f"{name} is not a workbook that can be opened ({error}). If it is an archive, unpack it; "
             "otherwise save it again, with no password."
