@@ -3,7 +3,8 @@
     python benchmarks/workflow.py [table1] [default]
 
 Each run has a clean copy of its commit, HEAD or the release, in this environment. It needs the project's
-history, and all nine datasets from the network or UNCOUPLED_MIRROR. The exit status is 1 if a target is missed.
+history, and all nine datasets from the network or UNCOUPLED_MIRROR. The exit status is 1 if a target is
+missed.
 """
 
 import argparse
@@ -66,7 +67,8 @@ def main() -> int:
     chosen = parser.parse_args().parts or list(parts)
     if unknown := set(chosen) - set(parts):
         parser.error(f"there is no part called {unknown.pop()}")
-    return 0 if all([ok for name in chosen for ok in parts[name]()]) else 1
+    met = [ok for name in chosen for ok in parts[name]()]
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

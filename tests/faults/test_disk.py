@@ -1,11 +1,12 @@
 """A full disk and a read-only folder: real ones, mounted in a private namespace."""
 
 import errno
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from faults.tiny import STAGES, TABLE, Tiny, assert_nothing_redone, unavailable
+from faults.tiny import STAGES, TABLE, Tiny, unavailable
 
 PRIVATELY = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
 READ_ONLY = 'mount --bind -o ro results results; exec "$@"'
@@ -47,23 +48,21 @@ def run_out_of_space(project, job):
 def survive(project, reference, earlier, job):
     failed = run_out_of_space(project, job)
     assert "No space left on device" in failed
-    assert project.tables().keys() == earlier.tables().keys()
-    for name, content in project.tables().items():
-        assert content in (earlier.tables()[name], reference.tables()[name]), failed
+    project.assert_tables_survived(job, earlier.tables(), reference.tables())
     resumed = project.run(TABLE)
     assert project.tables() == reference.tables(), failed + resumed
-    assert_nothing_redone(failed, resumed)
+    project.assert_nothing_redone()
     return failed
 
 
 @pytest.mark.slow
 def test_a_full_disk_is_named_and_leaves_the_earlier_tables(tmp_path, reference, earlier):
-    failed = survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES["table"])
-    assert f"Error: {TABLE}: No space left on device" in failed
+    failed = survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES["fit"])
+    assert re.search(r"Error: results/fits/\S+: No space left on device", failed)
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("stage", ["manifest", "split", "fit", "aggregate"])
+@pytest.mark.parametrize("stage", ["manifest", "split", "aggregate", "table"])
 def test_the_disk_fills_in_any_stage(tmp_path, reference, earlier, stage):
     survive(Tiny(tmp_path, after=earlier), reference, earlier, STAGES[stage])
 

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from faults.tiny import SETTINGS, STAGES, TABLE, Tiny, assert_nothing_redone, undisturbed, wait_for
+from faults.tiny import STAGES, TABLE, Tiny, undisturbed, wait_for
 
 SEED = os.environ.get("UNCOUPLED_FAULT_SEED", "0")
 FAULTS = {
@@ -25,17 +25,17 @@ def has_ended(pid):
 
 
 def interrupt(project, target, fault):
-    """Run until a trap holds a process, inflict the fault, and return what was printed."""
+    """Run until a trap holds a process, inflict the fault, and return the job that was held."""
     # On one core, no second trap springs while the first is dealt with.
     with project.running(project.command(target, "--cores", 1)) as snakemake:
-        victim = project.held(snakemake)["pid"]
-        FAULTS[fault](snakemake.pid, victim)
+        victim = project.held(snakemake)
+        FAULTS[fault](snakemake.pid, victim["pid"])
         project.release()
         snakemake.wait(600)
-        wait_for(lambda: has_ended(victim))  # A job outlives a Snakemake that was killed alone.
+        wait_for(lambda: has_ended(victim["pid"]))  # A job outlives a Snakemake that was killed alone.
     if fault in ("kill-snakemake", "kill-all"):
         project.run("--unlock")
-    return project.printed.read_text()
+    return victim["job"]
 
 
 def survive(project, reference, target, fault, stages):
@@ -43,15 +43,13 @@ def survive(project, reference, target, fault, stages):
     rng = random.Random(f"{SEED} {fault}")
     for stage in stages:
         project.arm(STAGES[stage], rng.randrange(reference.moments()[STAGES[stage]]))
-    before, outputs = project.tables(), []
     for _ in stages:
-        outputs.append(interrupt(project, target, fault))
-        assert before.keys() <= project.tables().keys()
-        for name, content in project.tables().items():
-            assert content in (before.get(name), reference.tables()[name])
-    outputs.append(project.run(target))
+        before = project.tables()
+        job = interrupt(project, target, fault)
+        project.assert_tables_survived(job, before, reference.tables())
+    project.run(target)
     assert project.tables() == reference.tables()
-    assert_nothing_redone(*outputs)
+    project.assert_nothing_redone()
 
 
 @pytest.mark.slow
@@ -61,13 +59,8 @@ def test_a_rerun_resumes_and_replaces_the_earlier_tables(tmp_path, reference, ea
 
 
 @pytest.mark.slow
-def test_old_fits_do_not_stand_in_for_a_split_that_was_interrupted(tmp_path, reference):
-    project = Tiny(tmp_path).configure(
-        SETTINGS | {"test_share": 0.5}
-    )  # Of the rules, only `split` reads this.
-    project.run(TABLE)
-    assert project.tables() != reference.tables()
-    survive(project.configure(SETTINGS), reference, TABLE, "ctrl-c", ["split"])
+def test_old_fits_do_not_stand_in_for_a_split_that_was_interrupted(tmp_path, reference, earlier):
+    survive(Tiny(tmp_path, after=earlier), reference, TABLE, "ctrl-c", ["split"])
 
 
 @pytest.mark.sweep
@@ -79,10 +72,10 @@ def test_a_first_run_resumes_from_every_stage(tmp_path, tmp_path_factory, fault)
 @pytest.mark.sweep
 @pytest.mark.parametrize("fault", ["ctrl-c", "kill-all"])
 def test_a_run_resumes_from_snakemakes_own_bookkeeping(tmp_path, reference, fault):
-    project, rng, outputs = Tiny(tmp_path), random.Random(f"{SEED} {fault}"), []
+    project, rng = Tiny(tmp_path), random.Random(f"{SEED} {fault}")
     for _ in range(4):  # Each gets under a quarter of the way, so none finishes.
         project.arm("snakemake", rng.randrange(reference.moments()["snakemake"] // 4))
-        outputs.append(interrupt(project, TABLE, fault))
-    outputs.append(project.run(TABLE))
+        interrupt(project, TABLE, fault)
+    project.run(TABLE)
     assert project.tables() == reference.tables()
-    assert_nothing_redone(*outputs)
+    project.assert_nothing_redone()

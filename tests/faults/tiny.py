@@ -62,8 +62,7 @@ class Tiny(Project):
         super().__init__(folder / name)
         if after:
             shutil.rmtree(self.folder)
-            shutil.copytree(after.folder, self.folder)
-            shutil.rmtree(self / ".snakemake/log")
+            shutil.copytree(after.folder, self.folder, ignore=shutil.ignore_patterns("*.snakemake.log"))
         self.traps, self.mirror, self.printed = folder / "traps", folder / "mirror", folder / "printed"
         for made in (self.traps / "armed", self.traps / "counts", self.mirror):
             made.mkdir(parents=True)
@@ -100,7 +99,7 @@ class Tiny(Project):
         (self.traps / "armed" / quote(job, safe="")).write_text(str(moment))
 
     def held(self, process):
-        """Wait until a trap holds a process, and return its `pid` and `slurm_job`."""
+        """Wait until a trap holds a process, and return its `job`, `pid` and `slurm_job`."""
         held = self.traps / "held"
         wait_for(lambda: held.exists() or process.poll() is not None)
         assert held.exists(), self.printed.read_text()
@@ -112,6 +111,13 @@ class Tiny(Project):
     def moments(self):
         """How many moments each job had, and Snakemake itself."""
         return {unquote(path.name): int(path.read_text()) for path in (self.traps / "counts").iterdir()}
+
+    def assert_tables_survived(self, job, before, after):
+        """Each table is whole, as it was or as it will be. Only one whose own job failed may be absent."""
+        lost = before.keys() - self.tables().keys()
+        assert not lost or job == STAGES["table"]
+        for name, content in self.tables().items():
+            assert content in (before.get(name), after[name])
 
     def assert_nothing_redone(self):
         """By Snakemake's own logs, no run started a job that an earlier one had finished."""
@@ -132,7 +138,7 @@ def undisturbed(tmp_path_factory, target=TABLE, seeds=SETTINGS["seeds"]):
 @cache
 def _undisturbed(make_folder, target, seeds):
     project = Tiny(make_folder("undisturbed")).configure(SETTINGS | {"seeds": seeds})
-    project.run(target)
+    project.output = project.run(target)
     assert b"toy,Line" in project.tables()["table1.csv"]
     return project
 

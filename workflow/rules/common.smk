@@ -12,7 +12,7 @@ from snakemake.settings.types import DeploymentMethod
 from uncoupled.experiments import paper
 from uncoupled.experiments.common import WorkflowProblem, read_json
 from uncoupled.experiments.config import resources as needs
-from uncoupled.experiments.config.design import conditions_of, seeds_of
+from uncoupled.experiments.config.design import conditions_of, design_of, seeds_of
 from uncoupled.experiments.config.plan import Plan
 from uncoupled.experiments.config.settings import check_writable, load_settings
 from uncoupled.experiments.config.sources import digest, imports_in
@@ -67,10 +67,12 @@ def stored(path):
 def unless_stored(path, wanted):
     """An input that reruns a job if the digest in its output is not the one wanted.
 
-    A digest among the `params` does the same while `.snakemake` has a record of the job. If that folder was lost, it
-    has just been made again, and is newer than any result.
+    A digest among the `params` does the same only if `.snakemake` has the record of the job that wrote this very
+    file, and not if the record is lost or the file was copied. The folder of logs is newer than any result, as this
+    run's log has just been put there. A dry run writes no log.
     """
-    return ancient(".snakemake") if stored(path).get("digest") == wanted else ".snakemake"
+    now = ".snakemake/log" if os.path.isdir(".snakemake/log") else ".snakemake"
+    return ancient(now) if stored(path).get("digest") == wanted else now
 
 
 @cache
@@ -95,23 +97,45 @@ def step_settings(wildcards):
     return {"values": values, "digest": digest(values, code)}
 
 
+def is_finished(fit):
+    """A fit is empty while its dataset is missing, and waits for it."""
+    return os.path.exists(fit) and os.path.getsize(fit) > 0
+
+
 def fit_input(pattern):
-    """A finished fit is never made again. One is empty while its dataset is missing, and waits for it."""
+    """A finished fit is not made again when its input is."""
 
     def path(wildcards):
         if not PLAN.reads_data(wildcards.design):
             return []
-        file, fit = pattern.format(**wildcards), Path(
-            PLAN.fit_path(wildcards.design, wildcards.dataset, wildcards.batch, wildcards.block)
-        )
+        file = pattern.format(**wildcards)
+        fit = PLAN.fit_path(wildcards.design, wildcards.dataset, wildcards.batch, wildcards.block)
         # The digest knows the content of every dataset but one that a URL without a checksum gives.
         is_pinned = "url" not in (declared := PLAN.declaration(wildcards.dataset)) or "sha256" in declared
-        return ancient(file) if is_pinned and fit.exists() and fit.stat().st_size else file
+        return ancient(file) if is_pinned and is_finished(fit) else file
 
     return path
 
 
+def splits_behind(wildcards):
+    """The splits of an experiment, bar those that are gone and that no fit needs.
+
+    While a split is due, Snakemake leaves every job behind it to be triggered by it. A finished fit does not pass
+    that on, so an experiment's runs depend on its splits directly. Otherwise its old table would stay.
+    """
+    design, fits = design_of(SETTINGS, wildcards.experiment), PLAN.fits(wildcards.experiment)
+    splits = {
+        rules.split.output.splits.format(design=design, dataset=dataset): fits[name]
+        for dataset, name in PLAN.datasets_of(design).items()
+        if fits[name] and not PLAN.kind(design)
+    }
+    return [split for split in splits if os.path.exists(split) or not all(map(is_finished, splits[split]))]
+
+
 def fit_job(wildcards):
+    """A cluster's job reads the config and the code again, and must not store their result under an old digest."""
+    if wildcards.digest != PLAN.fit_digest(wildcards.design, wildcards.dataset, wildcards.batch):
+        sys.exit("Error: the settings, code or data of a fit have changed since it was planned. Run again.")
     return PLAN.job(wildcards.design, wildcards.dataset, wildcards.batch, wildcards.block)
 
 

@@ -65,6 +65,7 @@ rule fit_study:
 rule aggregate:
     input:
         lambda w: [file for files in PLAN.fits(w.experiment).values() for file in files],
+        splits_behind,
         manifest=MANIFEST,
     output:
         f"{RESULTS}/runs/{{experiment}}.csv",

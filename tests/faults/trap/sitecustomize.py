@@ -20,7 +20,7 @@ class Watcher:
         sys.addaudithook(self.on_event)
 
     def start(self, name):
-        self.name = quote(name, safe="")
+        self.job, self.name = name, quote(name, safe="")
         self.trap = self.folder / "armed" / self.name
         self.stop_at = int(self.trap.read_text()) if self.trap.exists() else None
         atexit.register(self.on_exit)
@@ -42,7 +42,8 @@ class Watcher:
 
     def hold(self):
         self.stop_at, held = None, self.folder / "held"
-        self.trap.write_text(json.dumps({"pid": os.getpid(), "slurm_job": os.environ.get("SLURM_JOB_ID")}))
+        victim = {"job": self.job, "pid": os.getpid(), "slurm_job": os.environ.get("SLURM_JOB_ID")}
+        self.trap.write_text(json.dumps(victim))
         self.trap.rename(held)
         while held.exists():
             time.sleep(0.02)

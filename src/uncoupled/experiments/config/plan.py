@@ -85,10 +85,12 @@ class Plan:
     def batches(self, design: str) -> dict[str, list[str]]:
         """The methods that share each job. A study has one job for all of its methods."""
         sharing = [e for name, e in self.experiments.items() if design_of(self.settings, name) == design]
+        taken = {method.get("batch") for method in self.settings["methods"].values()}
         found: dict[str, list[str]] = {}
         for label, method in self.settings["methods"].items():
             if any(label in experiment["methods"] for experiment in sharing):
-                batch = "all" if self.kind(design) == ".study" else method.get("batch", label)
+                alone = f"{label} alone" if label in taken else label
+                batch = "all" if self.kind(design) == ".study" else method.get("batch", alone)
                 found.setdefault(batch, []).append(label)
         return {slug: found[batch] for slug, batch in slugs(found).items()}
 

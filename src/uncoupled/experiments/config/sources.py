@@ -8,12 +8,14 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import uncoupled
 from uncoupled.experiments.common import split_import
 
 PACKAGE_PARENT = Path(uncoupled.__file__).parents[1]
+KNOWN_OTHERWISE = ("numpy", "scipy", "sklearn", "uncoupled")  # The first three by their versions.
 NAMING = {ast.Import, ast.ImportFrom, ast.Attribute}
 IMPORT_PATH = re.compile(r"\w+(\.\w+)*[.:]\w+$")
 
@@ -43,7 +45,10 @@ def imports_in(value: object) -> list[str]:
 
 @cache
 def sources(import_path: str, search_dirs: tuple[str, ...] = (), without: str = "") -> frozenset[Path]:
-    """The files that define `module.name`, and all that they import, bar other installed packages."""
+    """The files that define `module.name`, and all that they import, bar other installed packages.
+
+    If it is itself installed, they are all the files of its package.
+    """
     folders = (*(folder for folder in sys.path if folder and not _is_installed(Path(folder))), *search_dirs)
     found: set[Path] = set()
     waiting = list(_modules_for(*split_import(import_path)))
@@ -53,7 +58,14 @@ def sources(import_path: str, search_dirs: tuple[str, ...] = (), without: str = 
         if file and file not in found and module != without:
             found.add(file)
             waiting += _imports(file, module)
-    return frozenset(found)
+    return frozenset(found or _installed_files(re.split(r"[.:]", import_path)[0]))
+
+
+def _installed_files(package: str) -> list[Path]:
+    spec = None if package in KNOWN_OTHERWISE or package in sys.stdlib_module_names else find_spec(package)
+    if spec and spec.submodule_search_locations:
+        return [file for folder in spec.submodule_search_locations for file in Path(folder).rglob("*.py")]
+    return [Path(spec.origin)] if spec and spec.origin else []
 
 
 def _is_installed(folder: Path) -> bool:
