@@ -1,4 +1,4 @@
-"""What RA, TT and SVMRank all promise: invariances, scikit-learn's conventions, and clear errors."""
+"""What the estimators all promise: invariances, scikit-learn's conventions, and clear errors."""
 
 import pickle
 import warnings
@@ -9,13 +9,14 @@ import pytest
 import sklearn
 from estimators.problems import problem
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import stats
+from scipy import sparse, stats
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from uncoupled import (
+    CalibratedRanking,
     Comparisons,
     EmpiricalMarginal,
     KDEMarginal,
@@ -26,7 +27,7 @@ from uncoupled import (
 from uncoupled.experiments.protocol.pairs import draw_pairs
 
 pytestmark = pytest.mark.filterwarnings("error")
-may_not_converge = pytest.mark.usefixtures("no_convergence_warnings")
+may_warn_of_weak_data = pytest.mark.usefixtures("no_weak_data_warnings")
 seeds = pytest.mark.parametrize("seed", range(3))
 
 MODELS = {
@@ -36,15 +37,20 @@ MODELS = {
     "TT": TargetTransformation(),
     "TT-entropy": TargetTransformation(loss="entropy"),
     "SVMRank": SVMRank(),
+    "CR-linear": CalibratedRanking(regressor="linear"),
 }
+# CR has no alpha, since it learns its penalty, and it has its own model of ties.
+paper_methods = pytest.mark.parametrize("model", [name for name in MODELS if "CR" not in name], indirect=True)
 FEATURE_CHANGES = {
     "units": lambda X: X * [1e-9, -1, 1e12],
     "shift": lambda X: np.add(X, [1e7, -3, 1e3]),
-    "mixed": lambda X: X @ [[1, 2, 0], [0, 1, -3], [1, 0, 1]],
     "constant columns": lambda X: np.column_stack([X, np.tile([0, 0.1, 1e9 / 3], (len(X), 1))]),
+    "column order in memory": np.asfortranarray,
+}
+MIXTURES = {
+    "mixed": lambda X: X @ [[1, 2, 0], [0, 1, -3], [1, 0, 1]],
     "duplicate column": lambda X: X[:, [0, 1, 2, 1]],
     "collinear column": lambda X: np.column_stack([X, 7 - X[:, 0] + 1e3 * X[:, 2]]),
-    "column order in memory": np.asfortranarray,
 }
 ODD_MARGINALS = {
     "two targets": [1.0, 2.0],
@@ -60,19 +66,25 @@ ODD_MARGINALS = {
 
 @pytest.fixture(params=MODELS)
 def model(request):
-    return clone(MODELS[request.param])
+    return CalibratedRanking() if request.param == "CR" else clone(MODELS[request.param])
 
 
 @pytest.fixture
-def no_convergence_warnings():
+def no_weak_data_warnings():
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("ignore", ".*(no better than chance|never compared)")
         yield
 
 
-def assert_same(actual, expected):
-    assert_allclose(actual, expected, rtol=0, atol=1e-4 * np.ptp(expected))
+def assert_same(actual, expected, tolerance=1e-4):
+    assert_allclose(actual, expected, rtol=0, atol=tolerance * np.ptp(expected))
 
 
+# The default CR takes too long for every test, and keeps the chief promises here.
+also_the_default_cr = pytest.mark.parametrize("model", [*MODELS, "CR"], indirect=True)
+
+
+@also_the_default_cr
 def test_it_learns(model):
     data = problem()
     assert data.fit(model).score(data.X, data.y) > 0.7
@@ -85,6 +97,14 @@ def test_equivalent_features_give_the_same_predictions(model, change, seed):
     assert_same(data.with_features(FEATURE_CHANGES[change]).predict(model), data.predict(model))
 
 
+@seeds
+@pytest.mark.parametrize("change", MIXTURES)
+def test_mixing_the_columns_changes_only_a_penalised_fit_and_that_little(model, change, seed):
+    data, tolerance = problem(seed), 0.02 if isinstance(model, CalibratedRanking) else 1e-4
+    assert_same(data.with_features(MIXTURES[change]).predict(model), data.predict(model), tolerance)
+
+
+@paper_methods
 def test_one_hot_columns_may_be_collinear_with_the_intercept(model):
     data = problem().with_features(lambda X: np.column_stack([X, np.eye(3)[np.digitize(X[:, 0], [0, 1])]]))
     assert_same(data.predict(model), data.with_features(lambda X: X[:, :-1]).predict(model))
@@ -109,6 +129,7 @@ def test_the_order_of_the_target_sample_tells_a_fit_nothing(model, marginal):
     assert_array_equal(*(data._replace(y=marginal(y)).predict(model) for y in (data.y, shuffled)))
 
 
+@also_the_default_cr
 def test_labels_passed_to_fit_are_ignored(model):
     data = problem()
     with pytest.warns(UserWarning, match="ignores y.*cross-validation"):
@@ -134,6 +155,7 @@ def test_weights_equal_repeats(model, seed):
     )
 
 
+@paper_methods
 def test_a_tie_is_half_a_win_each_way(model):
     data = problem()
     ties = np.arange(len(data.pairs)) < 400
@@ -144,6 +166,7 @@ def test_a_tie_is_half_a_win_each_way(model):
     assert_same(tied.predict(model), data._replace(pairs=halves).predict(model))
 
 
+@may_warn_of_weak_data
 def test_without_information_the_prediction_is_one_central_value(model):
     data = problem()
     all_tied = data._replace(pairs=Comparisons(data.pairs, ties=np.ones(len(data.pairs))))
@@ -153,12 +176,14 @@ def test_without_information_the_prediction_is_one_central_value(model):
         assert 0.4 < np.mean(data.y < predictions[0]) < 0.6
 
 
+@also_the_default_cr
 def test_a_prediction_does_not_depend_on_the_other_rows(model):
     data = problem()
     together = data.predict(model)
     assert_allclose([model.predict([row])[0] for row in data.new], together)
 
 
+@also_the_default_cr
 def test_inputs_are_neither_changed_nor_kept(model):
     data = problem().with_features(lambda X: X + 1e4)
     for array in data:
@@ -172,7 +197,7 @@ def test_inputs_are_neither_changed_nor_kept(model):
 
 def test_clone_pickle_and_refit(model):
     data = problem()
-    parameters = model.set_params(alpha=0.01).get_params()
+    parameters = model.get_params()
     problem(1, d=5).predict(model)
     expected = data.predict(model)
     assert model.get_params() == parameters
@@ -207,6 +232,7 @@ def test_in_a_pipeline(model, routing):
         assert_same(pipeline.predict(data.new), data.predict(model))
 
 
+@paper_methods
 def test_the_penalty_shrinks_and_has_no_units(model):
     data = problem()
     norms = [
@@ -217,7 +243,7 @@ def test_the_penalty_shrinks_and_has_no_units(model):
     assert_same(data.with_features(FEATURE_CHANGES["units"]).predict(model), data.predict(model))
 
 
-@may_not_converge
+@may_warn_of_weak_data
 @pytest.mark.parametrize("name", ODD_MARGINALS)
 def test_odd_marginals_give_finite_predictions_in_the_right_order(model, name):
     data = problem()
@@ -227,7 +253,7 @@ def test_odd_marginals_give_finite_predictions_in_the_right_order(model, name):
     assert odd[usual.argmax()] >= odd[usual.argmin()]
 
 
-@may_not_converge
+@may_warn_of_weak_data
 @seeds
 @pytest.mark.parametrize(
     ("n", "d", "n_pairs"), [(2, 1, 1), (200, 3, 1), (200, 3, 2), (200, 3, 10), (10, 40, 30)]
@@ -236,6 +262,7 @@ def test_little_data_gives_finite_predictions(model, n, d, n_pairs, seed):
     assert np.isfinite(problem(seed, n, d, n_pairs).predict(model)).all()
 
 
+@paper_methods
 def test_with_a_penalty_more_columns_than_rows_converge(model):
     data = problem(n=20, d=50, n_pairs=300)
     assert stats.spearmanr(data.fit(model.set_params(alpha=0.1)).predict(data.X), data.y).statistic > 0.8
@@ -257,6 +284,51 @@ def test_stopping_early_warns_at_the_callers_line(name):
         problem().fit(model)
     assert model.n_iter_ == 1
     assert caught[0].filename.endswith("problems.py")
+
+
+@also_the_default_cr
+def test_ids_give_the_same_fit_as_row_positions(model):
+    data = problem()
+    ids = np.random.default_rng(0).permutation(1000)[: len(data.X)]
+    by_id = data._replace(
+        X=pd.DataFrame(data.X, index=ids), pairs=Comparisons.from_ids(ids.astype(str)[data.pairs])
+    )
+    assert_same(by_id.predict(model), data.predict(model))
+
+
+@also_the_default_cr
+def test_a_row_far_outside_the_fitted_ones_is_named_at_the_callers_line(model):
+    data = problem().with_features(lambda X: pd.DataFrame(X, columns=list("abc")))
+    data.new.loc[5, "b"] = -100
+    with pytest.warns(
+        UserWarning, match="1 of 40 rows lie far outside.*position 5 has -100 in column 'b'"
+    ) as caught:
+        data.predict(model)
+    assert caught[0].filename.endswith("problems.py")
+
+
+@pytest.mark.parametrize("field", ["X", "new"])
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        (lambda c: c.where(c.index != 7), "position 7 has nan in column 'b'.*SimpleImputer"),
+        (lambda c: c.astype("Float64").where(c.index != 7), "position 7 has nan in column 'b'"),
+        (lambda c: c.astype(object).where(c.index != 7, "n/a"), "column 'b' has 'n/a'.*get_dummies"),
+        (lambda c: pd.Categorical(["red"] * len(c)), "column 'b' has 'red'"),
+        (lambda c: pd.Timestamp("2024-01-01"), "column 'b' has Timestamp"),
+    ],
+)
+def test_a_bad_column_is_named_with_its_cure(model, field, column, message):
+    data = problem().with_features(lambda X: pd.DataFrame(X, columns=list("abc")))
+    frame = getattr(data, field)
+    frame["b"] = column(frame["b"])
+    with pytest.raises(ValueError, match=message):
+        data.predict(model)
+
+
+def test_sparse_input_is_refused_with_its_cure(model):
+    with pytest.raises(TypeError, match="toarray"):
+        problem().with_features(sparse.csr_array).predict(model)
 
 
 def spoiled(array, value):
@@ -294,7 +366,7 @@ def test_bad_input_is_named(model, field, spoil, message):
 def test_every_parameter_is_checked_by_name(model, value):
     data = problem()
     for name, default in model.get_params().items():
-        if value is default is None:
+        if value is default is None or name in ("random_state", "verbose"):
             continue
         with pytest.raises(ValueError, match=f"^{name} must be"):
             data.fit(clone(model).set_params(**{name: value}))
