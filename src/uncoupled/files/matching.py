@@ -20,7 +20,7 @@ NO_JUDGE = "(unnamed)"
 def compared_ids(files: list[Verdicts], *, blank: bool = False) -> pd.Index:
     """The items, where there is no table of them: those compared and, if `blank`, those in blank rows."""
     named = [file.ids for file in files] + [file.blank_pairs.ravel() for file in files if blank]
-    ids = pd.Index(np.concatenate([[""], *named], dtype=object), dtype=object).unique()[1:]
+    ids = pd.Index(pd.unique(np.concatenate([[""], *named], dtype=object))[1:], dtype=object)
     seen: dict[str, str] = {}
     # Ids may well differ only in letter case, so with no table of items to go by they are kept apart.
     for identifier in ids:
@@ -36,21 +36,23 @@ def compared_ids(files: list[Verdicts], *, blank: bool = False) -> pd.Index:
 
 def look_up(named: Texts, ids: pd.Index, where: str) -> Indices:
     """The position of each in `ids`, or -1. One that is spelled in another way is matched, with a warning."""
-    positions = ids.get_indexer(pd.Index(named, dtype=object))
-    if len(missing := np.flatnonzero((positions < 0) & (named != ""))):
+    codes, distinct = pd.factorize(np.concatenate([ids, named]))  # Twice as fast as get_indexer.
+    others, positions = distinct[len(ids) :], np.arange(len(distinct))
+    positions[len(ids) :] = -1
+    if any(others):
         loose = pd.Series(range(len(ids)), index=pd.Index(map(_loose, ids), dtype=object))
-        loose = loose[~loose.index.duplicated(keep=False)]
-        positions[missing] = loose.reindex(list(map(_loose, named[missing])), fill_value=-1)
-        if len(found := missing[positions[missing] >= 0]):
-            example = f"{shown(named[found[0]])} to {shown(ids[positions[found[0]]])}"
+        matches = loose[~loose.index.duplicated(keep=False)].reindex(list(map(_loose, others)), fill_value=-1)
+        positions[len(ids) :] = matches
+        if len(found := np.flatnonzero(matches >= 0)):
+            example = f"{shown(others[found[0]])} to {shown(ids[matches.iloc[found[0]]])}"
             warn(f"{where}: matched {counted(len(found), 'id')} spelled in another way, such as {example}.")
-    return positions
+    return positions[codes[len(ids) :]]
 
 
 def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[Indices, Mask]:
     """Each verdict's positions in `ids`, and which verdicts can be used. Only a blank file may have none."""
     name, positions = file.source.name, look_up(file.ids, ids, file.source.name)
-    pairs = positions[file.pairs]
+    pairs, absent = positions[file.pairs], np.flatnonzero(positions < 0)
     kept, reasons = np.ones(len(pairs), dtype=bool), []
 
     def leave_out(which: Mask, kind: str, why: str, hint: str = "") -> None:
@@ -58,8 +60,10 @@ def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[In
             reasons.append(f"{counted(which.sum(), kind)} {why}, first at {file.source.place(which)}{hint}")
             kept[which] = False
 
-    leave_out(np.logical_or(*(file.ids == "")[file.pairs.T]), "comparison", "with an empty id")
-    if items and len(unknown := file.ids[(positions < 0) & (file.ids != "")]):
+    leave_out(
+        np.isin(file.pairs, absent[file.ids[absent] == ""]).sum(axis=1) > 0, "comparison", "with an empty id"
+    )
+    if items and len(unknown := pd.unique(file.ids[absent][file.ids[absent] != ""])):
         why = f"with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)})"
         why += f" not in {items.table.name}"
         leave_out(pairs.min(axis=1) < 0, "comparison", why, _lost_zeros(unknown, items.ids))

@@ -25,12 +25,6 @@ def tidy(text: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 
 
-def tidy_all(texts: Texts) -> Texts:
-    joined = "".join(texts)
-    plain = joined.isascii() and "\x1b" not in joined and "'" not in joined
-    return np.fromiter(map(str.strip if plain else tidy, texts), object, len(texts))
-
-
 def fold(text: str) -> str:
     """The same for any letter case, letter width and spacing, with or without a full stop."""
     folded = " ".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from uncoupled.arrays import Floats
 from uncoupled.files import limits
@@ -169,14 +168,13 @@ def _from_counts(table: Table, ids: Texts, counts: Floats, columns: list[str], m
     """`counts` holds each row's wins on the left, wins on the right and ties; or NaN if it was left blank."""
     blank = np.isnan(counts[:, 0])
     table, counts = table.without(blank, "with no outcome"), counts[~blank]
-    codes, distinct = pd.factorize(ids[~blank].ravel())
     rows, kinds = np.nonzero(counts)
-    pairs, left_won = codes.reshape(-1, 2)[rows], kinds != 1
+    pairs, left_won = 2 * rows[:, None] + [0, 1], kinds != 1
     return Verdicts(
         table.select(rows),
         meaning,
         columns,
-        distinct,
+        ids[~blank].ravel(),
         pairs=np.where(left_won[:, None], pairs, pairs[:, ::-1]),
         ties=kinds == 2,
         weights=counts[rows, kinds],

@@ -20,7 +20,7 @@ class Verdicts:
     source: Table  # The row that each pair came from.
     meaning: str  # How the table was understood, in words for the user.
     columns: list[str]  # Those that were used.
-    ids: Texts  # Each id once, in the order of the file.
+    ids: Texts  # In the order of the file, with any repeats.
     pairs: Indices  # (n, 2) positions in `ids`, the larger first.
     ties: Mask
     weights: Floats

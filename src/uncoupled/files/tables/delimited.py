@@ -15,7 +15,7 @@ from uncoupled.arrays import Indices
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError, counted, warn
 from uncoupled.files.numerals import is_number, usual_decimal
-from uncoupled.files.spelling import MISSING, Texts, tidy, tidy_all
+from uncoupled.files.spelling import MISSING, Texts, tidy
 from uncoupled.files.tables.body import build_table, warn_of_titles
 from uncoupled.files.tables.header import HEAD_ROWS, Row, count_comments, find_header
 from uncoupled.files.tables.table import Column, Table
@@ -57,7 +57,7 @@ def read_delimited(data: bytes, name: str, decimal: str | None, header: bool | N
             raise InputError(f'{name}, line {lines[-1]}: a quote (") is never closed. Close it.') from None
 
     width, n_head = widths.max(initial=1), min(HEAD_ROWS, 20 + _HEAD_BYTES // 8 // widths.max(initial=1))
-    head = [list(map(tidy, row)) for row in split(0, width, nrows=n_head).fillna("").to_numpy()]
+    head = [list(map(tidy, row)) for row in split(0, width, nrows=n_head).to_numpy()]
     if not any(map(any, head)):
         raise InputError(f"{name} is empty. Export the table again.")
     found = find_header(head, header)
@@ -73,8 +73,11 @@ def read_delimited(data: bytes, name: str, decimal: str | None, header: bool | N
     if frame is None or any(np.isinf(frame[j]).any() for j in plain):
         frame, plain = split(start, width), set()
 
+    is_tidy = data.isascii() and not any(byte in data for byte in set(b" \t'\"\x1b") - {ord(separator)})
+
     def text(j: int) -> Texts:
-        return tidy_all((split(start, width) if j in plain else frame)[j].to_numpy(object, na_value=""))
+        cells = (split(start, width) if j in plain else frame)[j].to_numpy(object)
+        return cells if is_tidy else np.fromiter(map(tidy, cells), object, len(cells))
 
     columns = [
         Column(cache(partial(text, j)), frame[j].to_numpy() if j in plain else None, j in plain)
