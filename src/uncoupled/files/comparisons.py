@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from os import PathLike
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
@@ -15,7 +15,7 @@ from uncoupled.files.tables import Table, read_table
 from uncoupled.files.tables.body import as_text
 from uncoupled.files.tables.records import read_frame
 
-Source: TypeAlias = pd.DataFrame | str | PathLike[str]
+Source: TypeAlias = pd.DataFrame | str | Path
 T = TypeVar("T")
 
 
@@ -74,42 +74,35 @@ def read_files(
 ) -> list[Verdicts]:
     """The flags need not fit every file: the others, such as filled sheets, are read by their headers."""
     header = False if no_header else True if flags.matrix_winner else None
-    tables = [
-        replace(
-            read_frame(source, "the DataFrame", "DataFrame", index=bool(header), first=0), decimal=decimal
-        )
-        if isinstance(source, pd.DataFrame)
-        else read_table(source, decimal=decimal, encoding=encoding, header=header)
-        for source in sources
-    ]
-    tables = _each_that_fits(tables, lambda table: table.where(where), lambda table: table, "--where")
-    return _each_that_fits(
-        tables,
-        lambda table: read_verdicts(table, flags),
-        lambda table: read_verdicts(table, Flags()),
-        "the flags of the layout",
-    )
+    tables = [_table(source, header, decimal, encoding) for source in sources]
+    tables = _apply(Table.where, tables, where, (), "--where")
+    return _apply(read_verdicts, tables, flags, Flags(), "the flags that name a layout")
 
 
-def _each_that_fits(
-    tables: list[Table], read: Callable[[Table], T], plainly: Callable[[Table], T], flags: str
+def _table(source: Source, header: bool | None, decimal: str | None, encoding: str | None) -> Table:
+    if isinstance(source, pd.DataFrame):  # A matrix is sure of its header, and has its ids in the index.
+        table = read_frame(source, "the DataFrame", "DataFrame", index=bool(header), first=0)
+        return replace(table, decimal=decimal)
+    return read_table(source, decimal=decimal, encoding=encoding, header=header)
+
+
+def _apply(
+    step: Callable[[Table, Any], T], tables: list[Table], given: Any, plain: Any, name: str
 ) -> list[T]:
-    results: list[T | MismatchError] = []
-    for table in tables:
+    """Run a step with what was given, or plainly where that does not fit. It must fit some table."""
+    results, misfits = {}, []
+    for k, table in enumerate(tables):
         try:
-            results.append(read(table))
+            results[k] = step(table, given)
         except MismatchError as error:
-            results.append(error)
-    errors = [result for result in results if isinstance(result, MismatchError)]
-    if errors and len(errors) == len(tables):
-        raise errors[0]
-    found = []
-    for table, result in zip(tables, results, strict=True):
-        if isinstance(result, MismatchError):
-            result = plainly(table)
-            warn(f"{table.name} was read without {flags}, which only the other files fit.")
-        found.append(result)
-    return found
+            misfits.append(error)
+    if misfits and not results:
+        raise misfits[0]
+    for k, table in enumerate(tables):
+        if k not in results:
+            results[k] = step(table, plain)
+            warn(f"{table.name} was read without {name}, which only the other files fit.")
+    return [results[k] for k in range(len(tables))]
 
 
 def _texts(values: Any) -> list[str]:

@@ -60,9 +60,8 @@ def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[In
             reasons.append(f"{counted(which.sum(), kind)} {why}, first at {file.source.place(which)}{hint}")
             kept[which] = False
 
-    leave_out(
-        np.isin(file.pairs, absent[file.ids[absent] == ""]).sum(axis=1) > 0, "comparison", "with an empty id"
-    )
+    empty = np.isin(file.pairs, absent[file.ids[absent] == ""])
+    leave_out(empty[:, 0] | empty[:, 1], "comparison", "with an empty id")
     if items and len(unknown := pd.unique(file.ids[absent][file.ids[absent] != ""])):
         why = f"with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)})"
         why += f" not in {items.table.name}"
@@ -92,9 +91,8 @@ def combine(
 
     def joined(name: str, default: object = None) -> np.ndarray:
         columns = [(getattr(file, name), len(file.pairs)) for file in files]
-        return np.concatenate([np.full(n, default) if column is None else column for column, n in columns])[
-            kept
-        ]
+        filled = [np.full(n, default) if column is None else column for column, n in columns]
+        return np.concatenate(filled)[kept]
 
     judges = rankings = None
     if any(file.judges is not None for file in files):

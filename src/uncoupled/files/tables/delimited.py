@@ -23,99 +23,110 @@ from uncoupled.files.tables.table import Column, Table
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}  # On a draw, the rarer in text wins.
 NO_SEPARATOR = "\x1f"
 LARGE = 2**21  # From this many bytes, pandas converts plain decimals itself, which saves time and memory.
-_HEAD_BYTES = 2**21
+_HEAD_BYTES, _HEAD_CELLS = 2**21, 2**17  # Less of a wide file is looked at.
 _MISSING = sorted({form for word in MISSING for form in (word, word.upper(), word.title())} | {"NaN"})
 
 
 def read_delimited(data: bytes, name: str, decimal: str | None, header: bool | None) -> Table:
     hint = re.match(rb'"?sep=([\t !#-~])"?[,;\t]*(?=\n)', data)
-    stream = io.BytesIO(data[hint.end() :] if hint else data)
-    roughly_split = (
-        re.split("[,;\t|]", line[:4096].decode(errors="ignore").replace('"', "")) for line in stream
-    )
-    n_comments = count_comments(roughly_split, header)
-    stream.seek(0)
-    comments = [line.decode().strip(" \n,;\t|") for line in islice(stream, n_comments)]
-    data = stream.read()
+    comments, data = _split_comments(data[hint.end() :] if hint else data, header)
     separator = hint[1].decode() if hint else _find_separator(data, decimal)
-    if separator == " ":
-        data = re.sub(rb"(?m)^ +|(?<! ) +$", b"", data)
-
-    widths, spans = _measure(data, separator)
-    lines = n_comments + 1 + np.cumsum(spans) - spans
-    limits.check_shape(len(widths) - 1, widths.max(initial=0), limits.TEXT_CELLS, name)
-
-    def split(start: int, width: int, **options: Any) -> pd.DataFrame:
-        stream = io.BytesIO(data)
-        stream.seek(sum(map(len, islice(stream, spans[:start].sum()))))
-        fixed = {"keep_default_na": False, "skip_blank_lines": False, "skipinitialspace": True}
-        try:
-            return pd.read_csv(
-                stream, sep=separator, names=range(width), **{"dtype": object} | fixed | options
-            )
-        except pd.errors.ParserError:  # The quote makes one row of all that follows it.
-            raise InputError(f'{name}, line {lines[-1]}: a quote (") is never closed. Close it.') from None
-
-    width, n_head = widths.max(initial=1), min(HEAD_ROWS, 20 + _HEAD_BYTES // 8 // widths.max(initial=1))
-    head = [list(map(tidy, row)) for row in split(0, width, nrows=n_head).to_numpy()]
+    rows = _Rows(data, name, separator, first_line=len(comments) + 1)
+    head = rows.head()
     if not any(map(any, head)):
         raise InputError(f"{name} is empty. Export the table again.")
     found = find_header(head, header)
     titles = [next(filter(None, row), "") for row in head[: found.top]]
-    warn_of_titles(name, f"line {lines[found.top]}", comments + titles)
+    warn_of_titles(name, f"line {rows.lines[found.top]}", comments + titles)
 
-    start, frame, mark, plain = found.start, None, None, set[int]()
-    if len(data) >= LARGE:
-        mark, plain = _plain_columns(head[start:], separator == "," and decimal != ",")
-        with suppress(ValueError):  # Some cell further down is not plain: its text will show which.
-            types = {j: float if j in plain else object for j in range(width)}
-            frame = split(start, width, dtype=types, decimal=mark, na_values=dict.fromkeys(plain, _MISSING))
-    if frame is None or any(np.isinf(frame[j]).any() for j in plain):
-        frame, plain = split(start, width), set()
-
-    is_tidy = data.isascii() and not any(byte in data for byte in set(b" \t'\"\x1b") - {ord(separator)})
-
-    def text(j: int) -> Texts:
-        cells = (split(start, width) if j in plain else frame)[j].to_numpy(object)
-        return cells if is_tidy else np.fromiter(map(tidy, cells), object, len(cells))
-
-    columns = [
-        Column(cache(partial(text, j)), frame[j].to_numpy() if j in plain else None, j in plain)
-        for j in frame
-    ]
-    last = found.top + np.argmax(widths[found.top : max(start, found.top + 1)])  # The header's widest row.
-    if len(long := [k for column in columns[widths[last] :] for k in np.flatnonzero(column.text())[:1]]):
-        row = start + min(long)
+    start = found.start
+    widest = found.top + int(np.argmax(rows.widths[found.top : max(start, found.top + 1)]))
+    width = rows.widths[widest]
+    columns, mark = rows.columns(start, head[start:], points_are_decimal=separator == "," and decimal != ",")
+    if long := [start + k for column in columns[width:] for k in np.flatnonzero(column.text())[:1]]:
         raise InputError(
-            f"{name}, line {lines[row]}: {widths[row]} cells, but line {lines[last]} has {widths[last]}. "
-            f"Name every column, and quote any cell that holds a {SEPARATORS.get(separator, 'separator')}."
+            f"{name}, line {rows.lines[min(long)]}: {rows.widths[min(long)]} cells, but line "
+            f"{rows.lines[widest]} has {width}. Name every column, and quote any cell that holds a separator."
         )
-    table = build_table(
-        name,
-        f"{SEPARATORS.get(separator, 'space')}-separated" if separator != NO_SEPARATOR else "text",
-        found.names[: widths[last]],
-        columns[: widths[last]],
-        lines[start:],
-        unit="line",
-        separator=separator,
-        stored_decimal=mark if plain else None,
-    )
-    if (
-        short := widths[start:][table.rows]
-        <= max((j for j, cell in enumerate(head[last]) if cell), default=0)
-    ).any():
+    _warn_of_swallowed_rows(rows, start, columns[:width])
+    format = "text" if separator == NO_SEPARATOR else f"{SEPARATORS.get(separator, 'space')}-separated"
+    details = {"unit": "line", "separator": separator, "stored_decimal": mark}
+    table = build_table(name, format, found.names[:width], columns[:width], rows.lines[start:], **details)
+    last_named = max((j for j, cell in enumerate(head[widest]) if cell), default=0)
+    if (short := rows.widths[start:][table.rows] <= last_named).any():
         raise InputError(
             f"{name}, {table.place(short)}: fewer cells than the header has "
             f"({counted(short.sum(), 'such row')}). Complete the row, or delete it."
         )
-    # Two stray quotes make one cell of all the rows between them.
-    for row in np.flatnonzero(spans[start:] > 1)[:HEAD_ROWS]:
-        cells = (column.text()[row] for column in columns if not column.all_stored)
-        if any("\n" in cell and cell.count(separator) >= widths[last] - 1 for cell in cells):
-            cure = "If they are rows, remove the quotes."
-            warn(f"{name}, line {lines[start + row]}: a quoted cell spans several lines. {cure}")
-            break
     return table
+
+
+class _Rows:
+    """The text, with each row's number of cells (`widths`), number of lines (`spans`) and first line."""
+
+    def __init__(self, data: bytes, name: str, separator: str, first_line: int) -> None:
+        self.data = re.sub(rb"(?m)^ +|(?<! ) +$", b"", data) if separator == " " else data
+        self.name, self.separator = name, separator
+        self.widths, self.spans = _measure(self.data, separator)
+        self.lines = first_line + np.cumsum(self.spans) - self.spans
+        self.width = int(self.widths.max())
+        limits.check_shape(len(self.widths) - 1, self.width, limits.TEXT_CELLS, name)
+
+    def head(self) -> list[Row]:
+        n_rows = min(HEAD_ROWS, _HEAD_CELLS // self.width)
+        return [list(map(tidy, row)) for row in self._split(0, nrows=n_rows).to_numpy()]
+
+    def columns(
+        self, start: int, head: list[Row], points_are_decimal: bool
+    ) -> tuple[list[Column], str | None]:
+        """The columns from this row on, and the decimal mark of those that pandas read as numbers."""
+        frame, mark, plain = None, ".", set[int]()
+        if len(self.data) >= LARGE:
+            mark, plain = _plain_columns(head, points_are_decimal)
+            types = {j: float if j in plain else object for j in range(self.width)}
+            with suppress(ValueError):  # Some cell further down is not plain: its text will show which.
+                frame = self._split(start, types, decimal=mark, na_values=dict.fromkeys(plain, _MISSING))
+        if frame is None or any(np.isinf(frame[j]).any() for j in plain):
+            frame, plain = self._split(start), set()
+        untidy = set(b" \t'\"\x1b") - {ord(self.separator)}
+        is_tidy = self.data.isascii() and not any(byte in self.data for byte in untidy)
+
+        def text(j: int) -> Texts:
+            cells = (self._split(start) if j in plain else frame)[j].to_numpy(object)
+            return cells if is_tidy else np.fromiter(map(tidy, cells), object, len(cells))
+
+        stored = {j: frame[j].to_numpy() for j in plain}
+        columns = [Column(cache(partial(text, j)), stored.get(j), j in plain) for j in frame]
+        return columns, mark if plain else None
+
+    def _split(self, start: int, dtype: Any = object, **options: Any) -> pd.DataFrame:
+        stream = io.BytesIO(self.data)
+        stream.seek(sum(map(len, islice(stream, self.spans[:start].sum()))))
+        options |= {"keep_default_na": False, "skip_blank_lines": False, "skipinitialspace": True}
+        try:
+            return pd.read_csv(stream, sep=self.separator, names=range(self.width), dtype=dtype, **options)
+        except pd.errors.ParserError:  # The quote makes one row of all that follows it.
+            place = f"{self.name}, line {self.lines[-1]}"
+            raise InputError(f'{place}: a quote (") is never closed. Close it.') from None
+
+
+def _split_comments(data: bytes, header: bool | None) -> tuple[list[str], bytes]:
+    """The comments, and the rest. They go first, since they would hide the separator."""
+    stream = io.BytesIO(data)
+    lines = (line[:4096].decode(errors="ignore").replace('"', "") for line in stream)
+    n = count_comments((re.split("[,;\t|]", line) for line in lines), header)
+    stream.seek(0)
+    return [line.decode().strip(" \n,;\t|") for line in islice(stream, n)], stream.read()
+
+
+def _warn_of_swallowed_rows(rows: _Rows, start: int, columns: list[Column]) -> None:
+    """Two stray quotes make one cell of all the rows between them."""
+    for row in np.flatnonzero(rows.spans[start:] > 1)[:HEAD_ROWS]:
+        cells = (column.text()[row] for column in columns if not column.all_stored)
+        if any("\n" in cell and cell.count(rows.separator) >= len(columns) - 1 for cell in cells):
+            place = f"{rows.name}, line {rows.lines[start + row]}"
+            warn(f"{place}: a quoted cell spans several lines. If they are rows, remove the quotes.")
+            return
 
 
 def _measure(data: bytes, separator: str) -> tuple[Indices, Indices]:
