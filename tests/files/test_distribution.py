@@ -18,6 +18,7 @@ Income in the past year,,
 "....$10,000 to  $19,999",400,±10
 "$20,000 or more.....",100,±5
 Median income (dollars),"8,000",±900
+Share imputed,35%,(X)
 Note: rounded,,
 1 A footnote,,
 """
@@ -96,6 +97,7 @@ def test_kinds(table, content, flags, expected):
         ("group,y\nLowest quintile,1\nSecond,2\nThird,5\n", {}, "line 2.*not a percentile"),
         ("percentile,value\n10,1\n90,2\n10,3\n", {}, "line 4.*twice.*--marginal-where"),
         ("lower,upper,percent\n0,1,10\n1,2,60\n2,3,100\n", {}, "over 100%.*cumulative"),
+        ("lower,upper,percent\n0,1,10\n1,2,50\n2,3,90\n", {}, "over 100%"),
         ("lower,upper,y\n0,1,10\n1,2,60\n2,3,100\n", {}, "over 100%.*cumulative"),
         ("lower,upper,share\n0,1,1\n1,2,0.6\n2,3,0.2\n", {}, "over 100%"),
         ("lower,upper,cumulative share\n0,1,0.1\n1,2,0.6\n", {}, "do not end at 100%"),

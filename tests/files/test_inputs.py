@@ -80,6 +80,14 @@ def test_known_values_that_are_refused(inputs, known, message):
         inputs("--comparisons pairs.csv --known known.csv", known=known)
 
 
+def test_a_published_table_whose_columns_share_names(inputs):
+    table = "Band,Number,MOE,Number,MOE\n0-10,1,5,3,5\n10-20,3,5,1,5\n"
+    with pytest.raises(InputError, match=r"'Number \(column 4\)'.*share a name"):
+        inputs("--comparisons pairs.csv --marginal m.csv", m=table)
+    found = inputs("--comparisons pairs.csv --marginal m.csv --brackets Band 'Number (column 4)'")
+    assert found.marginal.ppf(0.75) == pytest.approx(10)
+
+
 def test_files_with_no_header(inputs):
     flags = "--items i.csv --comparisons c.csv --no-header items comparisons --winner 2 --loser 1"
     found = inputs(flags, i="a,5\nb,7\n", c="a,b\n")

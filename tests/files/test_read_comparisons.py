@@ -135,6 +135,7 @@ def test_the_examples_in_the_docs(read):
         ("a,b,score_a,score_b\nx,y,1,2\n", {}, "--winning-score"),
         (",x,y\nx,0,3\ny,1,0\n", {}, "--matrix-winner"),
         (",x,y\nx,0,3\ny,-1,0\n", {"matrix_winner": "row"}, "line 3.*not a count"),
+        ("0,3,1\n1,0,1\n2,2,0\n", {"matrix_winner": "row"}, "needs the items' ids"),
         ("judge,order\nj,x>y\n", {}, "--rank-one"),
         ("judge,x,y\nj,1,2\n", {}, "--rank-one"),
         ("left,right,outcome\nx,y,-2\nx,z,3\n", {"grades": (-2, 2)}, "line 3.*not a grade"),

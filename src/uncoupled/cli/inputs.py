@@ -136,9 +136,8 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
 
 def _load(options: Namespace, flag: str, source: str | None = None) -> Table:
     header = False if _has_no_header(options, flag) else None
-    return read_table(
-        source or getattr(options, flag), decimal=options.decimal, encoding=options.encoding, header=header
-    )
+    given = {"decimal": options.decimal, "encoding": options.encoding}
+    return read_table(source or getattr(options, flag), header=header, repeats=flag == "marginal", **given)
 
 
 def _has_no_header(options: Namespace, flag: str) -> bool:

@@ -82,7 +82,7 @@ def read_files(
 def _table(source: Source, header: bool | None, decimal: str | None, encoding: str | None) -> Table:
     if isinstance(source, pd.DataFrame):  # A matrix is sure of its header, and has its ids in the index.
         table = read_frame(source, "the DataFrame", "DataFrame", index=bool(header), first=0)
-        return replace(table, decimal=decimal)
+        return replace(table.distinctly_named(), decimal=decimal)
     return read_table(source, decimal=decimal, encoding=encoding, header=header)
 
 

@@ -67,7 +67,10 @@ def _recognise(table: Table, selectors: list[str]) -> tuple[Marginal, str]:
     if len(columns) == 1:
         return _sample(table, columns[0])
     ids = table.matching(_ID)
-    skipped = ids + table.unnamed + table.matching(_ERROR)
+    errors = table.matching(_ERROR)
+    if set(table.repeated) - set(errors):
+        raise InputError(f"{table.name}: some of {listed(table.columns, 40)} share a name. {_FLAGS}")
+    skipped = ids + table.unnamed + errors
     numeric = [c for c in columns if c not in skipped and table.is_numeric(c) and table.filled(c).any()]
     counts = [column for column in table.matching(COUNT) if column not in skipped]
 

@@ -58,11 +58,14 @@ def numeric_brackets(table: Table, lower: str, upper: str, count: str) -> Readin
 
 
 def labelled_brackets(table: Table, label: str, count: str) -> Reading:
-    # Headings, units and footnotes have neither a bracket nor a count.
-    heading = ~each(lambda cell: bool(_edges(cell)), table.text(label), bool) & ~each(
-        is_number, table.text(count), bool
+    is_bracket, summary = (
+        each(lambda cell: bool(_edges(cell)), table.text(label), bool),
+        _summaries(table, label),
     )
-    table = table.without(heading | _summaries(table, label), "with a heading, a total, a mean or a median")
+    heading = ~is_bracket & ~each(is_number, table.text(count), bool)  # Also units and footnotes.
+    # A summary below the last bracket ends the table.
+    appendix = np.cumsum(summary & (np.cumsum(is_bracket) == is_bracket.sum()) & is_bracket.any()) > 0
+    table = table.without(heading | summary | appendix, "with a heading, a total or another summary")
     # Nobody writes a bracket's edge as 10.000 for ten. That settles the counts' thousands too.
     if not table.decimal and (thousands := re.search(r"\d([.,])000\b", " ".join(table.text(label)))):
         table = replace(table, decimal="." if thousands[1] == "," else ",")
@@ -130,20 +133,14 @@ def _counts(table: Table, column: str, order: np.ndarray) -> tuple[Floats, bool]
         if shares and not whole:
             raise InputError(f"{where}: the cumulative shares do not end at 100%. Add the top bracket.")
         return steps[np.argsort(order)], True
-    # Counts that only ever rise, or that fall from 100%, are more often cumulative than not.
-    monotone = (
-        len(counts) > 2 and np.ptp(counts) > 0 and ((steps >= 0).all() or (whole and (steps[1:] <= 0).all()))
-    )
-    if (
-        monotone
-        and whole
-        and counts.sum() > 1.05 * counts.max()
-        and (shares or column not in table.matching(COUNT))
-    ):
-        raise InputError(
-            f"{where}: the shares add up to over 100%. {cure}; otherwise call the column 'count'."
-        )
-    if monotone and (steps >= 0).all() and (whole or len(counts) > 3):
+    # Figures that only ever rise, or that fall from 100%, are more often cumulative than not.
+    varied = len(counts) > 2 and np.ptp(counts) > 0
+    rising, falling = varied and (steps >= 0).all(), varied and whole and (steps[1:] <= 0).all()
+    full = 1 if counts.max(initial=0) < 1.01 else 100
+    too_much = counts.max(initial=0) < 1.01 * full < counts.sum() / 1.05
+    if (rising or falling) and too_much and (shares or (whole and column not in table.matching(COUNT))):
+        raise InputError(f"{where}: the shares add up to over 100%. {cure}; otherwise call it 'count'.")
+    if rising and (whole or len(counts) > 3):
         warn(f"{where}: the figures never fall, and were taken for each bracket's own count. {cure}.")
     return counts, False
 

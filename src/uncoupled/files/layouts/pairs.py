@@ -11,6 +11,7 @@ from uncoupled.files.errors import InputError, listed, shown
 from uncoupled.files.layouts.flags import Flags
 from uncoupled.files.layouts.outcomes import LEFT, RIGHT, TIE, read_outcomes, yes_or_no
 from uncoupled.files.layouts.verdicts import Verdicts
+from uncoupled.files.numerals import is_number
 from uncoupled.files.spelling import Texts, fold, keyword
 from uncoupled.files.tables import Table
 
@@ -89,6 +90,10 @@ def matrix_of_wins(table: Table, given: Flags) -> Verdicts | None:
     label, *names = table.columns
     if len(table) > limits.COLUMNS:
         return None
+    if given.matrix_winner and is_number(label):
+        raise InputError(
+            f"{table.name}: a matrix needs the items' ids in its first row and column. Add them."
+        )
     labels = table.text(label)
     spelled = {fold(item): item for item in labels} | {item: item for item in labels}
     items = {name: spelled.get(name) or spelled.get(fold(name)) for name in names}

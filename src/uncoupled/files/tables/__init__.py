@@ -27,11 +27,13 @@ def read_table(
     encoding: str | None = None,
     sheet: str | int | None = None,
     header: bool | None = None,
+    repeats: bool = False,
 ) -> Table:
     """Read a table. Its content, not its name, shows the format.
 
     `decimal` ("." or ","), `encoding` and `header` (whether there is one) settle what the content leaves
-    open. `sheet` is a name, or a position from 0; it may also follow a # in `path`.
+    open. `sheet` is a name, or a position from 0; it may also follow a # in `path`. `repeats` lets columns
+    share a name, as they do in published tables.
     """
     name, named_sheet = split_sheet(str(path))
     if decimal not in (None, ".", ","):
@@ -56,7 +58,7 @@ def read_table(
         table = read_preflib(data, name)
     else:
         table = read_delimited(data, name, decimal, header)
-    return replace(table, decimal=decimal)
+    return replace(table if repeats else table.distinctly_named(), decimal=decimal)
 
 
 def split_sheet(source: str) -> tuple[str, str | None]:

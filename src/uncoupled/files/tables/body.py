@@ -25,17 +25,17 @@ def build_table(
     name: str, format: str, names: Sequence[str], columns: Sequence[Column], lines: Indices, **details: Any
 ) -> Table:
     everything = np.arange(len(lines))
-    cells, unnamed = {}, []
+    cells, unnamed, repeated = {}, [], []
     for j, (title, column) in enumerate(zip(names, columns, strict=True), 1):
         if not title:
             if column.stored is None and not column.text().any():
                 continue
             unnamed.append(title := f"column {j}")
         if title in cells:
-            cure = "Rename one; or, if the file has no header, add --no-header."
-            raise InputError(f"{name}: two columns are called {shown(title)}. {cure}")
+            repeated.append(title)
+            title = f"{title} (column {j})"
         cells[title] = column
-    table = empty = Table(name, format, cells, unnamed, everything, lines, **details)
+    table = empty = Table(name, format, cells, unnamed, repeated, everything, lines, **details)
     for title in cells:
         empty = empty.select(~empty.filled(title))
     table = _without_footer(table.select(np.delete(everything, empty.rows)))

@@ -36,6 +36,7 @@ class Table:
     format: str
     cells: dict[str, Column]
     unnamed: list[str]  # The columns whose names were made up, such as "column 3".
+    repeated: list[str]  # The names of several columns. The later ones are called like "Mean (column 5)".
     rows: Indices  # Which of the cells belong to this table.
     lines: Indices  # Where each cell is in the file, counted in `unit`.
     unit: str = "row"
@@ -49,6 +50,12 @@ class Table:
     @property
     def columns(self) -> list[str]:
         return list(self.cells)
+
+    def distinctly_named(self) -> Self:
+        if self.repeated:
+            cure = "Rename one; or, if the file has no header, add --no-header."
+            raise InputError(f"{self.name}: two columns are called {shown(self.repeated[0])}. {cure}")
+        return self
 
     def find(self, name: str) -> str:
         """The column called `name`, whatever its letter case and spacing. "3" finds an unnamed third one."""
