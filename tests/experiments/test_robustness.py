@@ -111,7 +111,7 @@ def test_without_features_known_values_may_cost_five_percent():
 
 def test_the_table_and_the_findings_show_a_miss():
     fits = runs("ties", {"new_coverage": 0.5})
-    results = SimpleNamespace(runs=lambda name: fits, settings={"protocol": {"coverage": 0.9}})
+    results = SimpleNamespace(runs=lambda name: fits, settings={"coverage": 0.9})
     assert [cell for row in table(results).rows for cell in row if isinstance(cell, Bold)] == ["50.0%"]
     overall, miss = findings(results)
     assert "1 without one" in overall

@@ -11,7 +11,7 @@ from uncoupled.experiments.tables.table import Bold, Table, grid
 
 
 def table(results: Results) -> Table:
-    data, coverage = _verdicts(results), results.settings["protocol"]["coverage"]
+    data, coverage = _verdicts(results), results.settings["coverage"]
     cells: dict[tuple[str, ...], dict[str, str]] = {}
     for row in data.itertuples():
         text = _shown(row.metric, row.measured)
@@ -51,7 +51,7 @@ def findings(results: Results) -> Iterator[str]:
 
 
 def _verdicts(results: Results) -> pd.DataFrame:
-    return verdicts(results.runs("robustness"), results.settings["protocol"]["coverage"])
+    return verdicts(results.runs("robustness"), results.settings["coverage"])
 
 
 def _shown(metric: str, value: float) -> str:
