@@ -13,7 +13,14 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from uncoupled import Comparisons, EmpiricalMarginal, KDEMarginal, RiskApproximation, comparison_scorer
+from uncoupled import (
+    CalibratedRanking,
+    Comparisons,
+    EmpiricalMarginal,
+    KDEMarginal,
+    RiskApproximation,
+    comparison_scorer,
+)
 from uncoupled.ids import find_rows
 from uncoupled.scoring import accuracy_of
 
@@ -159,3 +166,24 @@ def test_accuracy_weighs_the_decisive_comparisons(unit):
     comparisons = Comparisons(pairs, weights=[4, 1, 2, 9, 9], ties=[0, 0, 0, 1, 0])
     assert accuracy_of(unit * np.array([0.0, 1, 1]), comparisons) == pytest.approx((4 + 0 + 2 / 2) / 7)
     assert np.isnan(accuracy_of(np.arange(3.0), comparisons.select([3, 4])))
+
+
+def test_known_values_are_named_by_id_and_follow_the_folds():
+    data = problem()
+    X, comparisons = named(data)
+    known = pd.Series(data.y, X.index)[::10]
+    given = {"comparisons": comparisons, "marginal": EmpiricalMarginal(data.y)}
+    model = CalibratedRanking(regressor="linear")
+    assert_allclose(model.fit(X[100:], **given, known=known).estimate_items()[::10], known[10:])
+    with pytest.raises(ValueError, match=r"no item 'item 200'.*ids in X's index"):
+        model.fit(X, **given, known={"item 200": 3.0})
+    with pytest.raises(ValueError, match=r"no item -1.*row positions, from 0 to 199"):
+        model.fit(X, comparisons=data.pairs, marginal=data.y, known={-1: 3.0})
+
+
+def test_without_features_the_items_are_the_ids_in_their_order():
+    data = problem()
+    _, comparisons = named(data)
+    estimates = CalibratedRanking().fit(None, comparisons=comparisons, marginal=data.y).estimate_items()
+    truth = [data.y[int(name.split()[1])] for name in comparisons.ids]
+    assert stats.spearmanr(estimates, truth).statistic > 0.9
