@@ -11,7 +11,7 @@ from uncoupled.estimators.latent.posterior import Posterior
 
 COINCIDENCE = 0.1
 MAX_SHARE = 0.95
-PRIOR_PAIRS = 3  # Until this many pairs of copies are well known, they are taken to share little.
+PRIOR_PAIRS = 10  # Until this many pairs of copies are well known, they are taken to share little.
 
 
 def find_copies(X: Floats) -> Indices:

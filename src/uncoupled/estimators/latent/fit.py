@@ -23,7 +23,7 @@ PILOT_VERDICTS = 20_000
 PILOT_VERDICTS_PER_FEATURE = 500
 MIN_ITEMS_PER_FEATURE = 20  # With fewer, the direct probit would learn the items by heart.
 LINKED_SHARE = 0.8
-OPTIMISM = 3
+DENSE_DEGREE = 4
 ROUGH = 0.02
 
 
@@ -105,7 +105,10 @@ def fit_latent(
     copies = np.empty_like(order)
     copies[order] = find_copies(X[rows[order]])
     distinct = rows[order][np.unique(copies[order], return_index=True)[1]]
-    learners = mean_function(X[distinct], int(rng.integers(1 << 31)))
+    posterior.items_per_row = len(rows) / len(distinct)
+    # An item with few verdicts mostly repeats the last round's m, which a flexible learner would then overfit.
+    n_rounds = 3 if observations.degrees.mean() >= DENSE_DEGREE else 2
+    learners = mean_function(X[distinct], n_rounds, int(rng.integers(1 << 31)))
     for done, learn in enumerate(learners):
         progress((done + 1) / (len(learners) + 2), f"round {done + 1} of {len(learners)}")
         targets, weights = posterior.working_response()
@@ -117,8 +120,6 @@ def fit_latent(
         posterior.set_scores(held_out[copies])
         posterior.offset = centre
         posterior.run(tolerance=TOLERANCE if done == len(learners) - 1 else ROUGH)
-    if not isinstance(score, LinearScore):
-        posterior.widen(_optimism(posterior))
 
     scores = np.empty(len(X))
     uncompared = np.setdiff1d(np.arange(len(X)), rows, assume_unique=True)
@@ -142,16 +143,6 @@ def fit_linear(X: Floats, observations: Observations, rng: np.random.Generator, 
     assert isinstance(fitted.score, LinearScore)
     score = refine(fitted.score, X, observations, fitted.pilot)
     return replace(fitted, observations=observations, score=score, scores=score(X))
-
-
-def _optimism(posterior: Posterior) -> float:
-    """The variance that a flexible model's held-out errors miss.
-
-    An item with few comparisons mostly repeats the last round's m, which its neighbours helped to fit. This
-    is a rule of thumb, from the coverage of intervals. The weights' sum is the verdicts' worth in labels.
-    """
-    weights = posterior.working_response()[1]
-    return float(OPTIMISM * (1 - posterior.variance) * (1 - weights.mean()) / weights.sum())
 
 
 def _orient(posterior: Posterior) -> None:

@@ -29,6 +29,7 @@ class Posterior:
         self.observations, self.weights = observations, observations.weights
         self.noise = noise or first_guess(observations)
         self.panel = Panel(observations) if len(observations.judge_names) > 1 else None
+        self.items_per_row = 1.0  # Copies of a row are no further evidence about v.
         self._ties = TieProneness(observations)
         self.scores, self.offset, self.scale, self.variance = np.zeros(len(observations.rows)), 0.0, 1.0, 1.0
         # A weight of w stands for w verdicts that send the same message, and a cavity lacks one of them.
@@ -123,11 +124,6 @@ class Posterior:
         prior = _log_partition(self.prior_means, self.variance)
         return float(verdicts + self.weights / self._own @ messages + (items - prior).sum() - alike)
 
-    def widen(self, extra_variance: float) -> None:
-        self.variance += min(extra_variance, 2 * self.variance)
-        self._standardise()
-        self.run(learn=False)
-
     def reverse(self) -> None:
         """Turn z upside down. With careful and backward judges swapped, the verdicts are just as likely."""
         self.offset, self.scores = -self.offset, -self.scores
@@ -199,7 +195,7 @@ class Posterior:
         # In log v. The priors are on shares of variance, so they do not depend on the units of z.
         precisions = self._full_precisions(likelihood, cavity_variances)
         gradient = v * (residuals @ residuals - (precisions / (1 + v * precisions)).sum()) / 2
-        gradient += VARIANCE_PRIOR * max(1 - v, 0) + BLUR_PENALTY * blur_share * (1 - blur_share)
+        gradient += VARIANCE_PRIOR * self.items_per_row * max(1 - v, 0) + BLUR_PENALTY * blur_share * (1 - blur_share)
         information = v**2 * (weights @ weights) / 2 + 1
         self.variance = max(v * float(np.exp(np.clip(gradient / information, -0.5, 0.5))), MIN_VARIANCE)
 

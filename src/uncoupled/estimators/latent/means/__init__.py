@@ -1,4 +1,4 @@
-"""The models for m(x). Each is a function from the items' features and a seed to a learner for each round."""
+"""The models for m(x). Each gives a learner for each round, from the features, a number of rounds and a seed."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,6 @@ from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.means.ensemble import supervised_ensemble
 from uncoupled.estimators.latent.means.stacking import Learner
 
-MeanFunction = Callable[[Floats, int], list[Learner]]
+MeanFunction = Callable[[Floats, int, int], list[Learner]]
 
 __all__ = ["MeanFunction", "supervised_ensemble"]

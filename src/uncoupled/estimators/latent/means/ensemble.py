@@ -17,20 +17,18 @@ from uncoupled.estimators.latent.means.stacking import Learner, Member, Score, S
 MIN_ITEMS = 30  # With fewer, a nonlinear model's gain cannot be told from luck.
 MAX_ITEMS = 60_000  # The learners see no more: those with the most comparisons.
 ITEMS_PER_SCALE = 25
-MIN_BOOSTED_ITEMS = 600
-SMOOTH_ROUNDS = 2
-MANY_ITEMS = 10_000
+MIN_BOOSTED_ITEMS = 10_000  # On fewer, boosting costs a third of the time and adds nothing.
 
 
-def ensemble_rounds(X: Floats, seed: int) -> list[Learner]:
+def ensemble_rounds(X: Floats, n_rounds: int, seed: int) -> list[Learner]:
     """From cheap to dear: each round's learners sharpen the targets for the next."""
     if len(X) < MIN_ITEMS:
-        return linear_rounds(X, seed)
+        return linear_rounds(X, n_rounds, seed)
     ensemble = Ensemble(X, seed)
-    return [*[ensemble.smooth] * SMOOTH_ROUNDS, ensemble.full]
+    return [*[ensemble.smooth] * (n_rounds - 1), ensemble.full]
 
 
-def regressor_rounds(regressor: Any, X: Floats, seed: int) -> list[Learner]:
+def regressor_rounds(regressor: Any, X: Floats, n_rounds: int, seed: int) -> list[Learner]:
     """The user's regressor, on the features as they came."""
 
     def learn(targets: Floats, weights: Floats) -> tuple[Score, Floats]:
@@ -38,7 +36,7 @@ def regressor_rounds(regressor: Any, X: Floats, seed: int) -> list[Learner]:
         combined = stack([Member(np.asarray, *fit)], targets, weights)
         return combined, combined.held_out()
 
-    return [learn] * 3
+    return [learn] * n_rounds
 
 
 class Ensemble:
@@ -99,7 +97,7 @@ class Ensemble:
         boosting = HistGradientBoostingRegressor(
             max_iter=max(80, len(targets) // 200),
             learning_rate=0.2,
-            max_leaf_nodes=8 if len(targets) < MANY_ITEMS else 16,
+            max_leaf_nodes=16,
             min_samples_leaf=8,
             max_features=0.5,
             early_stopping=False,
@@ -124,6 +122,6 @@ def supervised_ensemble(X: ArrayLike, y: ArrayLike, rng: np.random.Generator) ->
     order = rng.permutation(np.shape(X)[0])
     rows, labels = np.asarray(X, dtype=float)[order], np.asarray(y, dtype=float)[order]
     mean, sd = float(labels.mean()), float(labels.std()) or 1.0
-    for learn in ensemble_rounds(rows, int(rng.integers(1 << 31))):
+    for learn in ensemble_rounds(rows, 3, int(rng.integers(1 << 31))):
         score, _ = learn((labels - mean) / sd, np.ones(len(rows)))
     return SupervisedEnsemble(score, mean, sd)

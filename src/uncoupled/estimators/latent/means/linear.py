@@ -45,7 +45,8 @@ class Ridge:
         return LinearScore(score.origin - self._mean @ coef, coef), held_out
 
 
-def linear_rounds(X: Floats, seed: int) -> list[Learner]:
+def linear_rounds(X: Floats, n_rounds: int, seed: int) -> list[Learner]:
+    """A line cannot learn items by heart, so it gets the rounds that it needs to converge."""
     return [Ridge(X)] * N_ROUNDS
 
 
