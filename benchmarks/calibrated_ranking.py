@@ -1,8 +1,8 @@
 """`CalibratedRanking` beside supervised peers: CPU time on one thread, and peak memory.
 
-    python benchmarks/calibrated_ranking.py [nine] [linear] [default] [--rows N]
+    python benchmarks/calibrated_ranking.py [nine] [linear] [judges] [default] [--rows N]
 
-`nine` reads the workflow's prepared tables from data/processed. The other two use synthetic data.
+`nine` reads the workflow's prepared tables from data/processed. The others use synthetic data.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegresso
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
-from uncoupled import CalibratedRanking
+from uncoupled import CalibratedRanking, Comparisons
 from uncoupled.arrays import Floats, Indices
 
 TABLES = Path(__file__).parents[1] / "data" / "processed"
@@ -59,7 +59,7 @@ def nine() -> None:
         )
         print(f"      {path.stem:<42}{ours:.2f} s / {peer:.2f} s", flush=True)
         totals += ours, peer
-    report_ratio(f"CR / random forest, {len(paths)} datasets", *totals)
+    report_ratio(f"CR / random forest, {len(paths)} datasets", *totals, most=1.5)
 
 
 def linear(n: int) -> None:
@@ -69,11 +69,30 @@ def linear(n: int) -> None:
     differences, model = X[first] - X[second], CalibratedRanking(regressor="linear")
     ours = partial(model.fit, X, comparisons=pairs, marginal=np.sort(y))
     peer = partial(LogisticRegression(fit_intercept=False).fit, differences, labels)
-    report_ratio(f"CR-linear / logistic, {n:,} pairs", *cpu_seconds(ours, peer))
+    report_ratio(f"CR-linear / logistic, {n:,} pairs", *cpu_seconds(ours, peer), most=2.5)
     peak, peer_peak = peak_bytes(ours) / MIB, (peak_bytes(peer) + differences.nbytes) / MIB
     print(f"      {'peak memory, with the differences':<42}{peak:.0f} MiB / {peer_peak:.0f} MiB")
     (items,) = cpu_seconds(lambda: (model.estimate_items(), model.item_intervals()), repeats=1)
     print(f"      {'then item estimates and intervals':<42}{items:.2f} s", flush=True)
+
+
+def judges(n: int) -> None:
+    """A hundredth as many items and judges as comparisons. A fifth of the judges guess."""
+    X, y, _ = synthetic(n // 100)
+    rng, pairs = np.random.default_rng(SEED + 2), draw_pairs(y, n)
+    who, left_won = rng.integers(n // 100, size=n), rng.random(n) < 0.5
+    pairs = np.where(((who % 5 == 0) & (rng.random(n) < 0.5))[:, None], pairs[:, ::-1], pairs)
+
+    def estimate(features: Floats | None, names: Indices | None) -> object:
+        comparisons = Comparisons(pairs, judges=names, left_won=left_won)
+        model = CalibratedRanking(regressor="linear").fit(features, comparisons=comparisons, marginal=y)
+        return model.estimate_items(), model.judges_
+
+    for name, features in ("no features", None), ("CR-linear", X):
+        named, unnamed = partial(estimate, features, who), partial(estimate, features, None)
+        report_ratio(f"{name}: with judges / without", *cpu_seconds(named, unnamed, repeats=1), most=3)
+    peak = peak_bytes(named) / MIB
+    report("peak memory with judges", f"{peak:.0f} MiB", "under 2048 MiB", peak < 2048)
 
 
 def default(n: int) -> None:
@@ -95,19 +114,20 @@ def measure_default(n: int) -> tuple[float, float, int]:
     return ours, peer, peak
 
 
-def report_ratio(name: str, ours: float, peer: float) -> None:
-    report(name, f"{ours:.2f} s / {peer:.2f} s = {ours / peer:.2f}×", "at most 3×", ours <= 3 * peer)
+def report_ratio(name: str, ours: float, peer: float, most: float) -> None:
+    report(name, f"{ours:.2f} s / {peer:.2f} s = {ours / peer:.2f}×", f"at most {most}×", ours <= most * peer)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="which to run; by default all three")
+    parser.add_argument("parts", nargs="*", help="which to run; by default all")
     parser.add_argument("--rows", type=int, default=1_000_000)
     arguments = parser.parse_args()
     parts: dict[str, Callable[[], None]] = {
         "nine": nine,
         "default": partial(default, arguments.rows),
         "linear": partial(linear, arguments.rows),
+        "judges": partial(judges, arguments.rows),
     }
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"unknown part: {', '.join(sorted(unknown))}")

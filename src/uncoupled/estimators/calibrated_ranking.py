@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import cache, partial
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -22,10 +22,11 @@ from uncoupled.estimators.base import UncoupledRegressor
 from uncoupled.estimators.latent import reports
 from uncoupled.estimators.latent.design import choose_pairs
 from uncoupled.estimators.latent.estimates import Estimates
-from uncoupled.estimators.latent.fit import Fitted, fit_latent, fit_linear
-from uncoupled.estimators.latent.means.ensemble import ensemble_rounds, regressor_rounds
+from uncoupled.estimators.latent.fit import Fitted, fit_latent
+from uncoupled.estimators.latent.means.base import MeanFunction
+from uncoupled.estimators.latent.means.ensemble import GivenRegressor, default_learner
 from uncoupled.estimators.latent.means.learners import weight_keyword
-from uncoupled.estimators.latent.means.linear import LinearScore
+from uncoupled.estimators.latent.means.linear import LinearScore, Ridge
 from uncoupled.estimators.latent.observations import Observations
 from uncoupled.estimators.latent.wild_cells import tame_ranges, tamed
 from uncoupled.marginals.base import Marginal
@@ -115,9 +116,12 @@ class CalibratedRanking(UncoupledRegressor):
         observations = Observations.of(self._comparisons, len(rows))
         self._bounds = tame_ranges(rows, self._ranges)
         features = tamed(rows, self._bounds)
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
 
         with _one_thread():
-            self._fitted = fitted = self._fit_latent(features, observations)
+            self._fitted = fitted = fit_latent(
+                features, observations, self._mean_function(), marginal, rng, self._report
+            )
             self._estimates = Estimates(features, fitted, marginal, self.validity, known_rows, known_values)
         self.marginal_ = marginal
         self._set_attributes(fitted)
@@ -202,12 +206,10 @@ class CalibratedRanking(UncoupledRegressor):
             raise AttributeError("coef_ exists only after a fit with regressor='linear'.")
         return self._estimates.scale * score.coef
 
-    def _fit_latent(self, X: Floats, observations: Observations) -> Fitted:
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        if self.regressor == "linear":
-            return fit_linear(X, observations, rng, self._report)
-        rounds = ensemble_rounds if self.regressor == "auto" else partial(regressor_rounds, self.regressor)
-        return fit_latent(X, observations, rounds, rng, self._report)
+    def _mean_function(self) -> MeanFunction:
+        if isinstance(self.regressor, str):
+            return Ridge if self.regressor == "linear" else default_learner
+        return partial(GivenRegressor, self.regressor)
 
     def _set_attributes(self, fitted: Fitted) -> None:
         observations, validity = fitted.observations, self._estimates.validity
@@ -261,6 +263,14 @@ class CalibratedRanking(UncoupledRegressor):
     def _check_parameters(self) -> None:
         if not isinstance(self.validity, Real) or not 0 < float(self.validity) <= 1:
             raise ValueError(f"validity must be a number in (0, 1], not {self.validity!r}.")
+        if not (self.random_state is None or isinstance(self.random_state, Integral | np.random.RandomState)):
+            raise ValueError(
+                f"random_state must be an integer, a RandomState or None, not {self.random_state!r}."
+            )
+        if not (
+            callable(self.verbose) or self.verbose is None or isinstance(self.verbose, Integral | np.bool_)
+        ):
+            raise ValueError(f"verbose must be True, False or a callable, not {self.verbose!r}.")
         if isinstance(self.regressor, str):
             self._check_choice("regressor", ("auto", "linear"))
         elif not (

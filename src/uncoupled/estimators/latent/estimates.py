@@ -13,6 +13,7 @@ from uncoupled.estimators.latent.fit import Fitted
 from uncoupled.estimators.latent.validity import Validity, normal_scores
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.convert import as_marginal
+from uncoupled.marginals.empirical import EmpiricalMarginal
 
 GROUP_VARIANCE = 0.5  # Of an unlinked group's own offset, about which the comparisons say nothing.
 Normals = tuple[Floats, Floats | float]
@@ -40,7 +41,7 @@ class Estimates:
 
         # Whatever shrinking takes from the variance of m goes to the noise.
         pilot = fitted.pilot
-        self._centre = fitted.scores[fitted.observations.rows].mean()
+        self._centre = fitted.scores[pilot.observations.rows].mean()
         credibility = fitted.feature_credibility if fitted.has_features else 0.0
         self.scale = credibility * pilot.scale
         lost = (1 - credibility**2) * pilot.prior_means.var()
@@ -84,7 +85,13 @@ class Estimates:
 
     def design_scores(self) -> Scores:
         """What further verdicts could teach about each item, and how much that would matter to its target."""
-        means, variances = self._item_posterior
+        fitted = self._fitted
+        if fitted.pilot.observations is fitted.observations or fitted.observations.is_dense:
+            posterior = fitted.posterior
+        else:
+            posterior = fitted.restart()
+            posterior.glance()
+        means, variances = self._all_rows(*posterior.moments())
         # Only the shape of z ↦ y matters here, so the features' rough one serves.
         knots = np.linspace(means.min() - 1, means.max() + 1, 200)
         rough = Calibration(means[:: len(means) // 10_000 + 1], np.sqrt(variances.mean()), self._marginal)
@@ -116,22 +123,24 @@ class Estimates:
     def _compared(self) -> NDArray[np.bool_]:
         return np.bincount(self._fitted.observations.rows, minlength=len(self._fitted.scores)) > 0
 
-    @cached_property
-    def _item_posterior(self) -> tuple[Floats, Floats]:
-        """The mean and variance of each row's z."""
+    def _all_rows(self, item_means: Floats, item_variances: Floats) -> tuple[Floats, Floats]:
+        """The mean and variance of each row's z, from those of the compared items."""
         fitted, rows = self._fitted, self._fitted.observations.rows
         means = fitted.pilot.offset + fitted.pilot.scale * fitted.scores
         variances = np.full(len(means), fitted.pilot.variance)
-        means[rows], variances[rows] = fitted.posterior.moments()[0], fitted.posterior.full_variances()
+        means[rows], variances[rows] = item_means, item_variances
         return means, variances
 
     @cached_property
     def _item_consensus(self) -> Normals:
-        means, variances = self._item_posterior
+        posterior = self._fitted.posterior
+        means, variances = self._all_rows(posterior.moments()[0], posterior.full_variances())
         credibility = self._fitted.credibility
         lost = (1 - credibility**2) * means[self._compared].var()
         # Even a known rank among n items leaves the quantile open: by π/2n of z's variance, at the median.
-        unranked = np.pi / (2 * len(means))
+        # But a sample with a value for each row is taken to be the rows' own, so that a rank fixes the value.
+        is_own = isinstance(self._marginal, EmpiricalMarginal) and len(self._marginal.sample) == len(means)
+        unranked = 0 if is_own else np.pi / (2 * len(means))
         return credibility * means, np.sqrt(variances + lost + unranked + self._group_variance)
 
     @cached_property

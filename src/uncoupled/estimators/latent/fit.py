@@ -1,6 +1,6 @@
 """The one fitting loop: infer each item's z from the verdicts, regress it on the features, and repeat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,12 +9,12 @@ import numpy as np
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.copies import CopyEffects, find_copies
 from uncoupled.estimators.latent.diagnostics import Accuracy, credibility, feature_evidence, held_out_accuracy
-from uncoupled.estimators.latent.means import MeanFunction
-from uncoupled.estimators.latent.means.linear import LinearScore, linear_rounds
-from uncoupled.estimators.latent.means.stacking import Score
+from uncoupled.estimators.latent.means.base import MeanFunction, Score, Stage
+from uncoupled.estimators.latent.means.linear import LinearScore, Ridge
 from uncoupled.estimators.latent.observations import Observations
 from uncoupled.estimators.latent.posterior import TOLERANCE, Posterior
 from uncoupled.estimators.latent.probit import refine
+from uncoupled.marginals.base import Marginal
 
 Progress = Callable[[float, str], object]
 
@@ -23,7 +23,8 @@ PILOT_VERDICTS = 20_000
 PILOT_VERDICTS_PER_FEATURE = 500
 MIN_ITEMS_PER_FEATURE = 20  # With fewer, the direct probit would learn the items by heart.
 LINKED_SHARE = 0.8
-DENSE_DEGREE = 4
+EXTRA_ROUNDS = 3
+CLOSE = 0.7  # The mean square of the pairs' gaps in m, as a share of that of random pairs.
 ROUGH = 0.02
 
 
@@ -33,7 +34,7 @@ class Fitted:
 
     observations: Observations
     pilot: Posterior
-    """Of all the observations, or on the fast path of a sample of them."""
+    """Of the observations that m was fitted to."""
     score: Score
     scores: Floats
     """For each row of X. A compared row's is held out, so that no verdict counts twice."""
@@ -68,17 +69,48 @@ class Fitted:
 
     @cached_property
     def posterior(self) -> Posterior:
-        """On the fast path it is computed when first asked for, since it costs more than the fit."""
+        """Given all the observations. It is computed on first use, as it can cost more than the fit."""
         if self.pilot.observations is self.observations:
             return self.pilot
-        posterior = Posterior(self.observations, self.pilot.noise)
-        posterior.set_scores(self.pilot.offset + self.pilot.scale * self.scores[self.observations.rows])
-        posterior.variance = self.pilot.variance
-        posterior.run(learn=False, tolerance=ROUGH)
+        posterior = self.restart()
+        posterior.run(tolerance=ROUGH)
+        return posterior
+
+    def restart(self) -> Posterior:
+        """The prior and the noise that the pilot found, with all the observations still to be taken in."""
+        pilot, observations = self.pilot, self.observations
+        has_new_ties = observations.tied.any() and not pilot.noise.tie_margin
+        posterior = Posterior(observations, None if has_new_ties else pilot.noise)
+        posterior.set_scores(pilot.offset + pilot.scale * self.scores[observations.rows])
+        posterior.variance = pilot.variance
         return posterior
 
 
 def fit_latent(
+    X: Floats,
+    observations: Observations,
+    mean_function: MeanFunction,
+    marginal: Marginal,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Fitted:
+    """Choose the verdicts that m is fitted to, and run the loop on them."""
+    n_features, useful = X.shape[1], observations
+    if n_features and _ties_are_equal_targets(observations, marginal):
+        useful = observations.select(np.flatnonzero(~observations.tied))
+    size = max(PILOT_VERDICTS, PILOT_VERDICTS_PER_FEATURE * n_features)
+    is_large = len(useful) > 2 * size and 0 < MIN_ITEMS_PER_FEATURE * n_features <= len(useful.rows)
+    if mean_function is not Ridge or not is_large:
+        return replace(_loop(X, useful, mean_function, rng, progress), observations=observations)
+
+    # The fast path: the loop runs on a sample, and a direct probit on all verdicts refines m's direction.
+    fitted = _loop(X, useful.sample(size, rng), mean_function, rng, progress)
+    assert isinstance(fitted.score, LinearScore)
+    score = refine(fitted.score, X, useful, fitted.pilot)
+    return replace(fitted, observations=observations, score=score, scores=score(X))
+
+
+def _loop(
     X: Floats,
     observations: Observations,
     mean_function: MeanFunction,
@@ -106,43 +138,46 @@ def fit_latent(
     copies[order] = find_copies(X[rows[order]])
     distinct = rows[order][np.unique(copies[order], return_index=True)[1]]
     posterior.items_per_row = len(rows) / len(distinct)
-    # An item with few verdicts mostly repeats the last round's m, which a flexible learner would then overfit.
-    n_rounds = 3 if observations.degrees.mean() >= DENSE_DEGREE else 2
-    learners = mean_function(X[distinct], n_rounds, int(rng.integers(1 << 31)))
-    for done, learn in enumerate(learners):
-        progress((done + 1) / (len(learners) + 2), f"round {done + 1} of {len(learners)}")
+    learn, n_rounds = mean_function(X[distinct], int(rng.integers(1 << 31))), 0
+    for n_rounds, stage in enumerate(_stages(posterior, mean_function is Ridge), 1):
+        progress(0.6 if stage == "last" else n_rounds / 12, f"round {n_rounds}")
         targets, weights = posterior.working_response()
         totals = np.bincount(copies, weights)
         centre = weights @ targets / weights.sum()
         score, held_out = learn(
-            np.bincount(copies, weights * targets) / totals - centre, np.minimum(totals, 1)
+            np.bincount(copies, weights * targets) / totals - centre, np.minimum(totals, 1), stage
         )
         posterior.set_scores(held_out[copies])
         posterior.offset = centre
-        posterior.run(tolerance=TOLERANCE if done == len(learners) - 1 else ROUGH)
+        posterior.run(tolerance=TOLERANCE if stage == "last" else ROUGH)
 
-    scores = np.empty(len(X))
-    uncompared = np.setdiff1d(np.arange(len(X)), rows, assume_unique=True)
-    scores[rows], scores[uncompared] = posterior.scores, score(X[uncompared])
+    scores, uncompared = np.empty(len(X)), np.bincount(rows, minlength=len(X)) == 0
+    # To copy the rows costs more than a linear score, and to score all rows more than the copy.
+    scores[uncompared] = score(X)[uncompared] if isinstance(score, LinearScore) else score(X[uncompared])
+    scores[rows] = posterior.scores
     accuracy = held_out_accuracy(observations.gaps(posterior.scores), observations)
     believed = credibility(feature_evidence(posterior.scores, from_verdicts, copies), len(distinct))
-    fitted = Fitted(
-        observations, posterior, score, scores, accuracy, believed, item_credibility, len(learners)
-    )
+    fitted = Fitted(observations, posterior, score, scores, accuracy, believed, item_credibility, n_rounds)
     if len(distinct) == len(rows) or isinstance(score, LinearScore):  # A linear model stays linear.
         return fitted
     return replace(fitted, copy_effects=CopyEffects.of(X[distinct], copies, posterior))
 
 
-def fit_linear(X: Floats, observations: Observations, rng: np.random.Generator, progress: Progress) -> Fitted:
-    """On many comparisons, the loop runs on a sample, and a direct probit on all refines m's direction."""
-    size = max(PILOT_VERDICTS, PILOT_VERDICTS_PER_FEATURE * X.shape[1])
-    if len(observations) <= 2 * size or not 0 < MIN_ITEMS_PER_FEATURE * X.shape[1] <= len(observations.rows):
-        return fit_latent(X, observations, linear_rounds, rng, progress)
-    fitted = fit_latent(X, observations.sample(size, rng), linear_rounds, rng, progress)
-    assert isinstance(fitted.score, LinearScore)
-    score = refine(fitted.score, X, observations, fitted.pilot)
-    return replace(fitted, observations=observations, score=score, scores=score(X))
+def _stages(posterior: Posterior, is_linear: bool) -> Iterator[Stage]:
+    """The rounds to make. Each is chosen after the one before has updated the posterior.
+
+    An item with few verdicts mostly repeats the last round's m, which a flexible learner would overfit. So it
+    gets no more rounds than it needs. Close pairs need more: at m = 0, their items seem to be all alike.
+    """
+    observations = posterior.observations
+    yield "tune"
+    gaps = observations.gaps(posterior.scores)
+    are_close = np.average(gaps**2, weights=observations.weights) < CLOSE * 2 * posterior.scores.var()
+    for _ in range(EXTRA_ROUNDS if is_linear or are_close else 0):
+        yield "repeat"
+    if observations.is_dense:
+        yield "tune"
+    yield "last"
 
 
 def _orient(posterior: Posterior) -> None:
@@ -150,3 +185,11 @@ def _orient(posterior: Posterior) -> None:
     if posterior.panel and posterior.panel.reliabilities.mean() < 0:
         posterior.reverse()
         posterior.run()
+
+
+def _ties_are_equal_targets(observations: Observations, marginal: Marginal) -> bool:
+    """If most items have one value, such as zero, they tie however far apart their m are."""
+    if not observations.tied.any() or observations.tied.all():
+        return False
+    below, up_to = marginal.cdf(np.nextafter(marginal.ppf(0.5), [-np.inf, np.inf]))
+    return bool(up_to - below >= 0.5)

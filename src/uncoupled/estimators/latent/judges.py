@@ -1,7 +1,7 @@
 """Learning the judges: the noise that they have in common, and each named judge's own habits."""
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, softmax
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.likelihood import (
@@ -25,6 +25,7 @@ HIGHEST = Noise(1e4, 0.49, 3, 3, 0.99)
 RELIABILITIES = np.append(np.linspace(-1, 0.9, 20), [0.95, 0.98, 1])
 LEANS = np.linspace(-1, 1, 5)
 PRIOR_JUDGES = 3.0  # The prior over the types counts as this many judges.
+SMOOTHING = 0.3  # Over the root of the number of judges.
 POOLING_STEPS = 5
 N_BINS = 33  # Of a gap's z-score, from −4 to 4.
 
@@ -105,6 +106,9 @@ class Panel:
         reliability, lean = reliability * (1 - 2 * MIN_FLIP_RATE), lean * (1 - 2 * MIN_FLIP_RATE)
         lean *= 1 - np.abs(reliability)
         self._types = np.array([np.maximum(reliability, 0), np.maximum(-reliability, 0), lean])
+        # A few judges of one type make the types next to it likely too.
+        distances = ((self._types[:, :, None] - self._types[:, None]) ** 2).sum(axis=0)
+        self._smoothing = softmax(-distances * len(observations.judge_names) / (2 * SMOOTHING**2), axis=1)
         self._posterior = np.tile(self._shares, (len(observations.judge_names), 1))
         self.log_evidence = 0.0
 
@@ -136,7 +140,9 @@ class Panel:
         likelihoods = np.exp(np.maximum(log_likelihoods - peaks, -100))
         for _ in range(POOLING_STEPS if learn else 0):
             counts = self._shares * (1 / (likelihoods @ self._shares) @ likelihoods)
-            self._shares = (counts + PRIOR_JUDGES * self._prior) / (len(likelihoods) + PRIOR_JUDGES)
+            self._shares = (counts @ self._smoothing + PRIOR_JUDGES * self._prior) / (
+                len(likelihoods) + PRIOR_JUDGES
+            )
         evidence = likelihoods @ self._shares
         self._posterior = likelihoods * self._shares / evidence[:, None]
         self.log_evidence = float(np.log(evidence).sum() + peaks.sum())

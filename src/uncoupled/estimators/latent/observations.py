@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons
-from uncoupled.estimators.latent.design import linked_groups
 
 MIN_RECURRENCES = 30
 MIN_RECURRING_SHARE = 0.25
 MIN_TREE_SIZE = 8  # Random pairs that join this many items, on average, also close cycles.
+DENSE_DEGREE = 4
 SAMPLE_DEGREE = 8
 
 
@@ -61,13 +61,11 @@ class Observations:
         for label in judge, ranking:
             if label is not None:
                 code = np.unique(code, return_inverse=True)[1] * len(code) + label
-        distinct, entry = np.unique(code, return_inverse=True)
-        example = np.empty(len(distinct), dtype=np.intp)
-        example[entry] = np.arange(len(entry))
+        order = np.argsort(code)
+        starts = np.flatnonzero(np.diff(code[order], prepend=-1))
         side = None if left is None else 2.0 * left - 1
-        counts = np.asarray(np.bincount(entry, given.weights), dtype=float)[entry]
-        whole = cls(np.arange(n_rows), ends, given.ties, counts, side, judge, ranking, names)
-        return whole.select(example)
+        whole = cls(np.arange(n_rows), ends, given.ties, given.weights, side, judge, ranking, names)
+        return replace(whole.select(order[starts]), counts=np.add.reduceat(given.weights[order], starts))
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -122,6 +120,10 @@ class Observations:
     def degrees(self) -> Floats:
         return self.totals(self.weights, self.weights)
 
+    @property
+    def is_dense(self) -> bool:
+        return bool(2 * self.weights @ ~self.tied >= DENSE_DEGREE * len(self.rows))
+
     @cached_property
     def readings(self) -> Indices:
         """(2, n) numbers, equal where one ranking reads one item."""
@@ -155,3 +157,20 @@ class Observations:
         """Large trees, such as a cup or a sorted list: no verdict can contradict another."""
         n, total = len(self.rows), self.counts.sum()
         return bool(n - n / MIN_TREE_SIZE <= total < n and total < n - self.components.max())
+
+
+def linked_groups(pairs: Indices, n_items: int) -> Indices:
+    """A number from 0 for each item, shared by those that a chain of pairs joins.
+
+    Each pass hooks groups onto lower neighbours. On 10⁶ pairs, SciPy's search would double CR-linear's time.
+    """
+    parents = np.arange(n_items, dtype=np.int32)
+    first, second = pairs.T.astype(np.int32)
+    while len(first):
+        np.minimum.at(parents, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(parents, grandparents := parents.take(parents)):
+            parents = grandparents
+        first, second = parents.take(first), parents.take(second)
+        apart = np.flatnonzero(first != second)
+        first, second = first.take(apart), second.take(apart)
+    return (np.cumsum(parents == np.arange(n_items)) - 1).take(parents)

@@ -78,6 +78,11 @@ class Posterior:
                 break
             before = after
 
+    def glance(self) -> None:
+        """In place of `run`, one full step from the prior: close enough where items have few verdicts."""
+        means, variances = self._cavities()
+        self._send(self._likelihood(means, variances), means, variances, damping=1)
+
     def moments(self) -> tuple[Floats, Floats]:
         """Each item's mean and variance."""
         variances = 1 / (1 / self.variance + self._totals[0])
@@ -156,12 +161,14 @@ class Posterior:
         tie_or_not = np.where(self.observations.tied, likelihood.chance, likelihood.decisive)
         return self.panel.log_evidence + float(self.weights @ np.log(tie_or_not))
 
-    def _send(self, likelihood: Likelihood, means: Floats, variances: Floats) -> None:
+    def _send(
+        self, likelihood: Likelihood, means: Floats, variances: Floats, damping: float = DAMPING
+    ) -> None:
         """Move each message toward the one that gives its cavity the moments of cavity × likelihood."""
         # An upset that may be a slip widens a belief. Sent as a negative precision, that can diverge.
         curvature = np.maximum(likelihood.curvature, 0)
-        gain = DAMPING / (1 - curvature * variances)
-        self._messages *= 1 - DAMPING
+        gain = damping / (1 - curvature * variances)
+        self._messages *= 1 - damping
         self._messages[0] += gain * curvature
         self._messages[1] += gain * (curvature * means + SIGNS * likelihood.slope)
         old_means, old_variances = self.moments()
@@ -195,7 +202,9 @@ class Posterior:
         # In log v. The priors are on shares of variance, so they do not depend on the units of z.
         precisions = self._full_precisions(likelihood, cavity_variances)
         gradient = v * (residuals @ residuals - (precisions / (1 + v * precisions)).sum()) / 2
-        gradient += VARIANCE_PRIOR * self.items_per_row * max(1 - v, 0) + BLUR_PENALTY * blur_share * (1 - blur_share)
+        gradient += VARIANCE_PRIOR * self.items_per_row * max(1 - v, 0) + BLUR_PENALTY * blur_share * (
+            1 - blur_share
+        )
         information = v**2 * (weights @ weights) / 2 + 1
         self.variance = max(v * float(np.exp(np.clip(gradient / information, -0.5, 0.5))), MIN_VARIANCE)
 

@@ -14,7 +14,7 @@ from uncoupled.estimators.latent.observations import Observations
 from uncoupled.estimators.latent.posterior import Posterior
 from uncoupled.estimators.whitening import Whitening
 
-GRADIENT_TOLERANCE = 0.3  # In standard errors of θ.
+GRADIENT_TOLERANCE = 2  # In standard errors of θ.
 
 
 def refine(score: LinearScore, X: Floats, observations: Observations, pilot: Posterior) -> LinearScore:
@@ -31,12 +31,13 @@ def refine(score: LinearScore, X: Floats, observations: Observations, pilot: Pos
 
     # L-BFGS works in units of θ's standard errors, so the pilot's curvature leaves it a few passes to make.
     few, start = pilot.observations, pilot.scale * score.coef
-    whitening = Whitening(X[few.rows])
+    whitening = Whitening(X)
     differences = few.gaps(whitening.transform(X[few.rows]))
     slopes = likelihood(few, few.gaps(X[few.rows] @ start)).slope
     information = (differences.T * (few.weights * slopes**2)) @ differences
     information *= observations.weights.sum() / few.weights.sum()
-    root = np.linalg.cholesky(information + np.eye(len(information)))
+    floor = 1 + 0.05 * information.diagonal().mean()  # For rare features, which the pilot may have missed.
+    root = np.linalg.cholesky(information + floor * np.eye(len(information)))
     basis = solve_triangular(root, whitening.basis.T, lower=True).T
     first, second = observations.rows[observations.ends]
 
@@ -48,7 +49,9 @@ def refine(score: LinearScore, X: Floats, observations: Observations, pilot: Pos
         return -observations.weights @ np.log(verdicts.chance), -by_row @ X @ basis
 
     options = {"gtol": GRADIENT_TOLERANCE, "ftol": 0, "maxiter": 50}
-    step = minimize(objective, np.zeros(len(root)), jac=True, method="L-BFGS-B", options=options).x
+    newton = -objective(np.zeros(len(root)))[1]
+    result = minimize(objective, newton, jac=True, method="L-BFGS-B", options=options)
+    step = result.x - result.jac
     coef, rows = start + basis @ step, X[few.rows]
     coef *= score(rows).std() / (rows @ coef).std()
     return LinearScore(score(rows).mean() - (rows @ coef).mean(), coef)

@@ -25,13 +25,14 @@ def judges_table(fitted: Fitted) -> pd.DataFrame:
         reliabilities, sds = np.array([1 - 2 * posterior.flip_rate]), np.array([np.nan])
         if posterior.panel:
             reliabilities, sds = posterior.panel.reliabilities, posterior.panel.reliability_sds
-        reliabilities, biases = fitted.credibility * reliabilities, _side_biases(posterior)
+        reliabilities, sds = fitted.credibility * np.array([reliabilities, sds])
+        biases = _side_biases(posterior)
     kinds = {
         "careful": reliabilities > 0.5,
         "backward": reliabilities < -0.5,
         "always left": biases > 0.7,
         "always right": biases < -0.7,
-        "guessing": np.abs(reliabilities) < 0.3,
+        "guessing": np.abs(reliabilities) + np.nan_to_num(sds) < 0.45,
     }
     return pd.DataFrame(
         {

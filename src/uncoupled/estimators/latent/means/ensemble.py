@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from uncoupled.arrays import Floats
+from uncoupled.estimators.latent.means.base import Learner, Score, Stage
 from uncoupled.estimators.latent.means.features import Views, coarse
 from uncoupled.estimators.latent.means.kernel import AxisKernel, Kernel, fit_kernel, tune_kernel
 from uncoupled.estimators.latent.means.learners import fit_by_folds, fit_trees
-from uncoupled.estimators.latent.means.linear import Ridge, linear_rounds
-from uncoupled.estimators.latent.means.stacking import Learner, Member, Score, Stack, stack
+from uncoupled.estimators.latent.means.linear import Ridge
+from uncoupled.estimators.latent.means.stacking import Member, Stack, stack
 
 MIN_ITEMS = 30  # With fewer, a nonlinear model's gain cannot be told from luck.
 MAX_ITEMS = 60_000  # The learners see no more: those with the most comparisons.
@@ -20,27 +21,28 @@ ITEMS_PER_SCALE = 25
 MIN_BOOSTED_ITEMS = 10_000  # On fewer, boosting costs a third of the time and adds nothing.
 
 
-def ensemble_rounds(X: Floats, n_rounds: int, seed: int) -> list[Learner]:
-    """From cheap to dear: each round's learners sharpen the targets for the next."""
-    if len(X) < MIN_ITEMS:
-        return linear_rounds(X, n_rounds, seed)
-    ensemble = Ensemble(X, seed)
-    return [*[ensemble.smooth] * (n_rounds - 1), ensemble.full]
+def default_learner(X: Floats, seed: int) -> Learner:
+    return Ridge(X) if len(X) < MIN_ITEMS else Ensemble(X, seed)
 
 
-def regressor_rounds(regressor: Any, X: Floats, n_rounds: int, seed: int) -> list[Learner]:
+@dataclass(frozen=True)
+class GivenRegressor:
     """The user's regressor, on the features as they came."""
 
-    def learn(targets: Floats, weights: Floats) -> tuple[Score, Floats]:
-        fit = fit_by_folds(regressor, X, coarse(targets), coarse(weights / weights.mean()), 5, seed)
-        combined = stack([Member(np.asarray, *fit)], targets, weights)
-        return combined, combined.held_out()
+    regressor: Any
+    X: Floats
+    seed: int
 
-    return [learn] * n_rounds
+    def __call__(self, targets: Floats, weights: Floats, stage: Stage) -> tuple[Score, Floats]:
+        fit = fit_by_folds(
+            self.regressor, self.X, coarse(targets), coarse(weights / weights.mean()), 5, self.seed
+        )
+        scaled = stack([Member(np.asarray, *fit)], targets, weights)
+        return scaled, scaled.held_out()
 
 
 class Ensemble:
-    """Stacked learners, for rows of X that come most compared first."""
+    """Ridge and a smooth Gaussian process, stacked. The last round adds dearer learners."""
 
     def __init__(self, X: Floats, seed: int) -> None:
         X, self._unseen = X[:MAX_ITEMS], X[MAX_ITEMS:]
@@ -48,36 +50,24 @@ class Ensemble:
         self._warped, self._binned = self._views.warped(X), self._views.binned(X)
         self._kernel = Kernel.first_guess(X.shape[1])
 
-    def smooth(self, targets: Floats, weights: Floats) -> tuple[Score, Floats]:
-        """Ridge, and a Gaussian process whose scales are tuned first."""
+    def __call__(self, targets: Floats, weights: Floats, stage: Stage) -> tuple[Score, Floats]:
         targets, weights = coarse(targets[:MAX_ITEMS]), weights[:MAX_ITEMS]
         relative = coarse(weights / weights.mean())
-        # Leaving an item out does not undo its say in the scales, so few items get little say.
-        freedom = np.clip(weights.sum() / (ITEMS_PER_SCALE * self._warped.shape[1]), 0.03, 1)
-        self._kernel = tune_kernel(self._kernel, self._warped, targets, relative, freedom)
-        return self._combine(self._smooth_members(targets, relative), targets, weights)
-
-    def full(self, targets: Floats, weights: Floats) -> tuple[Score, Floats]:
-        """Those two, a second Gaussian process, extra trees and, on enough items, boosting."""
-        targets, weights = coarse(targets[:MAX_ITEMS]), weights[:MAX_ITEMS]
-        relative = coarse(weights / weights.mean())
-        ridge, smooth = self._smooth_members(targets, relative)
-        leaf = int(np.clip(round(0.3 / weights.mean()), 1, 20))  # Larger, the less is known of an item.
-        members = [ridge, smooth, self._axis_process(smooth, targets, relative)]
-        members += self._forests(ridge, targets, relative, leaf)
-        if len(targets) >= MIN_BOOSTED_ITEMS:
+        if stage == "tune":
+            # Leaving an item out does not undo its say in the scales, so few items get little say.
+            freedom = np.clip(weights.sum() / (ITEMS_PER_SCALE * self._warped.shape[1]), 0.03, 1)
+            self._kernel = tune_kernel(self._kernel, self._warped, targets, relative, freedom)
+        ridge = Member(np.asarray, *self._ridge(targets, relative))
+        smooth = Member(self._views.warped, *fit_kernel(self._kernel, self._warped, targets, relative))
+        members = [ridge, smooth]
+        if stage == "last":
+            members.append(self._axis_process(smooth, targets, relative))
+            leaf = int(np.clip(round(0.3 / weights.mean()), 1, 20))  # Larger, the less is known of an item.
+            members += self._forests(ridge, targets, relative, leaf)
+        if stage == "last" and len(targets) >= MIN_BOOSTED_ITEMS:
             members.append(self._boosting(targets, relative))
-        return self._combine(members, targets, weights)
-
-    def _combine(self, members: list[Member], targets: Floats, weights: Floats) -> tuple[Score, Floats]:
         combined = stack(members, targets, weights)
         return combined, np.append(combined.held_out(), combined(self._unseen))
-
-    def _smooth_members(self, targets: Floats, weights: Floats) -> list[Member]:
-        return [
-            Member(np.asarray, *self._ridge(targets, weights)),
-            Member(self._views.warped, *fit_kernel(self._kernel, self._warped, targets, weights)),
-        ]
 
     def _axis_process(self, smooth: Member, targets: Floats, weights: Floats) -> Member:
         unexplained = weights @ (targets - smooth.held_out) ** 2 / (weights @ targets**2 + 1e-12)
@@ -122,6 +112,7 @@ def supervised_ensemble(X: ArrayLike, y: ArrayLike, rng: np.random.Generator) ->
     order = rng.permutation(np.shape(X)[0])
     rows, labels = np.asarray(X, dtype=float)[order], np.asarray(y, dtype=float)[order]
     mean, sd = float(labels.mean()), float(labels.std()) or 1.0
-    for learn in ensemble_rounds(rows, 3, int(rng.integers(1 << 31))):
-        score, _ = learn((labels - mean) / sd, np.ones(len(rows)))
+    learn = default_learner(rows, int(rng.integers(1 << 31)))
+    for stage in ("tune", "tune", "last"):
+        score, _ = learn((labels - mean) / sd, np.ones(len(rows)), stage)
     return SupervisedEnsemble(score, mean, sd)

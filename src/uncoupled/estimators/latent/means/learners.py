@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.tree import ExtraTreeRegressor
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means.stacking import Score
+from uncoupled.estimators.latent.means.base import Score
 
 MAX_LEAVES = 10_000
 FEATURE_SHARE = 0.7

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means.stacking import Learner
+from uncoupled.estimators.latent.means.base import Stage
 from uncoupled.estimators.whitening import Whitening
 
 PENALTIES = np.geomspace(1e-2, 1e4, 13)
-N_ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -32,22 +31,17 @@ def prior_sds(whitening: Whitening, n_items: int) -> Floats:
 
 
 class Ridge:
-    def __init__(self, X: Floats) -> None:
+    def __init__(self, X: Floats, seed: int = 0) -> None:
         whitening = Whitening(X)
         self._mean, self._basis = whitening.mean, whitening.basis * prior_sds(whitening, len(X))
         self._features = (X - self._mean) @ self._basis
 
-    def __call__(self, targets: Floats, weights: Floats) -> tuple[LinearScore, Floats]:
+    def __call__(self, targets: Floats, weights: Floats, stage: Stage = "last") -> tuple[LinearScore, Floats]:
         score, held_out = fit_ridge(self._features, targets, weights / weights.mean())
         # Without an item, the others' mean moves away from it. Comparisons do not depend on that mean.
         held_out += weights * targets / np.maximum(weights.sum() - weights, 1e-12)
         coef = self._basis @ score.coef
         return LinearScore(score.origin - self._mean @ coef, coef), held_out
-
-
-def linear_rounds(X: Floats, n_rounds: int, seed: int) -> list[Learner]:
-    """A line cannot learn items by heart, so it gets the rounds that it needs to converge."""
-    return [Ridge(X)] * N_ROUNDS
 
 
 def fit_ridge(X: Floats, targets: Floats, weights: Floats) -> tuple[LinearScore, Floats]:

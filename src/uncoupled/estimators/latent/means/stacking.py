@@ -8,10 +8,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from uncoupled.arrays import Floats
-
-Score = Callable[[Floats], Floats]
-Learner = Callable[[Floats, Floats], tuple[Score, Floats]]
-"""Targets with a weighted mean of zero, and their weights ↦ a fit, and each item's held-out prediction."""
+from uncoupled.estimators.latent.means.base import Score
 
 BLOCK = 65_536
 SHARE_PRECISION = 30  # Of the prior on each share. Few items cannot tell learners apart.
