@@ -98,7 +98,7 @@ def test_close_pairs_of_the_items_with_most_at_stake_are_chosen(field):
     getattr(scores, field)[200:] /= 20
     pairs = choose_pairs(200, scores, Comparisons(chain(np.arange(1000))))
     assert (pairs < 200).mean() > 0.75
-    assert np.median(np.abs(np.diff(scores.means[pairs]))) < 0.25  # Random pairs give 0.95.
+    assert np.median(np.abs(np.diff(scores.means[pairs]))) < 0.4  # Random pairs give 0.95.
 
 
 def test_a_close_pair_is_asked_again_only_on_request():

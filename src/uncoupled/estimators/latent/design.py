@@ -6,24 +6,21 @@ teach, so that the next pass moves on to other items. No step looks at all n² p
 """
 
 import warnings
-from collections import defaultdict
-from itertools import islice
 from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import log_ndtr
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons
+from uncoupled.estimators.latent.observations import linked_groups
 
-JITTER = 0.3  # The noise on an item's mean, in its posterior sds.
+JITTER = 0.6  # The noise on an item's mean, in its posterior sds. Exact neighbours say little about m.
 MIN_PASSES = 4
-KEPT = 0.5  # The share of a pass's pairs that it keeps: those that teach most.
 POOL_SHARE = 0.5  # A pass takes at most this share of the items, so that the uncertain get more turns.
 
 
@@ -108,12 +105,6 @@ def choose_pairs(
     return rng.permuted(rng.permutation(batch.pairs), axis=1)
 
 
-def linked_groups(pairs: Indices, n_items: int) -> Indices:
-    """A label for each item, shared by those that a chain of pairs joins."""
-    graph = coo_array((np.ones(len(pairs), dtype=bool), tuple(pairs.T)), shape=(n_items, n_items))
-    return connected_components(graph, directed=False)[1].astype(np.intp)
-
-
 def missing_links(labels: Indices, groups: Indices) -> int:
     """How many more pairs it takes to link each group, given the items' `linked_groups` labels."""
     return len(pd.unique(groups * (labels.max(initial=0) + 1) + labels)) - len(pd.unique(groups))
@@ -122,47 +113,46 @@ def missing_links(labels: Indices, groups: Indices) -> int:
 class _Unlinked:
     """Allows a pair if no chain of comparisons joins its items."""
 
-    lookback: int | None = 1  # Items that are left over are all linked, so one of them speaks for the rest.
+    max_reach: float = 1  # If all neighbours are linked, then so is every pair.
 
     def __init__(self, labels: Indices) -> None:
-        self._labels, self._merged = labels, dict[int, int]()
+        self._labels = labels
 
-    def allows(self, first: int, second: int) -> bool:
-        return self._root(first) != self._root(second)
+    def allows(self, first: Indices, second: Indices) -> NDArray[np.bool_]:
+        return self._labels[first] != self._labels[second]
 
-    def record(self, first: int, second: int) -> None:
-        self._merged[self._root(first)] = self._root(second)
-
-    def _root(self, item: int) -> int:
-        label, path = self._labels.item(item), []
-        while label in self._merged:
-            path.append(label)
-            label = self._merged[label]
-        for step in path:
-            self._merged[step] = label
-        return label
+    def take(self, pairs: Indices) -> Indices:
+        """Those that earlier ones among them have not already linked."""
+        ends = self._labels[pairs]
+        touched = np.unique(ends).tolist()
+        merged = DisjointSet(touched)
+        pairs = pairs[[merged.merge(*labels) for labels in ends.tolist()]]
+        renamed = np.arange(len(self._labels))
+        renamed[touched] = [merged[label] for label in touched]
+        self._labels = renamed[self._labels]
+        return pairs
 
 
 class _Unused:
     """Allows a pair if it is not among the given ones, either way round."""
 
-    lookback: int | None = None
+    max_reach = np.inf
 
     def __init__(self, pairs: Indices, n_items: int) -> None:
         self._n_items = n_items
-        # A set of a million earlier pairs would take longer to build than the batch does.
-        self._earlier = np.sort(np.append(np.minimum(*pairs.T) * n_items + np.maximum(*pairs.T), n_items**2))
-        self._taken = set[int]()
+        self._used = np.sort(np.append(self._codes(*pairs.T), n_items**2))  # The last ends every search.
 
-    def allows(self, first: int, second: int) -> bool:
-        code = self._code(first, second)
-        return code not in self._taken and self._earlier.item(self._earlier.searchsorted(code)) != code
+    def allows(self, first: Indices, second: Indices) -> NDArray[np.bool_]:
+        codes = self._codes(first, second)
+        return self._used[self._used.searchsorted(codes)] != codes
 
-    def record(self, first: int, second: int) -> None:
-        self._taken.add(self._code(first, second))
+    def take(self, pairs: Indices) -> Indices:
+        codes = np.sort(self._codes(*pairs.T))
+        self._used = np.insert(self._used, self._used.searchsorted(codes), codes)
+        return pairs
 
-    def _code(self, first: int, second: int) -> int:
-        return min(first, second) * self._n_items + max(first, second)
+    def _codes(self, first: Indices, second: Indices) -> Indices:
+        return np.minimum(first, second) * self._n_items + np.maximum(first, second)
 
 
 class _Batch:
@@ -174,9 +164,10 @@ class _Batch:
         self.pairs = np.empty((0, 2), dtype=np.intp)
         self._n, self._scores, self._groups, self._room, self._rng = n, scores, groups, room, rng
         self._variances = scores.variances + 1e-12
-        slopes = scores.slopes / (np.abs(scores.slopes).max() or 1)
+        # By its square, the slope would spend everything on the tails, and leave m unknown elsewhere.
+        slopes = np.abs(scores.slopes) / (np.abs(scores.slopes).max() or 1)
         # The small random part settles ties, so that the order of the rows does not.
-        self._stakes = (slopes**2 + 1e-6) * (1 + 1e-6 * rng.random(len(room)))
+        self._stakes = (slopes + 1e-4) * (1 + 1e-6 * rng.random(len(room)))
 
     @property
     def missing(self) -> int:
@@ -200,21 +191,16 @@ class _Batch:
     def fill(self, rule: _Unlinked | _Unused, most: int) -> None:
         """Add up to `most` pairs, in passes, until the batch is full or the rule allows no more."""
         goal = min(len(self.pairs) + most, self._n)
-        size = max(int(min(2 * self._n / (MIN_PASSES * KEPT), POOL_SHARE * len(self._open_rows()))), 2)
+        size = max(int(min(2 * self._n / MIN_PASSES, POOL_SHARE * len(self._open_rows()))), 2)
         enough = size / 4
         while len(self.pairs) < goal:
             rows = self._open_rows()
             offered = self._neighbours(self._most_to_gain(rows, size), rule)
-            if not len(offered) and size >= len(rows):
+            if len(offered):
+                gains = (self._stakes[offered] * self._reductions(offered)).sum(axis=1)
+                self._add(rule.take(offered[np.argsort(-gains, kind="stable")[: goal - len(self.pairs)]]))
+            elif size >= len(rows):
                 return
-            gains = (self._stakes[offered] * self._reductions(offered)).sum(axis=1)
-            quota = min(int(np.ceil(KEPT * len(offered))), goal - len(self.pairs))
-            taken = []
-            for pair in offered[np.argsort(-gains, kind="stable")[:quota]].tolist():
-                if rule.allows(*pair):  # An earlier pair of this pass may have linked the two.
-                    rule.record(*pair)
-                    taken.append(pair)
-            self._add(np.array(taken, dtype=np.intp).reshape(-1, 2))
             if len(offered) < enough:
                 size = min(2 * size, len(rows))
 
@@ -230,19 +216,22 @@ class _Batch:
         return np.sort(rows[np.argpartition(-gains, size)[:size]])
 
     def _neighbours(self, pool: Indices, rule: _Unlinked | _Unused) -> Indices:
-        """Go up each group's items, and pair each with the nearest free one below that the rule allows."""
+        """Sort each group's items, and pair neighbours. Those that the rule leaves over reach further."""
         jitter = JITTER * np.sqrt(self._scores.variances[pool]) * self._rng.standard_normal(len(pool))
-        pool = pool[np.argsort(self._scores.means[pool] + jitter, kind="stable")]
-        pairs, waiting = [], defaultdict[int, list[int]](list)
-        for item, group in zip(pool.tolist(), self._groups[pool].tolist(), strict=True):
-            free = waiting[group]
-            for back, other in enumerate(islice(reversed(free), rule.lookback), 1):
-                if rule.allows(item, other):
-                    pairs.append((item, free.pop(-back)))
-                    break
-            else:
-                free.append(item)
-        return np.array(pairs, dtype=np.intp).reshape(-1, 2)
+        pool = pool[np.lexsort([self._scores.means[pool] + jitter, self._groups[pool]])]
+        pairs, reach = [np.empty((0, 2), dtype=np.intp)], 1
+        while reach <= rule.max_reach:
+            same_group = self._groups[pool[:-reach]] == self._groups[pool[reach:]]
+            if not same_group.any():
+                break
+            allowed = np.flatnonzero(same_group & rule.allows(pool[:-reach], pool[reach:]))
+            free = np.ones(len(pool), dtype=bool)
+            for parity in 0, 1:  # Pairs that start in every other block of `reach` items cannot overlap.
+                starts = allowed[(allowed // reach % 2 == parity) & free[allowed] & free[allowed + reach]]
+                free[starts] = free[starts + reach] = False
+                pairs.append(np.column_stack([pool[starts], pool[starts + reach]]))
+            pool, reach = pool[free], reach + 1
+        return np.vstack(pairs)
 
     def _reductions(self, pairs: Indices) -> Floats:
         """(n, 2): by how much each verdict is expected to lower the variances of its two items."""
