@@ -139,6 +139,25 @@ experiments:
     params: {n_items: 300, n_fresh: 1000, n_known: 30}
     cost: 12
     figure: false
+  adaptive:
+    default: false
+    section: *surveys
+    title: Chosen pairs against random ones
+    caption: >-
+      CR spends a budget of comparisons in rounds, and chooses the pairs of each from the answers so far. The
+      splits are Table 1's, and the simulated judge answers only what is asked.
+    study: uncoupled.experiments.studies.adaptive
+    methods: [CR]
+    max_seeds: 10
+    params:
+      budgets: [1000, 5000]
+      rounds: 5
+      side_seeds: 2
+      side_chooser: {regressor: linear}
+      more_random: [2500, 15000, 45000]
+      flip: 0.1
+    needs: [beyond]
+    cost: 12
 
   ladder:
     default: false

@@ -13,6 +13,7 @@ experiments:
   privacy: {vary: {per_item: [1, 8]}}
   targets: {vary: {n_targets: [10, 80]}}
   robustness: {params: {n_items: 60, n_fresh: 100, n_known: 15}}
+  adaptive: {params: {budgets: [200], rounds: 2, side_seeds: 1, more_random: [800]}}
   synthetic: {vary: {n_pairs: [40, 640]}}
 
 synthetic: {targets: [lognormal], seeds: 2, n_unlabeled: 2000, n_test: 500}

@@ -1,0 +1,1 @@
+"""Chosen pairs against random ones, on Table 1's splits."""
