@@ -16,7 +16,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 def test_help_has_an_example_and_every_command(run):
     code, text, _ = run("--help")
     assert code == 0
-    assert all(word in text for word in ("estimate", "replicate", "uncoupled example demo"))
+    assert all(word in text for word in ("estimate", "suggest", "replicate", "uncoupled example demo"))
     assert "uncoupled example demo" in run("estimate --help")[1]
     assert run("")[0] == 2
 
@@ -60,16 +60,22 @@ def test_the_guides_commands_run(run):
     assert re.sub(step, "", script, flags=re.DOTALL).strip() == ""
     steps = re.findall(step, script, re.DOTALL)
     assert len(steps) > 4
+    widths = []
     for name, content, command in steps:
         if name:
             Path(name).write_text(content)
         else:
-            code, _, error = run(command)
+            code, summary, error = run(command)
             assert code == 0, error
+            if "round1.csv" in command:
+                widths += map(float, re.findall(r"interval is ([\d.]+) wide", summary))
+                assert ("closer than random ones" in summary) == ("after-two-rounds" in command)
+    assert widths[1] < 0.85 * widths[0]
 
 
 def test_the_docs_give_every_flag_and_limit(run):
     docs = "".join((DOCS / name).read_text("utf-8") for name in ("analysts.md", "file-formats.md"))
-    flags = set(re.findall(r"--[a-z-]+", run("estimate --help")[1])) - {"--help"}
+    helps = "".join(run(f"{command} --help")[1] for command in ("estimate", "suggest", "example"))
+    flags = set(re.findall(r"--[a-z-]+", helps)) - {"--help"}
     assert flags <= set(re.findall(r"--[a-z-]+", docs))
     assert all(f"{value:,}" in docs for name, value in vars(limits).items() if name.isupper())

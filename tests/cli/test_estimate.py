@@ -1,6 +1,5 @@
 import errno
 import os
-import shlex
 import sys
 import termios
 from pathlib import Path
@@ -123,6 +122,13 @@ def test_standard_output_holds_only_the_table(run, truth):
         ("--out items.csv", 1, "would overwrite"),
         ("--out link.csv", 1, "would overwrite"),
         ("--out p.png --plot ./p.png", 1, "would overwrite"),
+        ("--judges-out pairs.csv", 1, "would overwrite"),
+        ("--judges-out out.csv", 1, "would overwrite"),
+        ("--known out.csv", 1, "would overwrite"),
+        ("--comparisons more.csv --out more.csv", 1, "would overwrite"),
+        ("--judges-out - --out -", 1, "both be standard output"),
+        ("--judges-out judges.csv", 1, "who gave each verdict"),
+        ("--method RA --judges-out judges.csv", 1, "are for CR"),
         ("--out .", 1, "is a folder"),
         ("--out items.csv/out.csv", 1, "cannot be written"),
         ("--out out.xlsx", 1, "plain CSV"),
@@ -159,11 +165,11 @@ def test_plot_names_its_extra(run, truth, monkeypatch):
     ],
 )
 def test_a_failure_while_writing_keeps_the_old_output(run, truth, monkeypatch, fault, code, message):
-    def write_half(stream, *_):
-        stream.write("id,esti")
+    def write_half(table, path):
+        path.write_text("id,esti")
         raise fault
 
-    monkeypatch.setattr(estimate, "write_estimates", write_half)
+    monkeypatch.setattr(estimate, "write_csv", write_half)
     Path("out.csv").write_text("old")
     before = set(Path().iterdir())
     result, _, error = run(f"{FILES} --method RA")
@@ -189,9 +195,10 @@ def test_a_terminal_gets_a_progress_bar_that_is_then_erased(run, truth, monkeypa
 
 
 def test_llmfao_agrees_with_bradley_terry(run, real_file):
-    path = real_file("comparisons/llmfao.csv")
-    assert run(f"estimate --comparisons {shlex.quote(str(path))} --out out.csv")[0] == 0
-    out, verdicts = read(), pd.read_csv(path)
+    verdicts = pd.read_csv(real_file("comparisons/llmfao.csv"))
+    verdicts.drop(columns="worker").to_csv("pairs.csv", index=False)  # Bradley–Terry weights judges alike.
+    assert run("estimate --comparisons pairs.csv --out out.csv")[0] == 0
+    out = read()
     left, right = (pd.Index(out.id).get_indexer(verdicts[side]) for side in ("left", "right"))
     share = verdicts.winner.map({"left": 1, "tie": 0.5, "right": 0}).to_numpy()
     wins = np.zeros((len(out), len(out)))

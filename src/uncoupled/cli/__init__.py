@@ -42,9 +42,16 @@ def _dispatch(arguments: list[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     if options.command == "example":
-        from uncoupled.cli.example import example
+        from uncoupled.cli.example import answer, example
 
-        example(options.folder)
+        if options.answer is None:
+            example(options.folder)
+        else:
+            answer(options.folder, options.answer)
+    elif options.command == "suggest":
+        from uncoupled.cli.suggest import suggest
+
+        suggest(options)
     else:
         from uncoupled.cli.estimate import estimate
 

@@ -2,15 +2,20 @@
 
 import shlex
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_diabetes
 
+from uncoupled.arrays import Floats, Indices
 from uncoupled.atomic import write_text
+from uncoupled.cli.sheet import blank_sheet, write_sheet
 from uncoupled.cli.terminal import say
-from uncoupled.files.errors import InputError
+from uncoupled.files.errors import InputError, counted, shown
+from uncoupled.files.items import read_items
+from uncoupled.files.tables import read_table
 
 N_COMPARISONS = 2000
 JUDGE_ERROR = 0.4  # The sd of a judge's error on a difference, in sds of the target.
@@ -44,6 +49,24 @@ def example(folder: Path) -> None:
     say(f"{_ABOUT}\nTry:\n\n  {shlex.join(command)}", sys.stdout)
 
 
+def answer(folder: Path, sheet: str) -> None:
+    """Fill in a sheet from `uncoupled suggest`, as the judge of the example's comparisons would."""
+    truth = read_items(read_table(folder / "truth.csv"))
+    if (pairs := blank_sheet(Path(sheet))) is None:
+        raise InputError(f"{sheet} is not a blank sheet. Write one with uncoupled suggest.")
+    rows = truth.index.get_indexer(pd.Index(pairs.ravel())).reshape(-1, 2)
+    if (rows < 0).any():
+        raise InputError(f"{sheet}: {shown(pairs[rows < 0][0])} is not one of the example's patients.")
+    rng = np.random.default_rng(zlib.crc32(rows.tobytes()))  # Each sheet has errors of its own.
+    wins = _first_wins(truth.table.numbers("progression"), rows[:, 0], rows[:, 1], rng)
+    write_sheet(pairs, sheet, np.where(wins, pairs[:, 0], pairs[:, 1]))
+    say(f"A simulated judge has answered {counted(len(pairs), 'pair')} in {sheet}.", sys.stdout)
+
+
+def _first_wins(target: Floats, first: Indices, second: Indices, rng: np.random.Generator) -> np.ndarray:
+    return target[first] - target[second] > rng.normal(0, JUDGE_ERROR * target.std(), len(first))
+
+
 def _tables() -> dict[str, pd.DataFrame]:
     features, scores = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     target, n = scores.to_numpy(), len(scores)
@@ -51,7 +74,7 @@ def _tables() -> dict[str, pd.DataFrame]:
     rng = np.random.default_rng(0)
     first = rng.integers(n, size=N_COMPARISONS)
     second = (first + rng.integers(1, n, size=N_COMPARISONS)) % n
-    wins = target[first] - target[second] > rng.normal(0, JUDGE_ERROR * target.std(), N_COMPARISONS)
+    wins = _first_wins(target, first, second, rng)
     winners, losers = ids[np.where(wins, [first, second], [second, first])]
     return {
         "items.csv": pd.DataFrame({"id": ids, **features}),

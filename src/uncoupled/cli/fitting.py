@@ -2,9 +2,13 @@
 
 import warnings
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
 from sklearn.base import clone
 
 from uncoupled.arrays import Floats
@@ -16,47 +20,93 @@ from uncoupled.estimators.risk_approximation import RiskApproximation
 from uncoupled.estimators.svm_rank import SVMRank
 from uncoupled.estimators.target_transformation import TargetTransformation
 from uncoupled.files.errors import InputError
+from uncoupled.scoring import accuracy
 
 DEFAULT_COVERAGE = 0.9
 HELD_OUT_SHARE = 0.2
 MIN_HELD_OUT = 10
+# The mean and sd of the gap between two random items, in percentiles.
+RANDOM_GAP, RANDOM_GAP_SD = 100 / 3, 100 / np.sqrt(18)
+MIN_CLOSENESS = 1.5  # Percentiles. A smaller shortfall does no harm, however certain it is.
 _PAPERS = {"RA": RiskApproximation, "TT": TargetTransformation, "SVMRank": SVMRank}
 
 
 @dataclass
 class Fit:
+    comparisons: Comparisons
     values: Floats  # What is written: estimates and, where the method has them, lower and upper bounds.
     item_estimates: Floats  # Those of the compared items, even with --predict.
-    accuracy: float
+    accuracy: float = np.nan
     coverage: float = np.nan
-    flip_rate: float = np.nan
-    blur: float = np.nan
+    model: CalibratedRanking | None = None  # None for the paper's methods.
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def judges(self) -> pd.DataFrame:
+        return self.model.judges_ if self.model else pd.DataFrame()
+
+    @property
+    def pairs_are_close(self) -> bool:
+        """Whether the compared items are clearly nearer to each other than random pairs are."""
+        gaps = np.abs(percentile_gaps(self.item_estimates, self.comparisons))
+        gaps = gaps[gaps > 0]
+        if not len(gaps):
+            return False
+        return bool(RANDOM_GAP - gaps.mean() > max(3 * RANDOM_GAP_SD / np.sqrt(len(gaps)), MIN_CLOSENESS))
+
+
+def percentile_gaps(estimates: Floats, comparisons: Comparisons) -> Floats:
+    """By how many percentiles each winner's estimate lies above the loser's."""
+    winners, losers = (100 * rankdata(estimates) / len(estimates))[comparisons.pairs.T]
+    return winners - losers
+
+
+@contextmanager
+def model_warnings() -> Iterator[list[str]]:
+    """A list, which holds each distinct warning of the block once it has ended."""
+    notes: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        # The summary names these groups by their ids, which the model does not have.
+        warnings.filterwarnings("ignore", "The comparisons fall into")
+        yield notes
+    notes += dict.fromkeys(str(warning.message) for warning in caught)
 
 
 def fit(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
+    assert inputs.comparisons is not None
+    if (
+        inputs.known
+        and not options.marginal
+        and not all(0 <= value <= 100 for value in inputs.known.values())
+    ):
+        raise InputError(
+            f"{options.known}: without --marginal, the known values must be percentiles, from 0 to 100. "
+            "Add --marginal, in the units of the known values."
+        )
+    method = _linear if options.method in _PAPERS else _calibrated
+    with model_warnings() as notes:
         try:
-            result = (_linear if options.method in _PAPERS else _calibrated)(inputs, options, progress)
+            result = method(inputs, inputs.comparisons, options, progress)
         except ValueError as error:
             raise InputError(f"{options.method} cannot be fitted to these files: {error}") from error
     if not np.isfinite(result.values).all():
         raise InputError(f"{options.method} gave estimates that are not finite. Look for extreme values.")
-    if not options.marginal:  # RA's straight line can leave the range of percentiles.
-        result.values = result.values.clip(0, 100)
-    result.notes = list(dict.fromkeys(str(warning.message) for warning in caught))
+    if not options.marginal:
+        result.values = result.values.clip(0, 100)  # RA's straight line can leave the range of percentiles.
+        if inputs.known:
+            notes.append("The known values are taken for percentiles. If they are not, add --marginal.")
+    result.notes += notes
     return result
 
 
-def _calibrated(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
-    assert inputs.comparisons is not None
+def _calibrated(inputs: Inputs, given: Comparisons, options: Namespace, progress: Progress) -> Fit:
     model = CalibratedRanking(
         regressor="auto" if options.method == "CR" else "linear",
         validity=options.validity or 1.0,
         random_state=options.seed,
         verbose=lambda fraction, stage: progress(fraction, stage if fraction < 1 else "intervals"),
-    ).fit(inputs.X, comparisons=inputs.comparisons, marginal=inputs.marginal)
+    ).fit(inputs.X, comparisons=given, marginal=inputs.marginal, known=inputs.known or None)
     coverage, own = options.coverage or DEFAULT_COVERAGE, model.estimate_items()
     if inputs.new_X is None:
         values = np.column_stack([own, model.item_intervals(coverage)])
@@ -64,30 +114,45 @@ def _calibrated(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
         values = np.column_stack(
             [model.predict(inputs.new_X), model.predict_interval(inputs.new_X, coverage)]
         )
-    return Fit(values, own, model.accuracy_, coverage, model.flip_rate_, model.blur_)
+    return Fit(given, values, own, model.accuracy_, coverage, model)
 
 
-def _linear(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
+def _linear(inputs: Inputs, given: Comparisons, options: Namespace, progress: Progress) -> Fit:
     progress(0, "linear model")
-    X, given = inputs.X, inputs.comparisons
-    assert given is not None
+    X = inputs.X
     model = _PAPERS[options.method]().fit(X, comparisons=given, marginal=inputs.marginal)
     own = model.predict(X)
-    result = Fit((own if inputs.new_X is None else model.predict(inputs.new_X))[:, None], own, np.nan)
+    result = Fit(given, (own if inputs.new_X is None else model.predict(inputs.new_X))[:, None], own)
+    if options.method != "SVMRank" and result.pairs_are_close:
+        result.notes.append(
+            f"{options.method} assumes random pairs, but these are closer, as suggested pairs are. "
+            "Its estimates are then too near the mean: use --method CR."
+        )
 
-    # A pair's repeats are held out together. A linear model cannot learn items by heart, so they may recur.
+    # A ranking, or a pair's repeats, are held out whole. A linear model cannot learn items by heart.
     progress(0.5, "held-out comparisons")
-    pairs, group = np.unique(given.pairs.min(axis=1) * len(X) + given.pairs.max(axis=1), return_inverse=True)
-    held = (np.random.default_rng(options.seed).random(len(pairs)) < HELD_OUT_SHARE)[group]
+    pair_codes = given.pairs.min(axis=1) * len(X) + given.pairs.max(axis=1)
+    unit = (
+        np.unique(pair_codes, return_inverse=True)[1]
+        if given.rankings is None
+        else pd.factorize(given.rankings)[0]
+    )
+    held = (np.random.default_rng(options.seed).random(unit.max() + 1) < HELD_OUT_SHARE)[unit]
     if (scored := held & ~given.ties).sum() >= MIN_HELD_OUT and not held.all():
-        rest = Comparisons(given.pairs[~held], ties=given.ties[~held], weights=given.weights[~held])
-        estimates = clone(model).fit(X, comparisons=rest, marginal=inputs.marginal).predict(X)
+        with warnings.catch_warnings(action="ignore"):  # The full fit has given them.
+            estimates = (
+                clone(model).fit(X, comparisons=given.select(~held), marginal=inputs.marginal).predict(X)
+            )
         winners, losers = estimates[given.pairs[scored].T]
-        result.accuracy = np.average((1 + np.sign(winners - losers)) / 2, weights=given.weights[scored])
-        if result.accuracy <= 0.5 + 1 / np.sqrt(scored.sum()):  # Two standard errors.
-            warnings.warn(
+        result.accuracy = accuracy(winners - losers, given.weights[scored])
+        worth = np.ones(len(given))
+        if given.rankings is not None:
+            # By Kendall's variance, each of the k(k − 1)/2 pairs of a ranking is worth 9/(2k + 5) verdicts.
+            k = (1 + np.sqrt(1 + 8 * np.bincount(unit)[unit])) / 2
+            worth = 9 / (2 * k + 5)
+        if result.accuracy <= 0.5 + 1 / np.sqrt(worth[scored].sum()):  # Two standard errors.
+            result.notes.append(
                 f"The model gets {result.accuracy:.0%} of held-out comparisons right, which is no better "
-                "than chance: do not rely on its estimates.",
-                stacklevel=1,
+                "than chance: do not rely on its estimates."
             )
     return result

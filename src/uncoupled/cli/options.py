@@ -9,19 +9,29 @@ from typing import Any
 from uncoupled.cli.file_options import add_input_files, add_reading_options
 
 METHODS = ("CR", "CR-linear", "RA", "TT", "SVMRank")
+MAX_PAIRS = 1_000_000
 
 _EXAMPLES = """\
 examples:
   uncoupled example demo
   uncoupled estimate --items demo/items.csv --comparisons demo/comparisons.csv \\
       --marginal demo/marginal.csv --out demo/estimates.csv
+  uncoupled suggest --items demo/items.csv --comparisons demo/comparisons.csv \\
+      --n-pairs 200 --out demo/next.csv
+"""
+_SUGGEST = """\
+Write the pairs that are most worth asking next, as a sheet to fill in. With no
+comparisons yet, write a first batch that links the items.
+
+In the winner column, put the id of the larger item, or left, right or tie.
+Then add the sheet to --comparisons, here or in uncoupled estimate.
 """
 _ESTIMATE = """\
 Estimate each item's target from comparisons between items and, optionally,
 their features and the target's distribution.
 
-Input files are CSV, TSV or Excel; book.xlsx#name picks a sheet. Columns are
-recognised from the header, and the flags below name those that are not.
+Input files are CSV, Excel, JSON or Parquet; book.xlsx#name picks a sheet.
+Columns are recognised from the header, and the flags below name the others.
 """
 
 
@@ -39,9 +49,16 @@ def build_parser() -> argparse.ArgumentParser:
     _add_estimate(
         commands.add_parser("estimate", help=summary, description=_ESTIMATE, epilog=_EXAMPLES, **style)
     )
+    summary = "write the pairs to ask next, as a sheet to fill in"
+    _add_suggest(
+        commands.add_parser("suggest", help=summary, description=_SUGGEST, epilog=_EXAMPLES, **style)
+    )
     summary = "write a small set of files to try, made from the diabetes data"
     example = commands.add_parser("example", help=summary, description=summary, **style)
     example.add_argument("folder", metavar="DIR", type=Path, help="where to write them")
+    example.add_argument(
+        "--answer", metavar="SHEET", help="instead, let the example's simulated judge fill in a blank sheet"
+    )
     summary = "run the packaged replication workflow in the current folder; arguments go to Snakemake"
     commands.add_parser("replicate", help=summary)
     return parser
@@ -49,7 +66,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _add_estimate(parser: argparse.ArgumentParser) -> None:
     parser.usage = (
-        "%(prog)s [--items FILE] --comparisons FILE [--marginal FILE]\n"
+        "%(prog)s [--items FILE] --comparisons FILE ... [--marginal FILE]\n"
         "                          [--predict FILE] [--method METHOD] --out FILE [options]"
     )
     add = add_input_files(parser, comparisons_required=True).add_argument
@@ -62,15 +79,37 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
     )
     add("--plot", metavar="FILE", help="draw diagnostics to a .png, .pdf or .svg file")
 
-    add = parser.add_argument_group("model").add_argument
+    add("--judges-out", metavar="FILE", help="write each judge's reliability and side bias to this CSV")
+    others = "CR (default); CR-linear, which is faster; or RA, TT or SVMRank, which have no intervals"
+    _add_model(parser, METHODS, others)
+    add_reading_options(parser)
+
+
+def _add_suggest(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [--items FILE] [--comparisons FILE ...] --n-pairs N --out FILE [options]"
+    add = add_input_files(parser, comparisons_required=False).add_argument
+    add("--out", metavar="FILE", required=True, help="the sheet to write: left, right, winner; - is stdout")
+
+    count = _number(int, lambda n: n >= 1, "at least 1")
+    add = parser.add_argument_group("pairs").add_argument
+    batch = _number(int, lambda n: 1 <= n <= MAX_PAIRS, f"from 1 to {MAX_PAIRS:,}")
+    add("--n-pairs", metavar="N", type=batch, required=True, help="how many pairs to suggest")
+    add("--only", metavar="FILE", help="ask only about the items whose ids this file lists")
+    add("--within", metavar="COLUMN", help="pair only items that are alike in this column of --items")
     add(
-        "--method",
-        type=_method,
-        choices=METHODS,
-        default="CR",
-        metavar="METHOD",
-        help="CR (default); CR-linear, which is faster; or RA, TT or SVMRank, which have no intervals",
+        "--max-per-item",
+        metavar="N",
+        type=count,
+        help="the most comparisons of one item, earlier ones included",
     )
+    add("--ask-again", action="store_true", help="let pairs that were answered before compete with new ones")
+    _add_model(parser, METHODS[:2], "CR (default), or CR-linear, which is faster")
+    add_reading_options(parser)
+
+
+def _add_model(parser: argparse.ArgumentParser, methods: tuple[str, ...], described: str) -> None:
+    add = parser.add_argument_group("model").add_argument
+    add("--method", type=_method, choices=methods, default="CR", metavar="METHOD", help=described)
     add(
         "--validity",
         metavar="R",
@@ -84,15 +123,7 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
         help="the probability that an interval holds the target (default: 0.9)",
     )
     seed = _number(int, lambda n: 0 <= n < 2**32, "from 0 to 4294967295")
-    add(
-        "--seed",
-        metavar="N",
-        type=seed,
-        default=0,
-        help="the same seed gives the same estimates (default: 0)",
-    )
-
-    add_reading_options(parser)
+    add("--seed", metavar="N", type=seed, default=0, help="the same seed gives the same output (default: 0)")
 
 
 def _method(text: str) -> str:

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from scipy.stats import rankdata
 
 from uncoupled.arrays import Floats
-from uncoupled.cli.fitting import Fit
+from uncoupled.cli.fitting import Fit, percentile_gaps
 from uncoupled.cli.inputs import Inputs
 from uncoupled.comparisons import Comparisons
 from uncoupled.files.spelling import Texts
@@ -21,6 +21,8 @@ from uncoupled.files.spelling import Texts
 MAX_NAMED = 60
 MAX_DRAWN = 400
 BLUE, PALE, GREY = "#1f5fa8", "#a9c6e8", "#555555"
+KINDS = {"careful": (BLUE, "o"), "guessing": ("#E69F00", "s"), "backward": ("#D55E00", "v")}
+KINDS |= {"always left": ("#009E73", "<"), "always right": ("#CC79A7", ">")}
 # Ids such as $5 and $10 are text, not mathematics.
 _STYLE: Any = {
     "text.parse_math": False,
@@ -35,14 +37,21 @@ def draw(inputs: Inputs, fit: Fit, options: Namespace, path: Path) -> None:
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The id is still in the CSV.
         figure = Figure(figsize=(11, 9), layout="constrained")
-        axes = figure.subplot_mosaic("ab;ac;ad")
+        judges = fit.judges
+        axes = figure.subplot_mosaic("ab;ac;ad;ee" if len(judges) else "ab;ac;ad")
+        if len(judges):
+            figure.set_figheight(12)
+            _judges(axes["e"], judges)
+            legend = axes["e"].get_legend_handles_labels()
+            figure.legend(*legend, loc="outside lower center", ncols=7, frameon=False)
         _estimates(axes["a"], inputs.ids if inputs.new_ids is None else inputs.new_ids, fit, unit)
-        assert inputs.comparisons is not None
-        _agreement(axes["b"], inputs.comparisons, fit.item_estimates)
+        _agreement(axes["b"], fit.comparisons, fit.item_estimates)
         _spread(axes["c"], inputs, fit.item_estimates, unit)
-        _evidence(axes["d"], inputs.comparisons, len(inputs.ids))
+        _evidence(axes["d"], fit.comparisons, len(inputs.ids))
         accuracy = f": {fit.accuracy:.1%} of held-out comparisons right" if np.isfinite(fit.accuracy) else ""
-        figure.suptitle(options.method + accuracy)
+        left_wins = (1 + fit.model.side_bias_) / 2 if fit.model else np.nan
+        sides = f"\nBetween equal items, the left one wins {left_wins:.0%}" if np.isfinite(left_wins) else ""
+        figure.suptitle(options.method + accuracy + sides)
         figure.savefig(path, dpi=130)
 
 
@@ -57,16 +66,42 @@ def _estimates(axes: Axes, ids: Texts, fit: Fit, unit: str) -> None:
     axes.plot(fit.values[rows, 0], places + 1, "o", color=BLUE, markersize=4 if n <= MAX_NAMED else 1.5)
     axes.set(title=title, xlabel=unit)
     if n <= MAX_NAMED:
-        names = ["".join(c if c.isprintable() else " " for c in name) for name in ids[rows]]
-        axes.set_yticks(places + 1, [name if len(name) < 30 else name[:27] + "..." for name in names], size=8)
+        axes.set_yticks(places + 1, [_label(name) for name in ids[rows]], size=8)
         axes.set_ylim(0.2, n + 0.8)
     else:
         axes.set_ylabel("items, in order" + (f" ({MAX_DRAWN} of {n:,} shown)" if n > MAX_DRAWN else ""))
 
 
+def _label(name: str) -> str:
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    return name if len(name) < 30 else name[:27] + "..."
+
+
+def _judges(axes: Axes, judges: pd.DataFrame) -> None:
+    n = len(judges)
+    places = np.unique(np.linspace(0, n - 1, MAX_DRAWN).round().astype(int))
+    drawn = judges.sort_values("reliability", kind="stable").iloc[places].assign(place=places + 1)
+    reach = 2 * drawn["reliability_sd"]
+    ends = np.clip([drawn["reliability"] - reach, drawn["reliability"] + reach], -1, 1)
+    axes.vlines(drawn["place"], *ends, color=PALE, linewidth=2 if n <= MAX_NAMED else 1)
+    axes.axhline(0, color=GREY, linestyle=":")
+    for kind, part in drawn.groupby("kind", observed=True):
+        colour, marker = KINDS.get(str(kind), (GREY, "D"))
+        size = 5 if n <= MAX_NAMED else 2.5
+        axes.plot(part["place"], part["reliability"], marker, color=colour, markersize=size, label=kind)
+    if drawn["side_bias"].notna().any():
+        axes.plot(drawn["place"], drawn["side_bias"], "_", color="black", label="side bias (1 is left)")
+    axes.set(
+        title="How far each judge's verdicts follow the items (±2 sd)", ylabel="reliability", ylim=(-1.1, 1.1)
+    )
+    if n <= MAX_NAMED:
+        axes.set_xticks(drawn["place"], [_label(str(name)) for name in drawn["judge"]], size=8, rotation=90)
+    else:
+        axes.set_xlabel("judges, in order" + (f" ({MAX_DRAWN} of {n:,} shown)" if n > MAX_DRAWN else ""))
+
+
 def _agreement(axes: Axes, comparisons: Comparisons, estimates: Floats) -> None:
-    first, second = (100 * rankdata(estimates) / len(estimates))[comparisons.pairs.T]
-    gap = first - second
+    gap = percentile_gaps(estimates, comparisons)
     bins = np.minimum(np.abs(gap) // 10, 9).astype(int)
     agrees = np.where(comparisons.ties, 0.5, (1 + np.sign(gap)) / 2)
     totals, right = (np.bincount(bins, w, 10) for w in (comparisons.weights, comparisons.weights * agrees))

@@ -1,74 +1,154 @@
 """What the user is told after a fit."""
 
+import sys
 from argparse import Namespace
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from uncoupled.cli.fitting import Fit
 from uncoupled.cli.inputs import Inputs
-from uncoupled.files.errors import counted, shown
-from uncoupled.files.estimates import formulas
+from uncoupled.cli.terminal import say
+from uncoupled.estimators.calibrated_ranking import CalibratedRanking
+from uncoupled.estimators.latent.validity import ADVISED_KNOWN
+from uncoupled.files.errors import counted, listed, shown
+from uncoupled.files.output import formulas
+from uncoupled.files.spelling import Texts
+
+Section = tuple[str, list[str]]  # A heading and its lines.
+
+MOST_NAMED = 5
 
 
-def summary(inputs: Inputs, fit: Fit, options: Namespace) -> str:
-    accuracy = "too few comparisons to hold any out"
-    if np.isfinite(fit.accuracy):
-        accuracy = f"{fit.accuracy:.1%} of held-out comparisons, not counting ties (chance is 50%)"
-    method, noise = [options.method], ["not estimated by this method: CR does"]
-    wrote = f"{options.out}: {counted(len(fit.values), 'estimate')}"
-    if np.isfinite(fit.coverage):
-        wrote += f" with {100 * fit.coverage:g}% intervals"
-        noise = ["cannot tell: too few items are in several comparisons"]
-        if options.validity is None:
-            method.append("takes the judges' consensus for the truth; if they share errors, set --validity")
-        else:
-            method[0] += f", with validity {options.validity:g}"
-    if np.isfinite(fit.flip_rate):
-        noise = [
-            f"{fit.flip_rate:.1%} of verdicts are outright slips",
-            f"the others are blurred by {fit.blur:.2f} standard deviations of the items' scores",
-        ]
-    sections = [
-        *inputs.read,
-        ("Method", method),
-        ("Accuracy", [accuracy]),
-        ("Judge noise", noise),
-        ("Wrote", [wrote, options.plot] if options.plot else [wrote]),
+def tell(sections: list[Section], notes: list[str], *, beside_table: bool) -> None:
+    """Print the summary and the warnings. If a table went to standard output, nothing else does."""
+    lines = [f"{'' if k else heading:<13}{line}" for heading, body in sections for k, line in enumerate(body)]
+    say("\n".join(lines), sys.stderr if beside_table else sys.stdout)
+    for note in notes:
+        say(f"warning: {note}", sys.stderr)
+
+
+def of_fit(inputs: Inputs, fit: Fit, options: Namespace) -> list[Section]:
+    sections = [("Method", [options.method]), ("Accuracy", _accuracy(fit))]
+    if fit.model is None:
+        return [*sections, ("Judge noise", ["not estimated by this method: CR does"])]
+    return [
+        *sections,
+        ("Judge noise", _noise(fit.model)),
+        ("Judges", _judges(fit)),
+        ("Validity", _validity(inputs, fit.model, options)),
+        ("Intervals", _widths(inputs, fit)),
     ]
-    return "\n".join(
-        f"{'' if k else heading:<13}{line}" for heading, lines in sections for k, line in enumerate(lines)
-    )
 
 
-def cautions(inputs: Inputs, fit: Fit) -> list[str]:
-    notes = inputs.notes + (_gaps(inputs) if not inputs.X.shape[1] else []) + fit.notes
+def _accuracy(fit: Fit) -> list[str]:
     if np.isnan(fit.accuracy):
-        notes.append("There are too few comparisons with a winner to check the estimates on. Add more.")
-    ids = inputs.ids if inputs.new_ids is None else inputs.new_ids
-    if rows := formulas(ids):
-        notes.append(
-            f"A spreadsheet would take {counted(len(rows), 'id')} for a formula, such as "
-            f"{shown(ids[rows[0]])}: in the output, an apostrophe comes first."
+        return ["none is claimed: too few comparisons can be predicted from the others"]
+    lines = [f"{fit.accuracy:.1%} of held-out comparisons, not counting ties (chance is 50%)"]
+    if fit.model and fit.model.accuracy_of_ == "features":
+        lines.append("predicted from the features alone")
+    if fit.pairs_are_close:
+        lines.append("these pairs are closer than random ones, and so harder: go by the intervals instead")
+    return lines
+
+
+def _noise(model: CalibratedRanking) -> list[str]:
+    lines = ["cannot tell: too few items are in several comparisons"]
+    if np.isfinite(model.flip_rate_):
+        lines = [
+            f"{model.flip_rate_:.1%} of verdicts are outright slips",
+            f"the others are blurred by {model.blur_:.2f} standard deviations of the items' scores",
+        ]
+    if np.isfinite(bias := model.side_bias_):
+        side = "left" if bias >= 0 else "right"
+        lines.append(
+            f"side bias: between equal items, the {side} one wins {(1 + abs(bias)) / 2:.0%} of the time"
         )
-    return notes
+    return lines
 
 
-def _gaps(inputs: Inputs) -> list[str]:
-    """Without features, only a chain of comparisons can relate two items."""
-    assert inputs.comparisons is not None
-    n, pairs = len(inputs.ids), inputs.comparisons.pairs
-    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(n, n))
-    sizes = np.bincount(connected_components(graph, directed=False)[1])
+def _judges(fit: Fit) -> list[str]:
+    """A line for each kind of judge. Those whose verdicts count for little, or backwards, are named."""
+    if fit.judges.empty:
+        return []
+    lines = [f"{len(fit.judges):,}, each weighted by how far their verdicts follow the items"]
+    for kind, count in fit.judges["kind"].value_counts().items():
+        names = fit.judges.loc[fit.judges["kind"] == kind, "judge"].tolist()
+        lines.append(
+            f"{count:,} {kind}" + ("" if kind in ("careful", "unclear") else f": {listed(names, MOST_NAMED)}")
+        )
+    return lines
+
+
+def _validity(inputs: Inputs, model: CalibratedRanking, options: Namespace) -> list[str]:
+    if np.isfinite(model.validity_interval_).all():
+        low, high = model.validity_interval_
+        lines = [
+            f"the judges' consensus correlates with the truth at {model.validity_:.2f} "
+            f"(90% interval: {low:.2f} to {high:.2f}), by {counted(len(inputs.known), 'known value')}"
+        ]
+        if 2 * len(inputs.known) < ADVISED_KNOWN < len(inputs.ids):
+            lines.append(f"about {ADVISED_KNOWN} known values would narrow that")
+        return lines
+    if options.validity:
+        return [f"{options.validity:g}, as stated"]
+    lines = ["unknown: the intervals are for the judges' consensus, which may be far from the truth"]
+    advised = f"about {ADVISED_KNOWN} items, chosen at random"
+    if len(inputs.ids) <= ADVISED_KNOWN:
+        advised = f"as many items as you can (it takes about {ADVISED_KNOWN} to be sure)"
+    lines.append(f"to find out, measure {advised}, and add --known")
+    return lines
+
+
+def _widths(inputs: Inputs, fit: Fit) -> list[str]:
+    widths = fit.values[:, 2] - fit.values[:, 1]
+    if inputs.new_ids is None and len(inputs.known) < len(widths):
+        widths = np.delete(widths, list(inputs.known))
+    median, wide = np.quantile(widths, [0.5, 0.9])
+    lines = [
+        f"the median {100 * fit.coverage:g}% interval is {_rounded(median)} wide; "
+        f"one in ten is over {_rounded(wide)}"
+    ]
+    if unasked := np.ptp(inputs.marginal.ppf([(1 - fit.coverage) / 2, (1 + fit.coverage) / 2])):
+        lines.append(
+            f"the median is {median / unasked:.0%} of the width with no comparisons, {_rounded(unasked)}"
+        )
+    return lines
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= value < 1e15 else f"{value:.3g}"
+
+
+def cautions(fit: Fit) -> list[str]:
+    if np.isfinite(fit.accuracy):
+        return fit.notes
+    return [*fit.notes, "There are too few comparisons with a winner to check the estimates on. Add more."]
+
+
+def gaps(inputs: Inputs, fit: Fit) -> list[str]:
+    """The items that no chain of comparisons relates to the others."""
     notes = []
-    if alone := int((sizes == 1).sum()):
+    informed = np.bincount(fit.comparisons.pairs.ravel(), minlength=len(inputs.ids)) > 0
+    informed[list(inputs.known)] = True
+    if (alone := int((~informed).sum())) and not inputs.X.shape[1]:
         notes.append(
             f"Nothing is known of {counted(alone, 'item')} with no comparison: they get the average."
         )
-    if (groups := int((sizes > 1).sum())) > 1:
+    if fit.model and (labels := fit.model.groups_) is not None:
+        n_groups = int(labels.max()) + 1
+        members = [listed(inputs.ids[labels == k].tolist(), 3) for k in range(min(n_groups, MOST_NAMED))]
         notes.append(
-            f"The comparisons fall into {groups:,} disconnected groups, which are assumed to be alike. "
-            "To order items of different groups, add features, or comparisons between the groups."
+            f"The comparisons fall into {n_groups:,} disconnected groups ({'; '.join(members)}"
+            f"{'; and others' * (n_groups > MOST_NAMED)}). No verdict says how one group stands to another, "
+            "so the intervals are wider. uncoupled suggest finds pairs that link them."
         )
     return notes
+
+
+def escaped(ids: Texts) -> list[str]:
+    if not (rows := formulas(ids)):
+        return []
+    return [
+        f"A spreadsheet would take {counted(len(rows), 'id')} for a formula, such as "
+        f"{shown(ids[rows[0]])}: in the output, an apostrophe comes first."
+    ]

@@ -1,0 +1,87 @@
+"""`uncoupled suggest`: the pairs to ask next, as a sheet to fill in."""
+
+from argparse import Namespace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from uncoupled.arrays import Indices
+from uncoupled.cli.checks import check_suggest
+from uncoupled.cli.inputs import Inputs, read_inputs
+from uncoupled.cli.sheet import write_sheet
+from uncoupled.cli.terminal import progress_bar
+from uncoupled.files.errors import InputError, counted, shown
+
+
+def suggest(options: Namespace) -> None:
+    check_suggest(options)
+    with progress_bar() as progress:
+        progress(0, "reading")
+        inputs = read_inputs(options, comparisons_required=False)
+        limits = _limits(inputs, options)
+        # Only now: bad input is refused without the wait for scikit-learn.
+        from uncoupled.cli import summary
+        from uncoupled.cli.fitting import fit, model_warnings
+        from uncoupled.estimators.latent.design import Scores, choose_pairs
+
+        sections, notes = list(inputs.read), list(inputs.notes)
+        choose: Any = partial(choose_pairs, scores=Scores.unknown(len(inputs.ids)), asked=None)
+        if inputs.comparisons is not None:
+            result = fit(inputs, options, lambda fraction, stage: progress(0.1 + 0.8 * fraction, stage))
+            assert result.model is not None
+            choose = result.model.suggest_pairs
+            sections += summary.of_fit(inputs, result, options)
+            notes += summary.cautions(result)
+        progress(0.9, "choosing")
+        with model_warnings() as shortfalls:
+            try:
+                pairs = choose(options.n_pairs, **limits)
+            except ValueError as error:
+                raise InputError(str(error)) from error
+
+    write_sheet(inputs.ids[pairs], options.out)
+    named = inputs.ids[np.unique(pairs)]
+    sections += [
+        ("Wrote", [f"{options.out}: {counted(len(pairs), 'pair')} among {len(named):,} items"]),
+        ("Next", ["in the winner column, put the id of the larger item, or left, right or tie"]),
+        ("", ["then add the sheet to --comparisons"]),
+    ]
+    notes += shortfalls + _left_unlinked(inputs, pairs, limits) + summary.escaped(named)
+    summary.tell(sections, notes, beside_table=options.out == "-")
+
+
+def _limits(inputs: Inputs, options: Namespace) -> dict[str, Any]:
+    groups = inputs.column(options.within) if options.within else None
+    if groups is not None and (empty := groups == "").any():
+        raise InputError(
+            f"{options.items}: the item {shown(inputs.ids[empty][0])} has nothing in the column "
+            f"{shown(options.within)}. --within needs a group for every item."
+        )
+    return {
+        "items": inputs.rows_in(options.only) if options.only else None,
+        "groups": groups,
+        "max_per_item": options.max_per_item,
+        "ask_again": options.ask_again,
+        "random_state": options.seed,
+    }
+
+
+def _left_unlinked(inputs: Inputs, pairs: Indices, limits: dict[str, Any]) -> list[str]:
+    """Without features, only a chain of comparisons can relate two items."""
+    from uncoupled.estimators.latent.design import missing_links
+    from uncoupled.estimators.latent.observations import linked_groups
+
+    if inputs.X.shape[1]:
+        return []
+    if inputs.comparisons is not None:
+        pairs = np.vstack([inputs.comparisons.pairs, pairs])
+    labels, rows = (
+        linked_groups(pairs, len(inputs.ids)),
+        slice(None) if limits["items"] is None else limits["items"],
+    )
+    groups = np.zeros_like(labels) if limits["groups"] is None else pd.factorize(limits["groups"])[0]
+    if not (missing := missing_links(labels[rows], groups[rows])):
+        return []
+    return [f"Even with this batch, it takes {counted(missing, 'more pair')} to link all of the items."]

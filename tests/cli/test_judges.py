@@ -1,0 +1,111 @@
+"""What `uncoupled estimate` makes of real judges, and what it says about them."""
+
+import re
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+ALONE = "estimate --comparisons pairs.csv --out out.csv"
+
+
+def estimates():
+    return pd.read_csv("out.csv", index_col="id").sort_index()
+
+
+def write_verdicts(pairs, left_wins, **columns):
+    left, right = np.char.mod("t%03d", np.transpose(pairs))
+    table = {"left": left, "right": right, "winner": np.where(left_wins, "left", "right"), **columns}
+    pd.DataFrame(table).to_csv("pairs.csv", index=False)
+
+
+def random_pairs(n_items, n, rng):
+    first = rng.integers(n_items, size=n)
+    return np.column_stack([first, (first + rng.integers(1, n_items, n)) % n_items])
+
+
+def test_bad_judges_are_told_apart_in_the_file_the_summary_and_the_plot(run):
+    rng = np.random.default_rng(0)
+    names = np.repeat(["ann", "bo", "cy", "di", "=back", "guess", "lefty"], 80)
+    pairs = random_pairs(15, len(names), rng)
+    right = pairs[:, 0] > pairs[:, 1]
+    habits = {"=back": ~right, "guess": rng.random(len(names)) < 0.5, "lefty": np.ones_like(right)}
+    write_verdicts(pairs, np.select([names == name for name in habits], habits.values(), right), worker=names)
+    code, summary, _ = run(f"{ALONE} --judges-out judges.csv --plot plot.svg")
+    judges = pd.read_csv("judges.csv", index_col="judge")
+    assert code == 0
+    assert np.corrcoef(estimates().estimate, range(15))[0, 1] > 0.99
+    assert list(judges.columns[:2]) == ["comparisons", "reliability"]
+    assert set(judges.comparisons) == {80}
+    found = judges.reliability[["ann", "'=back", "guess", "lefty"]]
+    assert list(found) == pytest.approx([1, -1, 0, 0], abs=0.3)
+    for line in ("4 careful", "1 backward: '=back'", "1 guessing: 'guess'", "1 always left: 'lefty'"):
+        assert line in summary
+    assert all(word in Path("plot.svg").read_text("utf-8") for word in ("lefty", "backward", "side bias"))
+
+
+def test_a_side_bias_is_reported_and_moves_no_item(run):
+    pairs = np.repeat(list(permutations(range(5), 2)), 15, axis=0)
+    write_verdicts(pairs, np.arange(len(pairs)) % 5 > 0)
+    summary = run(ALONE)[1]
+    assert int(re.search(r"the left one wins (\d+)%", summary)[1]) == pytest.approx(80, abs=4)
+    assert list(estimates().estimate) == pytest.approx([50] * 5, abs=8)
+
+
+@pytest.mark.parametrize("method", ["CR", "RA"])
+def test_random_rankings_bring_a_warning(run, method):
+    rng = np.random.default_rng(0)
+    rows = [(judge, f"t{i}", rank + 1) for judge in range(12) for rank, i in enumerate(rng.permutation(30))]
+    pd.DataFrame(rows, columns=["judge", "item", "rank"]).to_csv("pairs.csv", index=False)
+    pd.DataFrame({"id": [f"t{i}" for i in range(30)], "x": rng.normal(size=30)}).to_csv(
+        "items.csv", index=False
+    )
+    warnings = run(f"{ALONE} --rank-one highest --items items.csv --method {method}")[2]
+    assert "no better than chance" in warnings
+
+
+def test_a_chain_asked_once_claims_no_accuracy(run):
+    write_verdicts([(k + 1, k) for k in range(20)], np.ones(20, bool))
+    assert "none is claimed" in run(ALONE)[1]
+    assert estimates().estimate.is_monotonic_increasing
+
+
+def test_unlinked_groups_are_named_by_id_with_features_too(run):
+    rng = np.random.default_rng(0)
+    pairs = np.vstack([random_pairs(30, 150, rng), 30 + random_pairs(20, 100, rng)])
+    y = rng.normal(size=50)
+    write_verdicts(pairs, y[pairs[:, 0]] > y[pairs[:, 1]])
+    items = {"id": np.char.mod("t%03d", np.arange(50)), "x": y + rng.normal(size=50)}
+    pd.DataFrame(items).to_csv("items.csv", index=False)
+    (warning,) = run(f"{ALONE} --items items.csv --method CR-linear")[2].splitlines()
+    assert re.search(r"2 disconnected groups \('t000', .*; 't030', ", warning)
+
+
+def test_known_values_mend_the_intervals_of_judges_who_share_their_errors(run):
+    rng = np.random.default_rng(0)
+    y, pairs = rng.normal(size=300), random_pairs(300, 3000, rng)
+    consensus = 0.6 * y + 0.8 * rng.normal(size=300)
+    write_verdicts(pairs, consensus[pairs[:, 0]] > consensus[pairs[:, 1]])
+    pd.DataFrame({"value": np.sort(y)}).to_csv("sample.csv", index=False)
+    known = {"id": np.char.mod("t%03d", np.arange(30)), "value": y[:30]}
+    pd.DataFrame(known).to_csv("known.csv", index=False)
+
+    def fitted(flags):
+        summary, out = run(f"{ALONE} --marginal sample.csv {flags}")[1], estimates()
+        return summary, out, np.mean(((out.lower <= y) & (y <= out.upper))[30:])
+
+    summary, out, coverage = fitted("")
+    assert "judges' consensus" in summary
+    assert "measure about 30 items" in summary
+    assert coverage < 0.6
+    width = float(re.search(r"interval is ([\d.]+) wide", summary)[1])
+    assert width == pytest.approx((out.upper - out.lower).median(), rel=0.01)
+    assert "measure about" not in fitted("--validity 0.6")[0]
+
+    summary, out, coverage = fitted("--known known.csv")
+    low, high = map(float, re.search(r"90% interval: ([\d.-]+) to ([\d.]+)\)", summary).groups())
+    assert low < 0.6 < high
+    assert 0.85 <= coverage <= 0.96
+    assert list(out.estimate[:30]) == pytest.approx(y[:30])

@@ -1,0 +1,157 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+FIRST = "suggest --items items.csv --drop x village --n-pairs 60 --out one.csv"
+NEXT = "suggest --items items.csv --comparisons one.csv --method CR-linear --out two.csv"
+
+
+def read(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def pairs_in(*paths):
+    return [frozenset(pair) for path in paths for pair in read(path)[["left", "right"]].to_numpy()]
+
+
+def fill(path, truth, n_blank=0):
+    sheet = read(path)
+    sheet["winner"] = np.where(truth[sheet.left].to_numpy() > truth[sheet.right].to_numpy(), "left", "right")
+    sheet.loc[: n_blank - 1, "winner"] = ""
+    sheet.to_csv(path, index=False)
+
+
+@pytest.fixture
+def truth(run):
+    rng = np.random.default_rng(0)
+    y, ids = rng.normal(size=40), [f"{row:03d}" for row in range(40)]
+    items = {"id": ids, "x": y + rng.normal(size=40), "village": ["hill", "vale"] * 20}
+    pd.DataFrame(items).to_csv("items.csv", index=False)
+    return pd.Series(y, ids)
+
+
+@pytest.fixture
+def answered(run, truth):
+    run(FIRST)
+    fill("one.csv", truth)
+
+
+def test_a_first_batch_is_a_blank_sheet_that_links_every_item(run, truth):
+    code, summary, warnings = run(FIRST)
+    sheet = read("one.csv")
+    assert (code, warnings) == (0, "")
+    assert list(sheet.columns) == ["left", "right", "winner"]
+    assert set(sheet.winner) == {""}
+    pairs = set(pairs_in("one.csv"))
+    assert len(pairs) == 60
+    reached = {"000"}
+    for _ in truth:
+        reached = reached.union(*(pair for pair in pairs if pair & reached))
+    assert reached == set(truth.index)
+    assert "60 pairs among 40 items" in summary
+
+
+def test_a_small_first_batch_says_what_is_missing(run, truth):
+    assert "29 more pairs to link" in run(f"{FIRST} --n-pairs 10")[2]
+
+
+def test_the_seed_fixes_the_sheet(run, answered):
+    sheets = [run(f"{NEXT} --n-pairs 20 --out - --seed {seed}")[1] for seed in (1, 1, 2)]
+    assert sheets[0] == sheets[1] != sheets[2]
+    assert len(sheets[0].splitlines()) == 21
+
+
+def test_filled_sheets_go_back_in_and_blank_rows_are_counted(run, truth, answered):
+    assert run(f"{NEXT} --n-pairs 100")[0] == 0
+    assert len(set(pairs_in("one.csv", "two.csv"))) == 160
+    fill("two.csv", truth, n_blank=7)
+    code, summary, warnings = run("estimate --comparisons one.csv two.csv --out out.csv")
+    out = pd.read_csv("out.csv", dtype={"id": str}).set_index("id")
+    assert code == 0
+    assert "7 " in next(line for line in (summary + warnings).splitlines() if "blank" in line)
+    assert "chance" not in warnings
+    assert out.estimate.corr(truth, method="spearman") > 0.95
+    assert (
+        "assumes random pairs"
+        in run("estimate --items items.csv --comparisons two.csv --method RA --out out.csv")[2]
+    )
+
+
+def test_the_limits_hold_together(run, truth, answered):
+    Path("here.csv").write_text("id\n" + "\n".join(truth.index[:30]))
+    code, _, warnings = run(f"{NEXT} --n-pairs 100 --only here.csv --within village --max-per-item 5")
+    new = np.array([list(map(int, pair)) for pair in pairs_in("two.csv")])
+    counts = pd.Series([item for pair in pairs_in("one.csv", "two.csv") for item in pair]).value_counts()
+    assert code == 0
+    assert f"Only {len(new)} of the 100" in warnings
+    assert new.max() < 30
+    assert (new[:, 0] % 2 == new[:, 1] % 2).all()
+    assert counts.max() == 5
+
+
+def test_ids_that_look_like_formulas_survive_a_round(run):
+    ids = ["=1+1", "@x", "a,b", "東京"]
+    pd.DataFrame({"id": ids}).to_csv("items.csv", index=False)
+    assert "2 ids for a formula" in run("suggest --items items.csv --n-pairs 6 --out one.csv")[2]
+    sheet = read("one.csv")
+    assert set(sheet.left) | set(sheet.right) == {"'=1+1", "'@x", *ids[2:]}
+    sheet.assign(winner=sheet.left).to_csv("one.csv", index=False)
+    code, summary, _ = run("estimate --items items.csv --comparisons one.csv --out out.csv")
+    assert code == 0
+    assert "6 used" in summary
+
+
+@pytest.mark.parametrize(
+    ("content", "kept"),
+    [
+        ("", False),
+        ("left,right,winner\n001,002,\n", False),
+        ("left,right,winner\n001,002,\n003,004,003\n", True),
+        ("left;right;winner\r\n001;002;tie\r\n", True),
+        ("left,right,winner,remark\n001,002,,ask Ana\n", True),
+        ("left,right,winner\n001,002,,001\n", True),
+        ("my notes", True),
+    ],
+)
+def test_only_a_blank_sheet_is_overwritten(run, truth, content, kept):
+    Path("one.csv").write_bytes(content.encode())
+    code, _, error = run(FIRST)
+    assert (code, "not a blank sheet" in error) == (kept, kept)
+    assert (Path("one.csv").read_bytes() == content.encode()) == kept
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "message"),
+    [
+        (f"{NEXT} --n-pairs 5 --out one.csv", 1, "would overwrite"),
+        (f"{NEXT} --n-pairs 5 --only two.csv", 1, "would overwrite"),
+        (f"{NEXT} --n-pairs 5 --max-per-item 1", 1, "No pair can be suggested"),
+        (f"{NEXT} --n-pairs 5 --within town", 1, "no column 'town'"),
+        (f"{NEXT} --n-pairs 5 --only ''", 1, "--only is empty"),
+        (f"{NEXT} --n-pairs 0", 2, "from 1 to"),
+        (f"{NEXT} --n-pairs 5 --method RA", 2, "invalid choice"),
+        ("suggest --n-pairs 5 --out two.csv", 1, "no items to pair"),
+        ("suggest --comparisons one.csv --within x --n-pairs 5 --out two.csv", 1, "--within needs --items"),
+        ("example . --answer one.csv", 1, "truth.csv cannot be read"),
+    ],
+)
+def test_a_refusal_changes_no_file(run, answered, line, code, message):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    result, printed, error = run(line)
+    assert (result, printed) == (code, "")
+    assert message in error
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_the_examples_judge_answers_a_sheet_once(run):
+    run("example demo")
+    run("suggest --items demo/items.csv --n-pairs 300 --out one.csv")
+    asked = pairs_in("one.csv")
+    assert run("example demo --answer one.csv")[0] == 0
+    sheet, truth = read("one.csv"), read("demo/truth.csv").set_index("id").progression.astype(float)
+    larger = np.where(truth[sheet.left].to_numpy() > truth[sheet.right].to_numpy(), sheet.left, sheet.right)
+    assert pairs_in("one.csv") == asked
+    assert 0.8 < np.mean(sheet.winner == larger) < 1
+    assert "not a blank sheet" in run("example demo --answer one.csv")[2]
