@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
+from scipy.special import ndtr, ndtri
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.calibration import Calibration
@@ -131,16 +132,24 @@ class Estimates:
         means[rows], variances[rows] = item_means, item_variances
         return means, variances
 
+    def _rank_variances(self, z: Floats) -> Floats | float:
+        """Even a known rank leaves an item's quantile open, by the variance of an order statistic.
+
+        But a sample with a value for each row is taken to be the rows' own, so that a rank fixes the value.
+        """
+        if isinstance(self._marginal, EmpiricalMarginal) and len(self._marginal.sample) == len(z):
+            return 0.0
+        z = np.minimum(np.abs(z), -ndtri(1 / (len(z) + 1)))
+        tail = ndtr(-z)
+        return tail * (1 - tail) * 2 * np.pi * np.exp(z**2) / (len(z) + 2)
+
     @cached_property
     def _item_consensus(self) -> Normals:
         posterior = self._fitted.posterior
         means, variances = self._all_rows(posterior.moments()[0], posterior.full_variances())
         credibility = self._fitted.credibility
         lost = (1 - credibility**2) * means[self._compared].var()
-        # Even a known rank among n items leaves the quantile open: by π/2n of z's variance, at the median.
-        # But a sample with a value for each row is taken to be the rows' own, so that a rank fixes the value.
-        is_own = isinstance(self._marginal, EmpiricalMarginal) and len(self._marginal.sample) == len(means)
-        unranked = 0 if is_own else np.pi / (2 * len(means))
+        unranked = self._rank_variances(credibility * means)
         return credibility * means, np.sqrt(variances + lost + unranked + self._group_variance)
 
     @cached_property

@@ -14,6 +14,7 @@ from uncoupled.estimators.latent.observations import Observations
 
 DAMPING = 0.5
 TOLERANCE = 3e-3
+TOLERANCE_PER_VERDICT, MAX_TOLERANCE = 2e-7, 0.05  # Many verdicts make the sds small, and the sweeps dear.
 MAX_SWEEPS = 100
 MAX_MOVE = 2  # Of an item's mean in one sweep, in sds of its error and the judges'.
 MIN_VARIANCE = 1e-5
@@ -54,6 +55,7 @@ class Posterior:
 
     def run(self, *, learn: bool = True, tolerance: float = TOLERANCE) -> None:
         """Sweep until the items' means and sds move by under `tolerance` of those sds."""
+        tolerance = max(tolerance, min(len(self.observations) * TOLERANCE_PER_VERDICT, MAX_TOLERANCE))
         before = self.moments()
         # A verdict can be checked against the others or against the features. With neither, it is believed.
         checked = self.observations.items_recur or bool(self.scores.any())
