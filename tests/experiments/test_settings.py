@@ -222,3 +222,8 @@ def test_a_dataset_that_the_workflow_would_overwrite_is_refused(tmp_path, monkey
 )
 def test_the_first_releases_import_paths_work(path):
     assert resolve(f"uncoupled.experiments.{path}").__name__ == path.split(".")[1]
+
+
+def test_a_method_under_its_earlier_import_path_is_unchanged():
+    settings = load(methods={"Logistic": {"import": "uncoupled.experiments.baselines.LogisticRanking"}})
+    assert paper.departures(settings) == []

@@ -17,6 +17,8 @@ from uncoupled.experiments.config.conversion import converted
 from uncoupled.experiments.config.plan import FIT_KEYS, slugs
 
 BUILT_IN_METRICS = ("mse", "mae", "r2", "spearman")
+# A config that names a built-in method by its earlier import path has not changed that method.
+MOVED = {"baselines": "methods.rivals", "variants": "methods.variants"}
 
 
 def load_settings(root: Path, given: Config, search_dirs: Iterable[str]) -> Config:
@@ -60,7 +62,10 @@ def _validated(root: Path, given: Config) -> tuple[Config, Config]:
     schema, defaults = _read(schema_file), _read(root / "config/config.yaml")
     # Through JSON, every key becomes text, and YAML's anchors become copies.
     # NaN, which passes any bound, becomes text as well.
-    settings, given = json.loads(json.dumps([defaults, given], default=str), parse_constant=str)
+    text = json.dumps([defaults, given], default=str)
+    for old, new in MOVED.items():
+        text = text.replace(f'"uncoupled.experiments.{old}.', f'"uncoupled.experiments.{new}.')
+    settings, given = json.loads(text, parse_constant=str)
     update_config(settings, given)
     defaults, settings = (converted(config, schema, schema["$defs"]) for config in (defaults, settings))
     try:
