@@ -18,7 +18,8 @@ from typing import NamedTuple
 from measure import report
 
 CORES = (8, 64, 256)
-SUBMITTED_RULES = ("split", "fit", "fit_synthetic", "theorem")
+SUBMITTED_RULES = ("split", "fit", "fit_synthetic", "fit_study", "theorem")
+UNMEASURED_RULES = ("check", "settings", "manifest")  # Each takes under a second.
 LOCAL_CORES = 2  # As in the cluster profiles.
 SUBMISSION_SECONDS = 30  # An assumption: to queue a job, start it, and notice its end.
 
@@ -45,23 +46,24 @@ def read_jobs(checkout: Path, options: list[str]) -> dict[str, Job]:
     rows = summary(checkout, options)
     if missing := [row["output_file"] for row in rows if row["status"] == "missing" or row["rule"] == "-"]:
         sys.exit(f"`full` has not finished in {checkout}: Snakemake has no record of {missing[0]}.")
-    if not any(row["rule"] == "fit" for row in rows):
-        sys.exit(f"The manifest in {checkout} is out of date, which hides the fits. Run `full` again first.")
     maker = {
         row["output_file"]: re.sub(r"(.*)/logs/(.*)\.log", r"\1/benchmarks/\2.tsv", row["log-file(s)"])
         for row in rows
     }
-    checkpoint = next(maker[row["output_file"]] for row in rows if row["rule"] == "manifest")
     jobs = {}
     for row in rows:
         name = maker[row["output_file"]]
         needs = {maker[file] for file in row["input-file(s)"].split(",") if file in maker}
-        if row["rule"] in ("preprocess", "fit_synthetic"):  # These are not planned before the checkpoint.
-            needs.add(checkpoint)
-        [measured] = csv.DictReader((checkout / name).read_text().splitlines(), delimiter="\t")
-        megabytes = 0.0 if measured["max_rss"] in ("NA", "-") else float(measured["max_rss"])
-        jobs[name] = Job(row["rule"], float(measured["s"]), megabytes, needs)
+        jobs[name] = Job(row["rule"], *usage(checkout / name, row["rule"]), needs)
     return jobs
+
+
+def usage(benchmark: Path, rule: str) -> tuple[float, float]:
+    """A job's seconds and megabytes."""
+    if rule in UNMEASURED_RULES:
+        return 0.0, 0.0
+    [measured] = csv.DictReader(benchmark.read_text().splitlines(), delimiter="\t")
+    return float(measured["s"]), 0.0 if measured["max_rss"] in ("NA", "-") else float(measured["max_rss"])
 
 
 def graph(jobs: dict[str, Job]) -> TopologicalSorter[str]:

@@ -7,12 +7,8 @@ real in number and size, but with random scores. The exit status is 1 if a targe
 """
 
 import argparse
-import json
-import os
 import re
-import resource
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from itertools import cycle, product
@@ -25,15 +21,24 @@ import yaml
 from measure import report
 
 from uncoupled.atomic import write_text
-from uncoupled.experiments import plan
-from uncoupled.experiments.common import RUN_COLUMNS, Config
+from uncoupled.experiments.common import read_json, write_json
+from uncoupled.experiments.config.design import design_of
+from uncoupled.experiments.config.plan import Plan
+from uncoupled.experiments.config.settings import BUILT_IN_METRICS, load_settings
+from uncoupled.experiments.protocol.runs import RUN_COLUMNS
+from workflow import ROOT, snakemake
 
-ROOT = Path(__file__).resolve().parents[1]
 N_SEEDS, N_DATASETS = 1000, 50
-ROWS = (506, 442, 1503, 1030, 9568, 392, 1599, 4898, 4177)  # Those of the nine datasets.
-STEPS = {"aggregate": "aggregate", "table": "tables.write", "plot": "figures.write", "report": "report.write"}
-# Those of the default target, and the one of `full` that has the most fits.
-EXPERIMENTS = ("table1", "replication", "pairs", "targets")
+OPTIONS = ("--cores", "1", "--configfile", "scale.json")
+SCRIPTS = {
+    "aggregate": "aggregate_fits",
+    "table": "write_table",
+    "plot": "write_figure",
+    "report": "write_report",
+}
+# One for each design of the default target, and the one of `full` that has the most fits.
+EXPERIMENTS = ("table1", "pairs", "targets")
+CHEAP = ("linear", "variants")  # The batches that these draw on.
 # Snakemake samples a job's memory, and can miss the peak. The kernel does not.
 RECORD_PEAK = """
 import atexit, pathlib, sys
@@ -42,43 +47,24 @@ import atexit, pathlib, sys
 def record():
     peak = pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
     with open("peaks", "a") as peaks:
-        print(sys.argv[1], peak, file=peaks)
+        print(sys.argv[0], peak, file=peaks)
 """
 
 
-def snakemake(folder: Path, *arguments: str) -> str:
-    command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "1", "--configfile", "scale.json"]
-    env = os.environ | {"PYTHONPATH": str(folder / "src")}
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr[-4000:])
-    return done.stdout + done.stderr
-
-
 def checkout(folder: Path, large: bool) -> Path:
-    """A copy of the project that has passed the manifest checkpoint, so that a dry run plans every job."""
     for part in ("config", "profiles", "workflow", "src"):
         shutil.copytree(ROOT / part, folder / part)
-    for part in ("Snakefile", "environment.yml"):
-        shutil.copy(ROOT / part, folder)
+    shutil.copy(ROOT / "Snakefile", folder)
     datasets = yaml.safe_load((ROOT / "config/config.yaml").read_bytes())["datasets"]
-    if large:
-        datasets |= {f"extra{number}": datasets["diabetes"] for number in range(len(datasets), N_DATASETS)}
-    write_text(folder / "scale.json", json.dumps({"seeds": N_SEEDS, "datasets": datasets} if large else {}))
-    for name, rows in zip(datasets, cycle(ROWS)):
-        status = {"package": "a stand-in", "rows": rows, "d": 10, "fingerprint": "0" * 64}
-        write_text(folder / f"data/status/{name}.json", json.dumps(status))
-    snakemake(folder, "results/manifest.json")
+    extras = zip(range(len(datasets), N_DATASETS), cycle(datasets.values()))
+    datasets |= {f"extra{number}": dataset for number, dataset in extras}
+    write_json(folder / "scale.json", {"seeds": N_SEEDS, "datasets": datasets} if large else {})
     return folder
 
 
 def dry_run(folder: Path, target: str) -> tuple[float, int]:
     """Its CPU seconds, and the number of jobs that it plans."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    output = snakemake(folder, target, "--dry-run")
-    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    if "rule fit:" not in output:
-        sys.exit("The dry run stopped at the checkpoint.")
+    seconds, output = snakemake(folder, target, "--dry-run", *OPTIONS)
     return seconds, int(re.findall(r"^total +(\d+)", output, re.MULTILINE)[0])
 
 
@@ -92,33 +78,36 @@ def planning(large: Path) -> Iterator[bool]:
         )
 
 
-def write_fits(folder: Path, manifest: Config, experiment: str) -> None:
-    settings, rng = manifest["settings"], np.random.default_rng(0)
-    design = plan.design_of(settings, experiment)
-    conditions = plan.conditions_of(settings, design).items()
-    for dataset, method in product(manifest["present"], plan.methods_of(settings, experiment)):
-        for block in plan.blocks_of(settings, design, method, manifest["present"][dataset]["rows"]):
-            seeds = plan.seeds_in(block, plan.seeds_of(settings, design))
-            rows = [{"seed": seed, "setting": name} | sizes for seed in seeds for name, sizes in conditions]
-            fits = pd.DataFrame(rows, columns=RUN_COLUMNS)
-            fits = fits.assign(
-                dataset=dataset, method=method, mse=rng.gamma(9, size=len(rows)), converged=True
-            )
-            write_text(
-                folder / f"results/fits/{design}/{dataset}/{method}/{block}.csv", fits.to_csv(index=False)
-            )
+def write_fits(folder: Path, plan: Plan, experiment: str) -> None:
+    design, rng = design_of(plan.settings, experiment), np.random.default_rng(0)
+    for dataset, batch in product(plan.datasets, plan.batches(design)):
+        for block in plan.blocks(design, dataset, batch) if batch in CHEAP else ():
+            path, job = plan.fit_path(design, dataset, batch, block), plan.job(design, dataset, batch, block)
+            rows = [
+                {"seed": seed, "setting": setting, "method": method} | job["conditions"][setting]
+                for seed, setting, method in product(job["seeds"], job["conditions"], job["methods"])
+            ]
+            scores = {name: rng.gamma(9, size=len(rows)) for name in BUILT_IN_METRICS}
+            fits = pd.DataFrame(rows, columns=RUN_COLUMNS).assign(dataset=dataset, converged=True, **scores)
+            write_text(folder / path, fits.to_csv(index=False))
 
 
 def memory(large: Path) -> Iterator[bool]:
-    manifest = json.loads((large / "results/manifest.json").read_bytes())
+    # The studies have a procedure of their own, for which there is no stand-in.
+    config = read_json(large / "scale.json") | {"experiments": {"replay": {"default": False}}}
+    write_json(large / "scale.json", config)
+    plan = Plan(load_settings(large, config, ()))
+    status = {"package": "a stand-in", "rows": 1000, "d": 10, "dropped": 0, "fingerprint": "0" * 64}
+    for dataset in plan.datasets:
+        write_json(large / f"data/status/{dataset}.json", status)
     for experiment in EXPERIMENTS:
-        write_fits(large, manifest, experiment)
+        write_fits(large, plan, experiment)
     write_text(large / "src/sitecustomize.py", RECORD_PEAK)
     targets = ("results/report.html", "results/tables/targets.csv", "results/figures/targets.png")
-    snakemake(large, *targets, "--allowed-rules", *STEPS)
-    peaks = [line.split() for line in (large / "peaks").read_text().splitlines()]
-    for name, first_argument in (STEPS | {"Snakemake itself": targets[0]}).items():
-        megabytes = max(int(peak) for word, peak in peaks if word == first_argument) / 1024
+    snakemake(large, *targets, *OPTIONS, "--allowed-rules", "check", "manifest", *SCRIPTS)
+    peaks = [line.rsplit(maxsplit=1) for line in (large / "peaks").read_text().splitlines()]
+    for name, script in (SCRIPTS | {"Snakemake itself": "__main__"}).items():
+        megabytes = max(int(peak) for program, peak in peaks if program.endswith(f"{script}.py")) / 1024
         yield report(f"peak memory of {name}", f"{megabytes:.0f} MiB", "under 1 GiB", megabytes < 1024)
 
 
