@@ -31,7 +31,6 @@ class Inputs:
     marginal: Marginal
     known: dict[int, float]  # By row.
     n_blank: int  # The rows with no outcome.
-    blank_pairs: Indices  # Those of them that name two items.
     new_ids: Texts | None  # With new_X, the rows of --predict.
     new_X: Floats | None
     read: list[tuple[str, list[str]]]  # What was read and how: a heading and its lines.
@@ -94,8 +93,6 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
         combine(files, usable) if comparisons_required or any(kept.any() for _, kept in usable) else None
     )
     compared = [line for file, (_, kept) in zip(files, usable, strict=True) for line in _account(file, kept)]
-    blank = np.vstack([np.empty((0, 2), dtype=object), *(file.blank_pairs for file in files)])
-    blank_pairs = index.get_indexer(pd.Index(blank.ravel(), dtype=object)).reshape(-1, 2)
     n_blank = sum(file.n_blank for file in files)
     del files, usable  # Their text takes as much memory as the features will.
 
@@ -125,7 +122,6 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
         marginal,
         known,
         n_blank,
-        blank_pairs[(blank_pairs >= 0).all(axis=1)],
         new_ids,
         new_X,
         read,
