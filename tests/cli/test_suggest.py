@@ -73,10 +73,15 @@ def test_filled_sheets_go_back_in_and_blank_rows_are_counted(run, truth, answere
     assert "7 " in next(line for line in (summary + warnings).splitlines() if "blank" in line)
     assert "chance" not in warnings
     assert out.estimate.corr(truth, method="spearman") > 0.95
-    assert (
-        "assumes random pairs"
-        in run("estimate --items items.csv --comparisons two.csv --method RA --out out.csv")[2]
-    )
+
+
+def test_a_method_that_assumes_random_pairs_warns_about_close_ones(run, truth):
+    order = truth.sort_values().index
+    close = pd.concat(pd.DataFrame({"winner": order[k:], "loser": order[:-k]}) for k in range(1, 8))
+    close.to_csv("close.csv", index=False)
+    pd.DataFrame({"id": truth.index, "x": truth}).to_csv("items.csv", index=False)
+    line = "estimate --items items.csv --comparisons close.csv --method RA --out out.csv"
+    assert "RA assumes random pairs" in run(line)[2]
 
 
 def test_the_limits_hold_together(run, truth, answered):

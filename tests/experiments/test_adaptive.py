@@ -11,7 +11,6 @@ from uncoupled.experiments.studies.case import Case
 METHOD = {"import": "uncoupled.CalibratedRanking", "params": {"regressor": "linear"}, "marginal": "sample"}
 PROTOCOL = {"test_share": 0.2, "coverage": 0.9}
 PARAMS = {"budgets": [150, 450], "rounds": 3, "side_seeds": 1, "more_random": [2000], "flip": 0.1}
-PARAMS["side_chooser"] = {}
 
 
 def case(name, seed, **params):

@@ -5,8 +5,6 @@
 - `budgets`: the numbers of comparisons at which chosen and random pairs are compared.
 - `rounds`: the batches in which a budget is spent. The first is the protocol's random draw.
 - `side_seeds`: the seeds below this also run the other conditions, and `more_random`.
-- `side_chooser`: parameters of a cheaper model, which chooses the pairs in those other conditions. The method
-  itself makes their last fit, which is the only one that is scored.
 - `more_random`: further numbers of random pairs, to find how many would match the chosen ones.
 - `flip`: the share of verdicts that the careless judge reverses.
 """
@@ -18,7 +16,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from uncoupled.arrays import Floats, Indices
-from uncoupled.experiments.common import Config
 from uncoupled.experiments.protocol.judges import comparisons_for, flip_pairs
 from uncoupled.experiments.protocol.scoring import build
 from uncoupled.experiments.protocol.trial import stream, train_test_rows
@@ -38,23 +35,22 @@ class _Fit(NamedTuple):
 def measure(case: Case) -> Iterator[Row]:
     budgets, params = case.params["budgets"], case.params
     with_sides = case.seed < params["side_seeds"]
-    for label, method in case.methods.items():
+    for label in case.methods:
         exact = _Survey(case, label, EXACT)
         for budget in budgets:
-            yield from (exact.row(fit, "chosen", budget) for fit in exact.rounds(budget, method))
+            yield from (exact.row(fit, "chosen", budget) for fit in exact.rounds(budget))
         firsts = (budget // params["rounds"] for budget in budgets)
         for n_pairs in sorted({*budgets, *firsts, *params["more_random"] * with_sides}):
-            yield exact.row(exact.random(n_pairs, method), "random", n_pairs)
+            yield exact.row(exact.random(n_pairs), "random", n_pairs)
         if not with_sides:
             continue
-        chooser = method | {"params": method.get("params", {}) | params["side_chooser"]}
         for condition, flip in (FLIPPED, params["flip"]), (NO_FEATURES, 0), (COIN_FLIPS, 0.5):
             survey = _Survey(case, label, condition, flip)
             budget = min(budgets) if condition == COIN_FLIPS else max(budgets)
-            *_, last = survey.rounds(budget, chooser, method)
+            *_, last = survey.rounds(budget)
             yield survey.row(last, "chosen", budget)
             if condition != COIN_FLIPS:
-                yield survey.row(survey.random(budget, method), "random", budget)
+                yield survey.row(survey.random(budget), "random", budget)
 
 
 class _Survey:
@@ -65,33 +61,33 @@ class _Survey:
         train, test = train_test_rows(len(case.y), case.protocol["test_share"], case.seed)
         X = case.X[:, :0] if condition == NO_FEATURES else case.X
         self._X, self._X_test, self._y, self._y_test = X[train], X[test], case.y[train], case.y[test]
-        self._random: dict[tuple[int, str], _Fit] = {}
+        self._random: dict[int, _Fit] = {}
 
-    def random(self, n_pairs: int, method: Config) -> _Fit:
+    def random(self, n_pairs: int) -> _Fit:
         """On the protocol's own draws. A first round also serves as a random budget, and is fitted once."""
-        if (key := (n_pairs, repr(method))) not in self._random:
+        if n_pairs not in self._random:
             pairs = comparisons_for(self._y, {"n_pairs": n_pairs, "flip": self._flip}, self._case.seed)
-            self._random[key] = self._fit(pairs, method)
-        return self._random[key]
+            self._random[n_pairs] = self._fit(pairs)
+        return self._random[n_pairs]
 
-    def rounds(self, budget: int, method: Config, last_method: Config | None = None) -> Iterator[_Fit]:
+    def rounds(self, budget: int) -> Iterator[_Fit]:
         """The fit after each round."""
         rounds, rng = self._case.params["rounds"], stream(self._case.seed, "rounds")
         first, *later = (budget * np.arange(1, rounds + 1) // rounds).tolist()
-        yield (fit := self.random(first, method))
+        yield (fit := self.random(first))
         for total in later:
             with warnings.catch_warnings(action="ignore"):  # A tiny dataset can run out of new pairs.
                 asked = fit.model.suggest_pairs(total - len(fit.pairs), random_state=rng)
             pairs = np.vstack([fit.pairs, self._answers(asked, rng)])
-            yield (fit := self._fit(pairs, last_method if last_method and total == budget else method))
+            yield (fit := self._fit(pairs))
 
     def _answers(self, pairs: Indices, rng: np.random.Generator) -> Indices:
         """Of equal targets the left one wins, and the sides are random."""
         verdicts = np.where(self._y[pairs[:, :1]] >= self._y[pairs[:, 1:]], pairs, pairs[:, ::-1])
         return flip_pairs(verdicts, self._flip, rng)
 
-    def _fit(self, pairs: Indices, method: Config) -> _Fit:
-        model = build(method, self._case.seed)
+    def _fit(self, pairs: Indices) -> _Fit:
+        model = build(self._case.methods[self._label], self._case.seed)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             model.fit(self._X, comparisons=pairs, marginal=np.sort(self._y))

@@ -62,14 +62,12 @@ def table(results: Results) -> Table:
         f"{percent(results.settings['significance'])}).",
         f"Exact judges have {seeds[EXACT]} seeds. The other conditions, and random pairs at other numbers "
         f"than the budgets, have {seeds.get(FLIPPED, 0)}.",
-        "In the other conditions, a cheaper model (by default CR-linear) chooses the pairs, and CR is then "
-        "fitted to them.",
         f"The matching number of random pairs is interpolated on log scales, which overstates it a little: "
         f"“more” is over {most:,}, and 0 "
         "is under the fewest tried.",
         f"Coverage has no upper limit where two targets are equal over {percent(DISCRETE)} of the time.",
-        "The marginal here is the items' own sorted targets, so their ranks fix their values. Their "
-        "intervals allow for a marginal from elsewhere, and so hold more than they promise.",
+        "Where chosen pairs all but sort the items, an interval closes in on the item's own value in the "
+        "sorted targets, and on any equal ones. It then holds more than it promises.",
     ]
     columns = ["claim", "dataset", "value", "significantly_worse", "target", "verdict"]
     header = ["", *datasets, "all", "target", "verdict"]
