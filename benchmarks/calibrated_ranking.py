@@ -59,7 +59,7 @@ def nine() -> None:
         )
         print(f"      {path.stem:<42}{ours:.2f} s / {peer:.2f} s", flush=True)
         totals += ours, peer
-    report_ratio(f"CR / random forest, {len(paths)} datasets", *totals, most=1.5)
+    report_ratio(f"CR / random forest, {len(paths)} datasets", totals.tolist(), most=1.5)
 
 
 def linear(n: int) -> None:
@@ -69,7 +69,7 @@ def linear(n: int) -> None:
     differences, model = X[first] - X[second], CalibratedRanking(regressor="linear")
     ours = partial(model.fit, X, comparisons=pairs, marginal=np.sort(y))
     peer = partial(LogisticRegression(fit_intercept=False).fit, differences, labels)
-    report_ratio(f"CR-linear / logistic, {n:,} pairs", *cpu_seconds(ours, peer), most=2.5)
+    report_ratio(f"CR-linear / logistic, {n:,} pairs", cpu_seconds(ours, peer), most=2.5)
     peak, peer_peak = peak_bytes(ours) / MIB, (peak_bytes(peer) + differences.nbytes) / MIB
     print(f"      {'peak memory, with the differences':<42}{peak:.0f} MiB / {peer_peak:.0f} MiB")
     (items,) = cpu_seconds(lambda: (model.estimate_items(), model.item_intervals()), repeats=1)
@@ -90,7 +90,7 @@ def judges(n: int) -> None:
 
     for name, features in ("no features", None), ("CR-linear", X):
         named, unnamed = partial(estimate, features, who), partial(estimate, features, None)
-        report_ratio(f"{name}: with judges / without", *cpu_seconds(named, unnamed, repeats=1), most=3)
+        report_ratio(f"{name}: with judges / without", cpu_seconds(named, unnamed, repeats=1), most=3)
     peak = peak_bytes(named) / MIB
     report("peak memory with judges", f"{peak:.0f} MiB", "under 2048 MiB", peak < 2048)
 
@@ -114,7 +114,8 @@ def measure_default(n: int) -> tuple[float, float, int]:
     return ours, peer, peak
 
 
-def report_ratio(name: str, ours: float, peer: float, most: float) -> None:
+def report_ratio(name: str, times: list[float], most: float) -> None:
+    ours, peer = times
     report(name, f"{ours:.2f} s / {peer:.2f} s = {ours / peer:.2f}×", f"at most {most}×", ours <= most * peer)
 
 

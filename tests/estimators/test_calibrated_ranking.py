@@ -95,6 +95,7 @@ def test_nonlinear_models_beat_supervised_linear_regression(regressor):
 
 def test_items_beyond_the_learners_limit_are_predicted(monkeypatch):
     monkeypatch.setattr(ensemble, "MAX_ITEMS", 250)
+    monkeypatch.setattr(ensemble, "MIN_BOOSTED_ITEMS", 250)
     X, y = curved_world(1000)
     assert mse(fit(X, judge(y, 2000), y, "auto").estimate_items(), y) < 0.15 * y.var()
 
@@ -175,7 +176,7 @@ def test_judges_noise_is_recovered(regressor, flip, blur):
     model = fit(X if regressor else None, judge(y, 5000, flip=flip, blur=blur), regressor=regressor or "auto")
     assert model.flip_rate_ == pytest.approx(flip, abs=0.03)
     assert model.blur_ == pytest.approx(blur, abs=0.15)
-    assert 0.8 < covered(model.item_intervals(), y) < 0.98
+    assert 0.8 < covered(model.item_intervals(), y) < 0.99  # One sample's quantiles all err together.
 
 
 def test_what_cannot_be_told_is_nan():

@@ -7,6 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.optimize import minimize
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from scipy.special import gammaln
 
 from uncoupled import Comparisons
@@ -16,7 +18,7 @@ from uncoupled.estimators.latent.calibration import Calibration
 from uncoupled.estimators.latent.copies import find_copies
 from uncoupled.estimators.latent.judges import Panel, bounded_step
 from uncoupled.estimators.latent.likelihood import Habits, Likelihood, Noise, Percept
-from uncoupled.estimators.latent.observations import Observations
+from uncoupled.estimators.latent.observations import Observations, linked_groups
 from uncoupled.estimators.latent.posterior import Posterior
 from uncoupled.estimators.latent.wild_cells import tame_ranges
 from uncoupled.experiments.protocol.pairs import draw_pairs
@@ -46,6 +48,13 @@ def test_observations_merge_repeats_and_drop_self_pairs():
         [2, 7, 1, 2],
         [5, 2, 0, 3],
     ]
+
+
+@pytest.mark.parametrize("n_pairs", [0, 100, 260, 1000])
+def test_linked_groups_match_scipy(n_pairs, rng):
+    pairs = rng.integers(500, size=(n_pairs, 2))
+    graph = coo_array((np.ones(n_pairs), tuple(pairs.T)), shape=(500, 500))
+    assert linked_groups(pairs, 500).tolist() == connected_components(graph, directed=False)[1].tolist()
 
 
 def test_sides_are_unknown_if_the_table_puts_the_winner_first():

@@ -49,7 +49,7 @@ class Estimates:
         self._sd = float(np.sqrt(pilot.variance + lost + self._group_variance))
 
         self.validity: Validity | None = None
-        self._X = X if len(known_rows) else X[:, :0]
+        self._X = X.copy() if len(known_rows) else np.empty((len(X), 0))  # The features that correct z.
         if len(known_rows):
             truth = normal_scores(known_values, marginal, len(X))
             consensus = _normal_scores(Calibration(*self._item_consensus, _normal()), *self._item_consensus)

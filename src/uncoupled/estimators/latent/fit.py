@@ -53,8 +53,8 @@ class Fitted:
     @property
     def credibility(self) -> float:
         """Of the items' estimates: either the features or the other verdicts may bear a verdict out."""
-        if np.isnan(self.item_credibility):
-            return 1.0
+        if np.isnan(self.item_credibility) and np.isnan(self.accuracy.value):
+            return 1.0  # Nothing can check the verdicts.
         return float(np.fmax(self.item_credibility, self.feature_credibility))
 
     @cached_property

@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons
@@ -137,9 +139,12 @@ class Observations:
         if self.ranking is not None:
             shares = self.counts / np.bincount(self.readings.ravel())[self.readings]
             appearances = self.totals(*shares)
-        recurrences = np.maximum(appearances - 1, 0).sum()
-        needed = max(min(MIN_RECURRENCES, 3 * len(self.rows)), MIN_RECURRING_SHARE * appearances.sum())
-        return bool(recurrences >= needed) and not self._is_knockout()
+        recurrences = np.round(np.maximum(appearances - 1, 0).sum(), 6)
+        if recurrences < MIN_RECURRING_SHARE * appearances.sum():
+            return False
+        if recurrences < min(MIN_RECURRENCES, 3 * len(self.rows)):
+            return self._has_contradiction()
+        return not self._is_knockout()
 
     @cached_property
     def components(self) -> Indices:
@@ -152,6 +157,12 @@ class Observations:
         """Whether two components have more verdicts than items. Random pairs leave at most one such."""
         surplus = np.bincount(self.components[self.ends[0]], self.counts) - np.bincount(self.components)
         return bool((surplus > 0).sum() > 1)
+
+    def _has_contradiction(self) -> bool:
+        """Whether some verdicts go round in a circle."""
+        n = len(self.rows)
+        wins = coo_array((self.counts[~self.tied], tuple(self.ends[:, ~self.tied])), shape=(n, n))
+        return bool(connected_components(wins, connection="strong")[0] < n)
 
     def _is_knockout(self) -> bool:
         """Large trees, such as a cup or a sorted list: no verdict can contradict another."""

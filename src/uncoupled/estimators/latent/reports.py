@@ -75,15 +75,17 @@ def groups_by_row(fitted: Fitted) -> Indices | None:
 def cautions(fitted: Fitted, ids: NDArray[Any] | None) -> Iterator[str]:
     score = f"The model gets {fitted.accuracy.value:.0%} of held-out comparisons right. "
     score = "" if np.isnan(fitted.accuracy.value) else score
-    if fitted.credibility < 1:
+    if fitted.credibility < 1 and not np.isnan(fitted.item_credibility):
         yield (
             f"{score}Allowing for luck, the verdicts agree no better than chance. They may be too few or too "
             "noisy: the estimates are held near the mean, and you should not rely on them."
         )
     elif fitted.feature_credibility < 1 and score:
+        held = "all estimates" if fitted.credibility < 1 else "predictions from the features"
         yield (
             f"{score}Allowing for luck, the features predict no better than chance. The comparisons may be "
-            "too few or too noisy, or the features unrelated to them: do not rely on its predictions."
+            f"too few or too noisy, or the features unrelated to them: {held} are held near the mean, "
+            "and you should not rely on them."
         )
     if fitted.groups is not None:
         sizes, members = np.bincount(fitted.groups), []
