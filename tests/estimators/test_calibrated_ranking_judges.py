@@ -157,10 +157,11 @@ def test_few_items_with_clear_records_draw_no_warning():
     assert (np.diff(model.estimate_items()) < -0.15).all()
 
 
-@pytest.mark.filterwarnings("ignore:.*no better than chance")
 def test_one_upset_among_few_verdicts_does_not_erase_the_order():
     pairs = [*combinations(range(5), 2), (4, 0)]
-    assert (np.diff(fit(None, Comparisons(pairs, weights=[1] * 10 + [0.5])).estimate_items()) < 0).all()
+    with pytest.warns(UserWarning, match="no better than chance"):
+        model = fit(None, Comparisons(pairs, weights=[1] * 10 + [0.5]))
+    assert (np.diff(model.estimate_items()) < 0).all()
 
 
 @pytest.mark.parametrize("has_features", [True, False])

@@ -22,10 +22,10 @@ Progress = Callable[[float, str], object]
 PILOT_VERDICTS = 20_000
 PILOT_VERDICTS_PER_FEATURE = 500
 MIN_ITEMS_PER_FEATURE = 20  # With fewer, the direct probit would learn the items by heart.
-LINKED_SHARE = 0.8
+LINKED_SHARE = 0.8  # Without features, a graph is in groups unless one component has this share of items.
 EXTRA_ROUNDS = 3
 CLOSE = 0.7  # The mean square of the pairs' gaps in m, as a share of that of random pairs.
-ROUGH = 0.02
+ROUGH = 0.02  # The tolerance of a posterior that the next round will move anyway.
 
 
 @dataclass(frozen=True)
@@ -144,9 +144,8 @@ def _loop(
         targets, weights = posterior.working_response()
         totals = np.bincount(copies, weights)
         centre = weights @ targets / weights.sum()
-        score, held_out = learn(
-            np.bincount(copies, weights * targets) / totals - centre, np.minimum(totals, 1), stage
-        )
+        merged = np.bincount(copies, weights * targets) / totals - centre
+        score, held_out = learn(merged, np.minimum(totals, 1), stage)
         posterior.set_scores(held_out[copies])
         posterior.offset = centre
         posterior.run(tolerance=TOLERANCE if stage == "last" else ROUGH)

@@ -145,9 +145,8 @@ class Posterior:
             if self.observations.ranking is not None:  # A pair counts for less than one verdict there.
                 removed *= np.minimum((self._totals[0][ends] + 1e-9) / (removed[0] + 1e-9), 1)
         variances = 1 / ((1 / self.variance + self._totals[0])[ends] - removed[0])
-        return (
-            (self.prior_means / self.variance + self._totals[1])[ends] - removed[1]
-        ) * variances, variances
+        precision_means = (self.prior_means / self.variance + self._totals[1])[ends] - removed[1]
+        return precision_means * variances, variances
 
     def _likelihood(self, means: Floats, variances: Floats, learn: bool = False) -> Likelihood:
         percept = Percept(
@@ -179,11 +178,11 @@ class Posterior:
         # Thousands of repeats of a verdict all push at once, and could throw an item out of their reach.
         new_means, new_variances = self.moments()
         reach = MAX_MOVE * np.sqrt(old_variances + self.noise.blur_variance)
-        self._totals[1] += (
-            np.clip(new_means, old_means - reach, old_means + reach) - new_means
-        ) / new_variances
+        excess = new_means - np.clip(new_means, old_means - reach, old_means + reach)
+        self._totals[1] -= excess / new_variances
 
     def _full_precisions(self, likelihood: Likelihood, variances: Floats) -> Floats:
+        """Each item's total with the negative precisions too, but kept short of cancelling its prior's."""
         curvature = np.minimum(likelihood.curvature, 0)
         lost = self.observations.totals(*self.weights * curvature / (1 - curvature * variances))
         return np.maximum(self._totals[0] + lost, self._totals[0] / 8 - 0.6 / self.variance)
@@ -204,9 +203,8 @@ class Posterior:
         # In log v. The priors are on shares of variance, so they do not depend on the units of z.
         precisions = self._full_precisions(likelihood, cavity_variances)
         gradient = v * (residuals @ residuals - (precisions / (1 + v * precisions)).sum()) / 2
-        gradient += VARIANCE_PRIOR * self.items_per_row * max(1 - v, 0) + BLUR_PENALTY * blur_share * (
-            1 - blur_share
-        )
+        gradient += VARIANCE_PRIOR * self.items_per_row * max(1 - v, 0)
+        gradient += BLUR_PENALTY * blur_share * (1 - blur_share)
         information = v**2 * (weights @ weights) / 2 + 1
         self.variance = max(v * float(np.exp(np.clip(gradient / information, -0.5, 0.5))), MIN_VARIANCE)
 
