@@ -54,18 +54,7 @@ def choose_pairs(
 
     Pairs that link unlinked items are chosen first. If nothing has been `asked`, they form one chain. If the
     limits leave fewer than n pairs, a warning says so, and if they leave none, a ValueError.
-
-    Parameters
-    ----------
-    items : row positions or a boolean mask, optional
-        The items that can be asked about.
-    groups : a label for each item, optional
-        Only items with the same label are paired.
-    max_per_item : int, optional
-        The most comparisons that an item may be in, counting those already asked.
-    ask_again : bool
-        Whether pairs that were asked before compete with new ones. If not, they are used only when no new
-        pair is left, and with a warning.
+    `CalibratedRanking.suggest_pairs` describes the limits.
     """
     _check_count(n, "The number of pairs")
     n_items, rng = len(scores.means), np.random.default_rng(random_state)

@@ -23,7 +23,7 @@ def figure(results: Results) -> Figure:
         low, high = panel.dataLim.intervaly
         panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         panel.yaxis.set_major_locator(
-            LogLocator(subs=(1, 3) if high > 8 * low else (1, 1.2, 1.5, 2, 3, 5, 8))
+            LogLocator(subs=(1, 3) if high > 8 * low else (1, 1.2, 1.5, 2, 3, 5, 7, 9))
         )
         for axis in panel.xaxis, panel.yaxis:
             axis.set_major_formatter(StrMethodFormatter("{x:,g}"))

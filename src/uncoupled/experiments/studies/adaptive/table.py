@@ -29,7 +29,7 @@ class Claim(NamedTuple):
     values: pd.Series
     """By dataset."""
     overall: float
-    style: str = "{:.2f}"
+    style: str = "{:.3f}"
     target: str = ""
     holds: bool | None = None
     worse: tuple[str, ...] = ()
@@ -60,8 +60,8 @@ def table(results: Results) -> Table:
         "A ratio is of mean errors on the same seeds, and “all” is the ratios' geometric mean; for a share, "
         "it is the mean. A ! marks a significant loss (corrected paired t-test, "
         f"{percent(results.settings['significance'])}).",
-        f"Exact judges have {seeds[EXACT]} seeds. The other conditions, and random pairs at other numbers "
-        f"than the budgets, have {seeds.get(FLIPPED, 0)}.",
+        f"Seeds: {seeds[EXACT]} with exact judges; {seeds.get(FLIPPED, 0)} in the other conditions, and "
+        "for the further numbers of random pairs.",
         f"The matching number of random pairs is interpolated on log scales, which overstates it a little: "
         f"“more” is over {most:,}, and 0 "
         "is under the fewest tried.",
@@ -150,7 +150,7 @@ def _honesty(rows: pd.DataFrame, condition: str, budget: int, coverage: float) -
     means = groups(rows, "dataset").mean(numeric_only=True)
 
     def share(text: str, values: pd.Series, target: str, holds: bool) -> Claim:
-        return Claim(f"{text} ({_where(condition, budget)})", values, values.mean(), "{:.0%}", target, holds)
+        return Claim(f"{text} ({_where(condition, budget)})", values, values.mean(), "{:.1%}", target, holds)
 
     if condition == COIN_FLIPS:
         warned, spread = means["warned"], means["spread"]
