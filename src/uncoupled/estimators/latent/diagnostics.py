@@ -10,6 +10,7 @@ from uncoupled.scoring import accuracy
 
 MIN_COMPARISONS = 10
 STRONG_EVIDENCE = 20
+MANY_ITEMS = 200
 
 
 class Accuracy(NamedTuple):
@@ -30,8 +31,9 @@ def credibility(log_likelihood_ratio: float, n_items: int) -> float:
 
     It is the likelihood ratio of a signal against none, as a share of the ratio that is convincing, up to 1.
     Below 1, the fit also warns. A handful of items cannot give strong evidence, so less is asked of them.
+    Of many, more is asked: a real signal then shows easily, and flexible learners have more ways to be lucky.
     """
-    charge = np.log(np.clip(n_items - 2, 1, STRONG_EVIDENCE))
+    charge = np.log(np.clip(n_items - 2, 1, STRONG_EVIDENCE) * max(n_items / MANY_ITEMS, 1) ** 2)
     return float(np.exp(min(log_likelihood_ratio - charge, 0)))
 
 

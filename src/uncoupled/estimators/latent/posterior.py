@@ -15,7 +15,7 @@ from uncoupled.estimators.latent.observations import Observations
 DAMPING = 0.5
 TOLERANCE = 3e-3
 TOLERANCE_PER_VERDICT, MAX_TOLERANCE = 2e-7, 0.05  # Many verdicts make the sds small, and the sweeps dear.
-MAX_SWEEPS = 100
+SWEEP_BUDGET, SWEEP_LIMITS = 16_000_000, (16, 100)  # Verdicts times sweeps; and sweeps, whatever that gives.
 MAX_MOVE = 2  # Of an item's mean in one sweep, in sds of its error and the judges'.
 MIN_VARIANCE = 1e-5
 VARIANCE_PRIOR = 2.5  # The prior density of v is v to this power: features seldom explain everything.
@@ -59,7 +59,7 @@ class Posterior:
         before = self.moments()
         # A verdict can be checked against the others or against the features. With neither, it is believed.
         checked = self.observations.items_recur or bool(self.scores.any())
-        for sweep in range(MAX_SWEEPS):
+        for sweep in range(int(np.clip(SWEEP_BUDGET // len(self.observations), *SWEEP_LIMITS))):
             learning = learn and bool(self._totals.any())
             means, variances = self._cavities()
             likelihood = self._likelihood(means, variances, learning)
