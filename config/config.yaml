@@ -152,7 +152,7 @@ experiments:
     params:
       budgets: [1000, 5000]
       rounds: 5
-      side_seeds: 3
+      side_seeds: 10
       more_random: [2500, 15000, 45000]
       flip: 0.1
     needs: [beyond]
