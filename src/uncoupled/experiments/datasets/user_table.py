@@ -24,7 +24,7 @@ def read_user_table(name: str, dataset: Config, path: Path) -> tuple[pd.DataFram
 def _read(key: str, dataset: Config, path: Path) -> tuple[pd.DataFrame, Config]:
     with _blaming(key):
         table = read_table(
-            path, **{option: dataset.get(option) for option in ("decimal", "encoding", "sheet")}
+            path, decimal=dataset.get("decimal"), encoding=dataset.get("encoding"), sheet=dataset.get("sheet")
         )
     with _blaming(f"{key}.target"):
         target = table.find(dataset["target"])
