@@ -6,6 +6,7 @@ from project import ROOT
 from uncoupled.experiments import paper
 from uncoupled.experiments.common import WorkflowProblem, resolve
 from uncoupled.experiments.config.checks import check, check_method
+from uncoupled.experiments.config.design import conditions_of
 from uncoupled.experiments.config.plan import Plan, seeds_in, slugs
 from uncoupled.experiments.config.settings import load_settings
 from uncoupled.experiments.config.sources import sources
@@ -60,6 +61,22 @@ def test_text_from_the_command_line_is_converted():
         ({"experiments": {"fit": {"methods": ["RA"]}}}, "has that name"),
         ({"experiments": {"my sweep": {"methods": ["RA"]}}}, "'my sweep' is not a name"),
         ({"experiments": {"replay": {"vary": {"flip": [0.1]}}}}, "a study"),
+        ({"experiments": {"replication": {"vary": {"flip": [0, 0.1]}}}}, "a single setting"),
+        ({"experiments": {"robustness": {"settings": {"coverage": 0.5}}}}, r"robustness\.settings: a study"),
+        ({"experiments": {"adaptive": {"params": {"budget": [9]}}}}, "Did you mean 'budgets'"),
+        ({"experiments": {"x": {"study": "uncoupled.experiments.studies.adaptive"}}}, "only as adaptive"),
+        ({"methods": {"CR": {"experiments": ["replay"]}}}, r"replay\.methods: 'CR'"),
+        ({"experiments": {"x": {"methods": ["RA"], "figure": "table1_seeds"}}}, r"x\.figure.*has that name"),
+        ({"experiments": {"x": {"methods": ["RA"], "figure": "lemma1"}}}, r"x\.figure.*has that name"),
+        ({"experiments": {"x": {"methods": ["RA"], "metrics": ["rmse"]}}}, r"x\.metrics: 'rmse'"),
+        (
+            {"experiments": {"x": {"methods": ["RA"], "settings": {"groups": 3}}}},
+            r"settings\.groups: it has no",
+        ),
+        ({"window": 0.3}, "key window: it has no effect unless pairing is close"),
+        ({"pairing": "close", "per_item": 2}, "key pairing: it has no effect while per_item"),
+        ({"blur": 1, "judge": {"import": "a.b"}}, "key blur: it has no effect while judge"),
+        ({"ranks": {"reference": "SVMRank"}}, "SVMRank has no part in beyond"),
         ({"metrics": ["rmse"]}, "'rmse' is not mse, mae"),
         ({"metrics": ["mine.mse"]}, "already called 'mse'"),
         ({"judge": "blurred"}, "set by flip, blur"),
@@ -202,6 +219,37 @@ def test_a_parameter_that_no_method_has_is_refused():
         check(load(experiments={"x": {"methods": ["LR", "RA"], "vary": {"params.alhpa": [0, 1]}}}))
     with pytest.raises(WorkflowProblem, match=r"x\.vary, for RA.*alpha"):
         check(load(experiments={"x": {"methods": ["RA"], "vary": {"params.alpha": [-1]}}}))
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"experiments": {"x": {"methods": ["RA"], "table": "nowhere.table"}}}, "x: cannot load nowhere"),
+        ({"experiments": {"x": {"methods": ["RA"], "study": "nowhere"}}}, "x: cannot load nowhere"),
+        ({"metrics": [{"import": "sklearn.metrics.max_error", "params": {"p": 1}}]}, r"metrics\.params.*'p'"),
+    ],
+)
+def test_a_users_function_is_tried_before_any_fit(given, message):
+    with pytest.raises(WorkflowProblem, match=message):
+        check(load(**given))
+
+
+def test_a_key_that_matters_in_some_condition_is_accepted():
+    sweep = {"methods": ["RA"], "vary": {"pairing": ["random", "close"]}}
+    assert load(window=0.3, experiments={"x": sweep})["window"] == 0.3
+    assert load(experiments={"x": sweep | {"settings": {"window": 0.3}}})["window"] == 0.1
+
+
+def test_rounds_for_the_whole_run_leave_the_curves_their_numbers_of_pairs():
+    settings = load(per_item=4, pairing="rounds")
+    assert conditions_of(settings, "table1")["protocol"]["per_item"] == 4
+    condition = conditions_of(settings, "pairs")["n_pairs=20"]
+    assert (condition["pairing"], condition["per_item"]) == ("rounds", None)
+
+
+def test_a_changed_table1_cannot_judge_the_paper():
+    settings = load(experiments={"table1": {"settings": {"blur": 1}}, "replay": {"max_seeds": 2}})
+    assert paper.departures(settings) == ["experiments.replay.max_seeds", "experiments.table1.settings"]
 
 
 def test_the_built_in_methods_pass_the_check():

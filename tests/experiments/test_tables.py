@@ -40,12 +40,14 @@ def results_with(folder, mses, missing=(), **given):
                 "mse": mse,
                 "r2": 1 - mse / 1000,
                 "r2_score": 1 - mse / 1000,
+                "negated_mse": -mse,
+                "leak": np.nan if method in ("LR", "RA") else mse / 100,
                 "test_share": 0.2,
             }
             for (dataset, method), values in cells.items()
             for seed, mse in enumerate(values)
         ]
-        pd.DataFrame(rows, columns=[*RUN_COLUMNS, "r2_score"]).to_csv(
+        pd.DataFrame(rows, columns=[*RUN_COLUMNS, "r2_score", "negated_mse"]).to_csv(
             folder / f"runs/{experiment}.csv", index=False
         )
     return Results(folder / "manifest.json")
@@ -86,8 +88,10 @@ def test_advantage_takes_each_datasets_better_supervised_rival(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("metric", ["mse", "r2", "sklearn.metrics.r2_score"])
-def test_ranks_and_bold_know_which_way_a_metric_points(metric, tmp_path):
+@pytest.mark.parametrize("metric", ["mse", "r2", "sklearn.metrics.r2_score", "own_scores.negated_mse"])
+def test_ranks_and_bold_know_which_way_a_metric_points(metric, tmp_path, monkeypatch):
+    (tmp_path / "own_scores.py").write_text("def negated_mse(y, fit): return -((y - fit) ** 2).mean()")
+    monkeypatch.syspath_prepend(tmp_path)
     means = {"a": (1, 2, 4), "b": (4, 2, 16), "c": (1, 1, 4)}
     runs = {
         (dataset, method): mean * (10 + NOISE / 10)
@@ -107,6 +111,43 @@ def test_ranks_and_bold_know_which_way_a_metric_points(metric, tmp_path):
     assert data["friedman_p_value"]["RA"] == pytest.approx(stats.chi2.sf(4.5 * 12 / 11, 2))
     bold = [[isinstance(cell, Bold) for cell in row[1:]] for row in write.build_table(results, "table1").rows]
     assert bold == [[False, True, False]] * 3
+
+
+def test_a_method_that_lacks_a_measure_neither_wins_nor_loses_by_it(tmp_path):
+    runs = {("a", method): mean + NOISE for method, mean in {"RA": 10, "CR": 20, "CR-linear": 30}.items()}
+    given = {"experiments": {"beyond": {"metrics": ["leak", "mse"]}}, "ranks": {"reference": "CR"}}
+    results = results_with(tmp_path, {"beyond": runs}, **given)
+    data = write.build_table(results, "ranks").data
+    assert list(data.query("metric == 'leak'")["method"]) == ["CR", "CR-linear"]
+    leak, mse = (row[2:] for row in write.build_table(results, "beyond").rows)
+    assert leak[0] == "–"
+    assert [isinstance(cell, Bold) for cell in (*leak, *mse)] == [False, True, False, True, False, False]
+
+
+def test_an_experiment_can_show_a_users_metric_alone(tmp_path):
+    given = {
+        "metrics": ["mse", "sklearn.metrics.r2_score"],
+        "experiments": {"ecdf": {"metrics": ["r2_score"]}},
+    }
+    results = results_with(tmp_path, {"ecdf": {("a", "RA"): 100 + NOISE}}, **given)
+    assert write.build_table(results, "ecdf").data["r2_score_mean"][0] == pytest.approx(0.9)
+
+
+def test_a_partial_run_names_the_rivals_that_it_has(tmp_path):
+    beyond = {("a", "CR"): 10 + NOISE, ("a", "RF"): 20 + NOISE}
+    results = results_with(tmp_path, {"beyond": beyond, "stress": {}})
+    (sentence,) = findings(results, {"advantage": write.build_table(results, "advantage").data})["beyond"]
+    assert "0.50 times that of the best method that has them, out of RF (" in sentence
+
+
+def test_the_notes_say_what_the_run_did(tmp_path):
+    one = {("mpg", "RA"): [12.0]}
+    runs = {"table1": one, "replay": one, "ecdf": {}}
+    results = results_with(tmp_path, runs, seeds=1, pairing="close", window=0.3, flip=0.1)
+    table1, replay, ecdf = (" ".join(write.build_table(results, name).notes) for name in runs)
+    assert "pairing is close, window is 0.3" in table1 and "with one seed" in table1
+    assert "ignores this run's pairing." in replay
+    assert ecdf == "No method or dataset of this run takes part in this table."
 
 
 def test_the_verdict_says_where_the_mended_baseline_wins(tmp_path):

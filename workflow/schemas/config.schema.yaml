@@ -118,7 +118,10 @@ $defs:
           judge: {<<: *values, items: *judge}
       metrics:
         <<: *values
-        items: {enum: [mse, mae, r2, spearman, coverage, width, accuracy, leak, own_leak]}
+        items:
+          type: string
+          description: a metric's name. Declare a function under the top-level metrics, and name it here
+          pattern: '^\w+$'
       default: {type: boolean, default: true}
       section: {type: string, minLength: 1, default: Your experiments}
       title: {$ref: "#/$defs/text"}

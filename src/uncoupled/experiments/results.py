@@ -4,13 +4,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from uncoupled.arrays import Floats
 from uncoupled.experiments.common import Config, is_declaration, read_json, resolve
 from uncoupled.experiments.datasets.manifest import missing_note
 from uncoupled.experiments.report.catalog import Catalog, Entry
+from uncoupled.experiments.tables.own_metrics import perfect_and_poor
+
+SCORES = ("r2", "spearman", "coverage", "accuracy")  # More is better, up to 1.
 
 
 class Results:
@@ -39,15 +41,18 @@ class Results:
         return self.settings["methods"][method]["supervised"]
 
     def loss_sign(self, metric: str) -> int:
-        """1 if less is better, and −1 if more is. A user's function is tried on a perfect and a poor fit."""
-        for own in filter(is_declaration, self.settings["metrics"]):
-            if own["name"] == metric:
-                function, params, truth = resolve(own["import"]), own.get("params", {}), np.linspace(1, 2, 20)
-                perfect, poor = (
-                    function(truth, predicted, **params) for predicted in (truth, 2 * truth[::-1])
-                )
-                return -1 if own.get("greater_is_better", perfect > poor) else 1
-        return -1 if metric in ("r2", "spearman", "coverage", "accuracy") else 1
+        """1 if less is better, and −1 if more is."""
+        if own := self._own_metric(metric):
+            perfect, poor = perfect_and_poor(own)
+            return -1 if own.get("greater_is_better", perfect > poor) else 1
+        return -1 if metric in SCORES else 1
+
+    def perfect(self, metric: str) -> float:
+        """The metric's value for a fit with no error."""
+        return perfect_and_poor(own)[0] if (own := self._own_metric(metric)) else float(metric in SCORES)
+
+    def _own_metric(self, name: str) -> Config | None:
+        return next((m for m in self.settings["metrics"] if is_declaration(m) and m["name"] == name), None)
 
     def make(self, entry: Entry) -> Any:
         """The entry's table or figure. None for a study that this run has no part in."""

@@ -7,6 +7,10 @@ from typing import Any
 from uncoupled.experiments.common import Config, WorkflowProblem, call, is_declaration, resolve
 from uncoupled.experiments.config.design import conditions_of
 from uncoupled.experiments.protocol.scoring import varied
+from uncoupled.experiments.report.catalog import HERE, Catalog
+from uncoupled.experiments.tables.own_metrics import perfect_and_poor
+
+WHERE_TO_PUT_IT = "Its module must be installed, in the working folder, or beside the config file."
 
 
 def check(settings: Config) -> None:
@@ -15,8 +19,14 @@ def check(settings: Config) -> None:
         if label in settings["own_methods"] or f"methods.{label}" in settings["changed_methods"]:
             check_method(f"methods.{label}", method)
     for metric in filter(is_declaration, settings["metrics"]):
-        _try("metrics", metric, make=lambda declared: resolve(declared["import"]))
+        _try("metrics", metric, make=perfect_and_poor)
+    catalog = Catalog(settings)
+    for entry in (*catalog.tables.values(), *catalog.figures.values()):
+        if not entry.maker.startswith(HERE):
+            _check_function(f"experiments.{entry.needs[0]}", entry.maker)
     for name, experiment in settings["experiments"].items():
+        if not experiment.get("study", HERE).startswith(HERE):
+            _check_function(f"experiments.{name}.study", f"{experiment['study']}.measure.measure")
         methods = {label: settings["methods"][label] for label in experiment["methods"]}
         for condition in conditions_of(settings, name).values():
             for key in ("judge", "pairing"):
@@ -27,6 +37,13 @@ def check(settings: Config) -> None:
                     )
             if "params" in condition and methods:
                 _check_varied(f"experiments.{name}.vary", methods, condition["params"])
+
+
+def _check_function(key: str, path: str) -> None:
+    try:
+        resolve(path)
+    except Exception as error:
+        raise WorkflowProblem(f"Config key {key}: cannot load {path} ({error}). {WHERE_TO_PUT_IT}") from None
 
 
 def _check_varied(key: str, methods: dict[str, Config], params: Config) -> None:
@@ -81,6 +98,5 @@ def _try(key: str, declared: Config, *arguments: object, make: Callable[..., Any
         raise WorkflowProblem(f"Config key {key}.params: {error}") from None
     except Exception as error:
         raise WorkflowProblem(
-            f"Config key {key}.import: cannot load {declared['import']} ({error}). Its module must be "
-            "installed, in the working folder, or beside the config file."
+            f"Config key {key}.import: cannot load {declared['import']} ({error}). {WHERE_TO_PUT_IT}"
         ) from None

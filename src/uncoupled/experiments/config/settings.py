@@ -17,6 +17,7 @@ from uncoupled.experiments.config.conversion import converted
 from uncoupled.experiments.config.plan import FIT_KEYS, slugs
 
 BUILT_IN_METRICS = ("mse", "mae", "r2", "spearman")
+JUDGING_THE_PAPER = ("replay", "table1", "replication", "ladder", "deviations")
 # A config that names a built-in method by its earlier import path has not changed that method.
 MOVED = {"baselines": "methods.rivals", "variants": "methods.variants"}
 
@@ -25,12 +26,26 @@ def load_settings(root: Path, given: Config, search_dirs: Iterable[str]) -> Conf
     """Settings for the workflow in `root`. A dataset's relative path is looked up in `search_dirs`."""
     defaults, settings = _validated(root, given)
     mistakes.check_against_defaults(settings, defaults)
+    if settings["per_item"]:  # Our curves over the number of pairs then spend each number in rounds.
+        for name in defaults["experiments"]:
+            if "n_pairs" in (experiment := settings["experiments"][name]).get("vary", {}):
+                rounds = {"per_item": None, "pairing": "rounds"}
+                experiment["settings"] = rounds | experiment.get("settings", {})
     mistakes.check_references(settings)
+    mistakes.check_studies(settings, defaults)
+    mistakes.check_effects(settings, defaults)
 
     settings["changed_methods"] = [
         f"methods.{label}"
         for label, method in settings["methods"].items()
         if any(defaults["methods"].get(label, method)[key] != method[key] for key in FIT_KEYS)
+    ]
+    # These depart from the paper just as a changed method does, and get the same warning.
+    settings["changed_methods"] += [
+        f"experiments.{name}.{key}"
+        for name in JUDGING_THE_PAPER
+        for key in ("settings", "max_seeds", "data")
+        if settings["experiments"][name].get(key) != defaults["experiments"][name].get(key)
     ]
     settings["own_methods"] = [label for label in settings["methods"] if label not in defaults["methods"]]
     _enrol_methods(settings, defaults)
@@ -43,7 +58,7 @@ def load_settings(root: Path, given: Config, search_dirs: Iterable[str]) -> Conf
         if isinstance(owner["seeds"], int):
             owner["seeds"] = list(range(owner["seeds"]))
     settings["metrics"] = list(map(_metric, settings["metrics"]))
-    mistakes.check_metrics(settings["metrics"])
+    mistakes.check_metrics(settings)
     settings["results_dir"] = str(Path(settings["results_dir"]).expanduser())
     return settings
 
@@ -98,6 +113,11 @@ def _enrol_methods(settings: Config, defaults: Config) -> None:
         ]
         if not members and name not in defaults["experiments"]:
             raise WorkflowProblem(f"Config key experiments.{name}.methods: name at least one method.")
+        if name == settings["ranks"]["experiment"] and settings["ranks"]["reference"] not in ("", *members):
+            raise WorkflowProblem(
+                f"Config key ranks.reference: {settings['ranks']['reference']} has no part in {name}. Add it "
+                f"to that experiment's methods, set ranks.experiment, or choose one of {', '.join(members)}."
+            )
         experiment["methods"] = [label for label in members if label in chosen]
 
 

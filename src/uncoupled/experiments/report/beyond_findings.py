@@ -5,8 +5,15 @@ from statistics import geometric_mean
 
 import pandas as pd
 
-from uncoupled.experiments.results import groups
-from uncoupled.experiments.tables.beyond import BEST_SUPERVISED, BEST_UNCOUPLED, DEFAULT_TREES, SUBJECT
+from uncoupled.experiments.report.catalog import listed
+from uncoupled.experiments.results import Results, groups
+from uncoupled.experiments.tables.beyond import (
+    BEST_SUPERVISED,
+    BEST_UNCOUPLED,
+    DEFAULT_TREES,
+    SUBJECT,
+    families,
+)
 from uncoupled.experiments.tables.significance import BETTER, WORSE
 
 # For each setting and rival, how the sentence opens and how it names the rival.
@@ -22,10 +29,13 @@ CLAIMS = {
 }
 
 
-def findings(data: dict[str, pd.DataFrame]) -> Iterator[str]:
+def findings(results: Results, data: dict[str, pd.DataFrame]) -> Iterator[str]:
     ratios = dict(iter(groups(data["advantage"], "setting", "rival"))) if "advantage" in data else {}
     for key, (lead, rival) in CLAIMS.items():
         if (part := ratios.get(key)) is not None:
+            if key[1] in (BEST_SUPERVISED, BEST_UNCOUPLED):
+                field = families(results, list(results.runs("beyond")["method"].unique()))[key[1]]
+                rival += f", out of {listed(field)}"
             counts = part["verdict"].value_counts()
             yield (
                 f"{lead}, {SUBJECT}'s MSE is {geometric_mean(part['ratio']):.2f} times that of {rival} "

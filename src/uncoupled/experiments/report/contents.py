@@ -16,6 +16,7 @@ TOPICS = {
     "theorems": "The theorems",
     "beyond": "Calibrated ranking",
 }
+ONE_SEED = "With one seed nothing can be tested, so no difference counts as significant."
 
 
 def contents(results: Results, full: bool) -> Config:
@@ -39,7 +40,8 @@ def contents(results: Results, full: bool) -> Config:
     built = {name: build_table(results, name) for name in tables}
     found = findings(results, {name: table.data for name, table in built.items()})
     return {
-        "caveats": paper.caveats(results.settings),
+        "caveats": paper.caveats(results.settings) + [ONE_SEED] * (len(results.settings["seeds"]) == 1),
+        "departures": paper.departures(results.settings),
         "findings": found,
         "topics": {topic: TOPICS.get(topic) or tables[topic].title for topic in found},
         "sections": sections,

@@ -32,7 +32,7 @@ def findings(results: Results, data: dict[str, pd.DataFrame]) -> dict[str, list[
             *studies.pop("ladder", []),
         ],
         "theorems": list(_theorems(data)),
-        "beyond": list(beyond_findings.findings(data)),
+        "beyond": list(beyond_findings.findings(results, data)),
     }
     return {topic: sentences for topic, sentences in (found | studies).items() if sentences}
 
@@ -47,7 +47,7 @@ def _conclusion(results: Results, data: dict[str, pd.DataFrame]) -> Iterator[str
     )
     phrases[TIE] = "not significantly different on"
     scores = {name: by_method(part) for (name,), part in groups(runs, "dataset") if name in paper.DATASETS}
-    test = (results.settings["test_share"], results.settings["significance"])
+    test = (runs["test_share"].max(), results.settings["significance"])
     for method in PAPERS_METHODS:
         if not scores or not {method, BASELINE} <= set(runs["method"]):
             continue
@@ -66,7 +66,7 @@ def _conclusion(results: Results, data: dict[str, pd.DataFrame]) -> Iterator[str
 
 
 def _synthetic(data: dict[str, pd.DataFrame]) -> Iterator[str]:
-    if "synthetic" in data:
+    if "mse_mean" in data.get("synthetic", ()):
         means = data["synthetic"].pivot(index=["dataset", "setting"], columns="method", values="mse_mean")
         counts = [
             f"than {method} in {(means[BASELINE] < means[method]).sum()} of {len(means)} cells"

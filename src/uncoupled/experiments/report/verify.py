@@ -10,7 +10,7 @@ from uncoupled.experiments.common import WorkflowProblem
 
 KEYS = ("theorem", "claim", "dataset", "method", "setting", "rival", "metric")
 # Rows that differ in these come from different experiments.
-DESIGN = ("n_pairs", "n_seeds")
+DESIGN = ("n_pairs", "n_seeds", "n_datasets")
 # These lie near zero, so their tolerance is absolute.
 SHARES = (
     *("relative_difference", "change", "z", "p_value", "friedman_p_value", "coverage", "accuracy"),

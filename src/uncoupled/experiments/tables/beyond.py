@@ -5,6 +5,8 @@ from statistics import geometric_mean
 import numpy as np
 import pandas as pd
 
+from uncoupled.experiments.config.design import protocol_of
+from uncoupled.experiments.report.catalog import listed
 from uncoupled.experiments.results import Results, by_method, groups
 from uncoupled.experiments.tables.significance import BETTER, WORSE, corrected_p_value, name_of_test, outcome
 from uncoupled.experiments.tables.table import Bold, Table, grid, percent, significant
@@ -15,6 +17,16 @@ BEST_UNCOUPLED = "the best uncoupled rival"
 DEFAULT_TREES = "the better of RF and GB"
 
 
+def families(results: Results, methods: list[str]) -> dict[str, list[str]]:
+    """The rivals of which each dataset's best stands for all."""
+    supervised = list(filter(results.is_supervised, methods))
+    return {
+        DEFAULT_TREES: ["RF", "GB"] if {"RF", "GB"} <= set(methods) else [],
+        BEST_SUPERVISED: supervised,
+        BEST_UNCOUPLED: [n for n in methods if n not in supervised and n.split("-")[0] != SUBJECT],
+    }
+
+
 def advantage(results: Results, *experiments: str) -> Table:
     records, level, share = [], results.settings["significance"], results.settings["test_share"]
     for experiment in experiments:
@@ -22,14 +34,7 @@ def advantage(results: Results, *experiments: str) -> Table:
             rivals = by_method(part)
             if (own := rivals.pop(SUBJECT, None)) is None:
                 continue
-            families = {
-                DEFAULT_TREES: [name for name in rivals if name in ("RF", "GB")],
-                BEST_SUPERVISED: [name for name in rivals if results.is_supervised(name)],
-                BEST_UNCOUPLED: [
-                    n for n in rivals if not (results.is_supervised(n) or n.startswith(f"{SUBJECT}-"))
-                ],
-            }
-            for family, names in families.items():
+            for family, names in families(results, list(rivals)).items():
                 if names and experiment == experiments[0]:  # The others lack the strongest rivals.
                     rivals[family] = min((rivals[name] for name in names), key=np.mean)
             for rival, values in rivals.items():
@@ -48,8 +53,15 @@ def advantage(results: Results, *experiments: str) -> Table:
             )
             for row in part.itertuples()
         } | {"geometric mean": f"{geometric_mean(part['ratio']):.3f}"}
-    legend = f"Bold: significantly better. With a !: significantly worse ({name_of_test(share, level)})."
-    return Table(data, *grid(cells, ["setting", "rival"]), [legend], (0, 1))
+    runs = results.runs(experiments[0])
+    test = name_of_test(share, level, runs["seed"].nunique())
+    notes = [f"Bold: significantly better. With a !: significantly worse ({test})."]
+    notes += [
+        f"{family.capitalize()} is chosen from {listed(names)}."
+        for family, names in families(results, list(runs["method"].unique())).items()
+        if names and family != DEFAULT_TREES
+    ]
+    return Table(data, *grid(cells, ["setting", "rival"]), notes, (0, 1))
 
 
 def intervals(results: Results, experiment: str) -> Table:
@@ -75,5 +87,6 @@ def intervals(results: Results, experiment: str) -> Table:
         ]
         for row in data.itertuples()
     ]
-    note = f"{percent(results.settings['coverage'])} prediction intervals. Widths are in the target's units."
+    level = protocol_of(results.settings, experiment)["coverage"]
+    note = f"{percent(level)} prediction intervals. Widths are in the target's units."
     return Table(data, [name.replace("_", " ") for name in data.columns], rows, [note], (0, 1))

@@ -43,7 +43,8 @@ def ranks(results: Results, experiment: str) -> Table:
     records = [
         {"metric": metric, "setting": setting, "reference": reference} | record
         for metric in metrics_of(results.settings, experiment)
-        for (setting,), part in groups(runs, "setting")
+        if metric in runs  # A user's metric has no column in a run with no fit.
+        for (setting,), part in groups(runs.dropna(subset=metric), "setting")
         for record in _ranked(results, part, metric, candidates)
     ]
     data = pd.DataFrame(records, columns=COLUMNS)
@@ -55,14 +56,14 @@ def ranks(results: Results, experiment: str) -> Table:
         + [_number(row["relative_error"], ".3f"), _number(row["friedman_p_value"], ".2g")]
         for row in data.to_dict("records")
     ]
-    test = name_of_test(runs["test_share"].max(), results.settings["significance"])
+    test = name_of_test(runs["test_share"].max(), results.settings["significance"], runs["seed"].nunique())
     notes = [
         f"From the experiment {experiment}, on {runs['dataset'].nunique()} datasets, by "
         f"{' and '.join(metrics_of(results.settings, experiment))}. The reference is {reference}. "
         f"Wins and losses count the datasets with a significant difference from it ({test}). "
         "The relative error is the geometric mean of the ratio to it; for a score such as R², the error is "
-        "the gap to 1. The Friedman test asks whether the ranks differ at all. It needs three methods and "
-        "two datasets.",
+        "the gap to a perfect one. The Friedman test asks whether the ranks differ at all. "
+        "It needs three methods and two datasets.",
         *[f"Fitted with labels: {', '.join(supervised)}."] * bool(supervised),
     ]
     header = [*keys, "method", "mean rank", "wins", "ties", "losses", "relative error", "Friedman p"]
@@ -80,18 +81,24 @@ def _ranked(results: Results, runs: pd.DataFrame, metric: str, candidates: list[
         {name: sign * values for name, values in by_method(part, metric).items()}
         for _, part in groups(runs, "dataset")
     ]
+    # Only some methods have measures such as the leak.
+    if not (candidates := [name for name in candidates if name in losses[0]]):
+        raise WorkflowProblem(
+            f"Config key ranks.reference: it has no {metric}. Choose one of {', '.join(losses[0])}."
+        )
     references = [min(map(dataset.__getitem__, candidates), key=np.mean) for dataset in losses]
     means = pd.DataFrame([{name: values.mean() for name, values in dataset.items()} for dataset in losses])
     mean_ranks, p_value = means.rank(axis=1).mean(), _friedman(means)
-    offset = 1 if sign < 0 else 0  # A score's error is its gap to 1.
+    offset = -sign * results.perfect(metric)  # An error is the gap to a perfect fit.
     for method in mean_ranks.sort_values(kind="stable").index:
         pairs = [(dataset[method], reference) for dataset, reference in zip(losses, references, strict=True)]
         counts = Counter(outcome(own, reference, share, level) for own, reference in pairs)
         errors = offset + np.array([[own.mean(), reference.mean()] for own, reference in pairs])
+        has_ratio = (errors > 0).all() and np.isfinite(errors).all()
         yield {
             **{"method": method, "n_datasets": len(losses), "mean_rank": mean_ranks[method]},
             **{"wins": counts[BETTER], "ties": counts[TIE], "losses": counts[WORSE]},
-            "relative_error": geometric_mean(errors[:, 0] / errors[:, 1]) if (errors > 0).all() else np.nan,
+            "relative_error": geometric_mean(errors[:, 0] / errors[:, 1]) if has_ratio else np.nan,
             "friedman_p_value": p_value,
         }
 

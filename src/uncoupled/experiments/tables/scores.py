@@ -11,13 +11,14 @@ from uncoupled.experiments.tables.table import Bold, Table, grid, mean_and_sd, p
 
 # The protocol's settings that a table need not state.
 PLAIN = {"pairing": "random", "blur": 0, "tie_gap": 0, "shared_error": 0, "judge": None}
-PLAIN |= {"per_item": None, "n_targets": None}
+PLAIN |= {"per_item": None, "n_targets": None, "test_share": 0.2}
+PAIRING_SIZES = {"close": "window", "groups": "groups"}
 
 
 def scores(results: Results, experiment: str) -> Table:
     declared, metrics = results.settings["experiments"][experiment], metrics_of(results.settings, experiment)
     runs = results.runs(experiment)
-    runs = runs.reindex(columns=dict.fromkeys([*runs.columns, *metrics])).dropna(subset=metrics[0])
+    runs = runs.reindex(columns=dict.fromkeys([*runs.columns, *metrics])).dropna(subset=metrics, how="all")
     table = (_curve if is_curve(declared) else _grid)(results, runs, experiment, metrics)
     supervised = [name for name in runs["method"].unique() if results.is_supervised(name)]
     facts = _protocol_facts(results, experiment) + [f"Fitted with labels: {', '.join(supervised)}."] * bool(
@@ -43,7 +44,7 @@ def _grid(results: Results, runs: pd.DataFrame, experiment: str, metrics: list[s
                 for name, values in by_method(part, metric).items()
             }
     corner = ["metric"] * (len(metrics) > 1) + keys
-    test = name_of_test(runs["test_share"].max(), level)
+    test = name_of_test(runs["test_share"].max(), level, runs["seed"].nunique())
     bold = f"Bold: the best uncoupled method, and those not significantly worse ({test})."
     data = summarise(runs, *keys, "method", measures=_measures(results, experiment, metrics))
     return Table(data, *grid(cells, corner), [bold], tuple(range(len(corner))))
@@ -75,7 +76,9 @@ def _best_uncoupled(results: Results, runs: pd.DataFrame, metric: str) -> set[st
         results.settings["significance"],
     )
     losses = {
-        name: sign * v for name, v in by_method(runs, metric).items() if not results.is_supervised(name)
+        name: sign * values
+        for name, values in by_method(runs.dropna(subset=metric), metric).items()
+        if not results.is_supervised(name)
     }
     best = min(losses.values(), key=lambda values: values.mean(), default=np.empty(0))
     return {name for name, values in losses.items() if outcome(values, best, share, level) != WORSE}
@@ -91,9 +94,15 @@ def _protocol_facts(results: Results, experiment: str) -> list[str]:
     )
     if protocol["flip"] and "flip" not in varied:
         facts.append(f"{percent(protocol['flip'])} of the verdicts are flipped.")
-    changed = [
-        f"{key} is {shown(protocol[key])}"
-        for key, plain in PLAIN.items()
-        if protocol[key] != plain and key not in varied
-    ]
+    stated = [key for key, plain in PLAIN.items() if protocol[key] != plain]
+    if protocol["per_item"] or (list(varied) == ["per_item"] and all(varied["per_item"])):
+        stated = [key for key in stated if key != "pairing"]  # Rounds take its place.
+    else:
+        pairings = [protocol["pairing"], *varied.get("pairing", [])]
+        stated += [size for pairing, size in PAIRING_SIZES.items() if pairing in pairings]
+    if protocol["judge"]:
+        stated = [key for key in stated if key not in ("blur", "tie_gap", "shared_error")]
+    if results.settings["experiments"][experiment]["data"] == "synthetic":
+        stated = [key for key in stated if key not in ("n_targets", "test_share")]
+    changed = [f"{key} is {shown(protocol[key])}" for key in stated if key not in varied]
     return facts + [f"In the config, {', '.join(changed)}."] * bool(changed)

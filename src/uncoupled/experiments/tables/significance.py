@@ -29,6 +29,8 @@ def outcome(own: Floats, rival: Floats, test_share: float, level: float) -> str:
     return BETTER if own.mean() < rival.mean() else WORSE
 
 
-def name_of_test(test_share: float, level: float) -> str:
+def name_of_test(test_share: float, level: float, n_seeds: int) -> str:
     test = "Nadeau and Bengio's corrected t-test" if test_share else "paired t-test"
-    return f"{test} over seeds, at {100 * level:g}%"
+    return f"{test} over seeds, at {100 * level:g}%" + "; with one seed it finds no difference" * (
+        n_seeds == 1
+    )

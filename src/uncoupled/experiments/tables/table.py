@@ -36,7 +36,7 @@ def percent(share: float) -> str:
 
 
 def mean_and_sd(mean: float, sd: float) -> str:
-    return f"{significant(mean)} ({significant(sd, like=mean)})"
+    return "–" if math.isnan(mean) else f"{significant(mean)} ({significant(sd, like=mean)})"
 
 
 def grid(

@@ -3,16 +3,28 @@
 import pandas as pd
 
 from uncoupled.atomic import write_text
+from uncoupled.experiments import paper
+from uncoupled.experiments.config.design import PROTOCOL_KEYS
 from uncoupled.experiments.results import Results
 from uncoupled.experiments.tables.markup import markdown_text, to_latex, to_markdown
 from uncoupled.experiments.tables.table import Table
 
+# The keys of the protocol that each of these studies follows.
+FOLLOWED = {
+    "replay": ("test_share", "n_pairs", "flip", "bandwidths"),
+    "adaptive": ("test_share", "coverage"),
+    "robustness": ("coverage",),
+}
+
 
 def build_table(results: Results, name: str) -> Table:
-    columns, note = ["dataset", "method"], "No method or dataset of this run takes part in this table."
-    table = results.make(results.catalog.tables[name]) or Table(
-        pd.DataFrame(columns=columns), columns, [], [note]
-    )
+    columns = ["dataset", "method"]
+    table = results.make(results.catalog.tables[name]) or Table(pd.DataFrame(columns=columns), columns, [])
+    changed = [key for key in paper.departures(results.settings) if key in PROTOCOL_KEYS]
+    if not table.rows:
+        table.notes = ["No method or dataset of this run takes part in this table."]
+    elif ignored := [key for key in changed if key not in FOLLOWED.get(name, PROTOCOL_KEYS)]:
+        table.notes.append(f"This study has its own procedure, and ignores this run's {', '.join(ignored)}.")
     table.notes += results.notes
     return table
 

@@ -60,6 +60,7 @@ def table(results: Results) -> Table:
         "A ratio is of mean errors on the same seeds, and “all” is the ratios' geometric mean; for a share, "
         "it is the mean. A ! marks a significant loss (corrected paired t-test, "
         f"{percent(results.settings['significance'])}).",
+        f"The method is {runs['method'].iloc[0]}. "
         f"Seeds: {seeds[EXACT]} with exact judges; {seeds.get(FLIPPED, 0)} in the other conditions, and "
         "for the further numbers of random pairs.",
         f"The matching number of random pairs is interpolated on log scales, which overstates it a little: "
