@@ -36,7 +36,6 @@ def test_several_files_and_their_blank_rows(inputs):
     found = inputs("--items items.csv --comparisons pairs.csv sheet.csv --comparisons blank.csv")
     assert found.comparisons.pairs.tolist() == [[0, 1], [1, 2], [0, 2]]
     assert list(found.comparisons.judges) == ["j", "k", "(unnamed)"]
-    assert found.n_blank == 2
     assert (
         "sheet.csv (comma-separated): 1 used, with 0 ties; 1 blank row skipped"
         in dict(found.read)["Comparisons"]
@@ -67,8 +66,31 @@ def test_known_values(inputs):
 
 
 @pytest.mark.parametrize(
+    ("pairs", "known"),
+    [
+        ("a,b", "a,40\nb,30\n"),
+        ("a,b", "A,40\nb,30\n"),
+        ("7,8", "7,40\n8,30\n"),
+        ("7,8", "household,income\n7,40\n8,30\n"),
+        ("7,8", "income,household\n40,7\n30,8\n"),
+    ],
+)
+def test_known_values_under_any_header_or_none(inputs, pairs, known):
+    found = inputs("--comparisons c.csv --known known.csv", c=f"winner,loser\n{pairs}\n", known=known)
+    assert found.known == {0: 40, 1: 30}
+
+
+def test_groups_and_a_bare_list_ignore_letter_case(inputs):
+    files = {"i": "id,town\na,North\nb,north\nc,\n", "bare": "A\nb\n"}
+    found = inputs("--items i.csv --comparisons c.csv", False, c="winner,loser\na,b\n", **files)
+    assert list(found.column("town")) == ["north", "north", None]
+    assert list(found.rows_in("bare.csv")) == [0, 1]
+
+
+@pytest.mark.parametrize(
     ("known", "message"),
     [
+        ("a,b\n1,2\n", "is the id. Call it 'id'"),
         ("id,a,b\nAnn,1,2\n", "which of.*is the measured value"),
         ("id,value\nCy,1\n", "no value for any item"),
         ("id,value\nAnn,1\nANN,2\n", "line 3.*names an item again"),

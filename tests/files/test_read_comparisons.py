@@ -66,6 +66,15 @@ LAYOUTS = [
     ("best,worst,option1,option2\nw,z,x,y\n", {}, "w>x w>y w>z x>z y>z"),
     ("Item1,Item2,Item3,BestItem,WorstItem\nx,y,z,y,x\n", {}, "y>z y>x z>x"),
     ('shown,most,least\n"x,y,z",y,\n', {}, "y>x y>z"),
+    ("task,item,best,worst\n1,u,1,0\n1,v,0,0\n1,w,0,1\n2,v,0,1\n2,w,1,0\n", {}, "u>v u>w v>w w>v"),
+    (
+        "page,tree,most,least\np,u,,yes\np,v,yes,\np,w,,\n",
+        {"item": "tree", "ranked_within": "page"},
+        "v>w v>u w>u",
+    ),
+    ("most important,least important,other\nu,w,v\n", {}, "u>v u>w v>w"),
+    ("judge,order\nj,x -> y\nk,y → z\n", HIGH, "x>y y>z"),
+    ("judge,order\nj,1. x; 2. y\nk,1) y; 2) x\nl,1. FC;x\n", HIGH, "x>y y>x 1. FC>x"),
     ("q,winner,loser\na,x,y\nb,y,x\nc,x,z\n", {"where": {"q": ["b", "C"]}}, "y>x x>z"),
 ]
 
@@ -116,16 +125,66 @@ def test_a_frames_own_types():
         read_comparisons(frame, winer=0)
 
 
+def test_the_line_under_a_markdown_header_is_no_comparison(read):
+    assert stated(read("| winner | loser |\n|:--|--:|\n| x | y |\n", where=None)) == "x>y"
+
+
+def test_parquet_names_nested_columns_as_json_does(tmp_path):
+    pytest.importorskip("pyarrow")
+    pd.DataFrame({"winner": [{"id": 1}], "loser": [{"id": 2}]}).to_parquet(tmp_path / "c")
+    assert stated(read_comparisons(tmp_path / "c")) == "1>2"
+
+
+def test_an_inner_list_is_a_tie(read):
+    assert stated(read('{"order": ["x", ["y", "z"]]}\n{"order": [[1, 2], 3]}', **HIGH)) == (
+        "x>y x>z y=z 1=2 1>3 2>3"
+    )
+
+
+def test_a_frame_with_no_header_has_its_columns_numbered_from_one():
+    frame = pd.DataFrame([[7, 8, 1], [8, 9, 1]])
+    assert stated(read_comparisons(frame, no_header=True, winner=1, loser=2)) == "7>8 8>9"
+
+
+@pytest.mark.parametrize("source", [[], [("x", "y")], np.array([[1, 2]]), io.StringIO("winner,loser\nx,y")])
+def test_a_source_of_another_type_is_told_the_cure(source):
+    with pytest.raises(TypeError, match="from_ids"):
+        read_comparisons(source)
+
+
+def test_a_file_that_is_named_twice_counts_once(tmp_path, monkeypatch, notes):
+    monkeypatch.chdir(tmp_path)
+    Path("c.csv").write_text("winner,loser\nx,y\n")
+    assert stated(read_comparisons(["c.csv", tmp_path / "c.csv"])) == "x>y"
+    assert "named more than once" in notes()
+
+
+def test_where_need_not_match_in_every_file(read, notes):
+    files = "q,winner,loser\na,x,y\nb,y,x\n", "q,winner,loser\nb,x,z\n"
+    assert stated(read(*files, where="q=a")) == "x>y"
+    assert "1.csv: no 'q' is 'a'" in notes()
+    with pytest.raises(InputError, match=r"no 'q' is 'c'\. Choose from 'a', 'b'"):
+        read(*files, where="q=c")
+
+
+def test_ranks_that_start_again_are_pointed_out(read, notes):
+    read("judge,item,rank,sex\nj,u,1,f\nj,v,2,f\nj,w,2,m\nj,x,3,m\n", **HIGH)
+    assert not notes()
+    read("judge,item,rank,round\nj,u,1,1\nj,v,2,1\nj,w,1,2\nj,x,2,2\n", **HIGH)
+    assert "start again at 1 in each 'round'" in notes()
+
+
 def test_the_examples_in_the_docs(read):
     page = (Path(__file__).parents[2] / "docs/file-formats.md").read_text("utf-8")
     examples = re.findall(
         r"^\| [^|]+ \| `([^`]*,[^`]*)` \| `([^`]*)` \|(?: `([^`]*)`)? \|", page, re.MULTILINE
     )
-    assert len(examples) == 14
+    assert len(examples) == 15
     for header, row, required in examples:
         given = (flag.split() for flag in required.split("--")[1:])
         flags = {name.replace("-", "_"): values if values[1:] else values[0] for name, *values in given}
-        second = {"item,Ana,Ben": "elm,2,2", "judge,item,rank": "Ana,elm,2"}.get(header, "")
+        seconds = {"item,Ana,Ben": "elm,2,2", "judge,item,rank": "Ana,elm,2"}
+        second = (seconds | {"set,item,best,worst": "1,elm,0,1"}).get(header, "")
         assert "oak>elm" in stated(read(f"{header}\n{row}\n{second}", **flags)), header
 
 
@@ -147,6 +206,11 @@ def test_the_examples_in_the_docs(read):
         ('judge,order\nj,"1,{2,3}"\n', HIGH, "line 2.*not a list"),
         ("item1,item2,item3,best,worst\nx,y,z,1,3\n", {}, "number the options"),
         ("item1,item2,item3,best,worst\n1,2,3,1,3\n7,2,9,1,3\n", {}, "line 3.*not one of the options"),
+        ("item,best,worst\nu,1,0\nv,0,1\nw,1,0\n", {}, "line 4.*--ranked-within"),
+        ("item,best,worst\nu,1,1\nv,0,0\n", {}, "line 2.*also the best"),
+        ("tree,best,worst\nu,TRUE,FALSE\nv,FALSE,TRUE\n", {}, "Use --item"),
+        ("left,right,rating\nx,y,1\n", {"grades": (1, 7)}, "with --grades does not show.*--outcome"),
+        ("q,winner,loser\na,x,y\n", {"where": {"q": []}}, "no value for 'q'"),
         ("left,right,winner\nx,y,\n", {}, "every outcome is blank"),
         ("winner,loser\nx,y\n", {"where": "q=1"}, "no column 'q'"),
         ("judge,order\nj,x>y\n", {"rank_one": "high"}, "'highest' or 'lowest'"),

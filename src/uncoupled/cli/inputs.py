@@ -16,6 +16,7 @@ from uncoupled.files.items import Items, read_items
 from uncoupled.files.known import read_known
 from uncoupled.files.layouts import Flags, Verdicts
 from uncoupled.files.matching import combine, compared_ids, look_up, usable_pairs
+from uncoupled.files.numerals import is_number
 from uncoupled.files.spelling import Texts
 from uncoupled.files.tables import Table, read_table, split_sheet
 from uncoupled.marginals.base import Marginal
@@ -30,7 +31,6 @@ class Inputs:
     comparisons: Comparisons | None
     marginal: Marginal
     known: dict[int, float]  # By row.
-    n_blank: int  # The rows with no outcome.
     new_ids: Texts | None  # With new_X, the rows of --predict.
     new_X: Floats | None
     read: list[tuple[str, list[str]]]  # What was read and how: a heading and its lines.
@@ -38,17 +38,15 @@ class Inputs:
     notes: list[str] = field(default_factory=list)
 
     def column(self, name: str) -> Texts:
-        """A column of the items, as text."""
+        """A column of the items, as categories: in one spelling, and None where empty."""
         if self.texts is None:
             raise InputError(f"The column {shown(name)} must come from a file of items. Add --items.")
-        return self.texts.text(name)
+        return self.texts.categories(name)
 
     def rows_in(self, source: str) -> Indices:
-        """The rows of the items that another file lists. A bare list of ids needs no header."""
+        """The rows of the items that another file lists."""
         with collected_warnings() as notes:
-            table, index = _load(self.options, "", source), pd.Index(self.ids, dtype=object)
-            if len(table.columns) == 1 and table.columns[0] in index:
-                table = read_table(source, encoding=self.options.encoding, header=False)
+            table = _load_listing(self.options, "only", source, index := pd.Index(self.ids, dtype=object))
             listing = read_items(table, self.options.id if self.options.id in table.columns else None)
             rows = look_up(listing.ids, index, table.name)
             table.report(rows < 0, "whose id is not one of the items")
@@ -93,7 +91,6 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
         combine(files, usable) if comparisons_required or any(kept.any() for _, kept in usable) else None
     )
     compared = [line for file, (_, kept) in zip(files, usable, strict=True) for line in _account(file, kept)]
-    n_blank = sum(file.n_blank for file in files)
     del files, usable  # Their text takes as much memory as the features will.
 
     X, new_ids, new_X = np.empty((len(index), 0)), None, None
@@ -112,7 +109,8 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
     read += [("Comparisons", compared or ["none yet"]), ("Marginal", scale)]
     known = {}
     if options.known:
-        known = read_known(table := _load(options, "known"), index, options.id)
+        table = _load_listing(options, "known", options.known, index)
+        known = read_known(table, index, items.id_column if items else None)
         read.append(("Known", [f"{_source(table)}: {counted(len(known), 'measured value')}"]))
     return Inputs(
         options,
@@ -121,7 +119,6 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
         comparisons,
         marginal,
         known,
-        n_blank,
         new_ids,
         new_X,
         read,
@@ -134,6 +131,18 @@ def _load(options: Namespace, flag: str, source: str | None = None) -> Table:
     header = False if _has_no_header(options, flag) else None
     given = {"decimal": options.decimal, "encoding": options.encoding}
     return read_table(source or getattr(options, flag), header=header, repeats=flag == "marginal", **given)
+
+
+def _load_listing(options: Namespace, flag: str, source: str, ids: pd.Index) -> Table:
+    """A file about some of the items. It has no header if it starts with an id, alone or beside a number."""
+    table = _load(options, flag, source)
+    first, *others = table.columns
+    if not table.unnamed and all(map(is_number, others)):
+        with collected_warnings():
+            is_id = look_up(np.array([first], dtype=object), ids, source)[0] >= 0
+        if is_id:
+            return read_table(source, decimal=options.decimal, encoding=options.encoding, header=False)
+    return table
 
 
 def _has_no_header(options: Namespace, flag: str) -> bool:

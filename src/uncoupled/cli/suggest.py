@@ -54,7 +54,7 @@ def suggest(options: Namespace) -> None:
 
 def _limits(inputs: Inputs, options: Namespace) -> dict[str, Any]:
     groups = inputs.column(options.within) if options.within else None
-    if groups is not None and (empty := groups == "").any():
+    if groups is not None and (empty := pd.isna(groups)).any():
         raise InputError(
             f"{options.items}: the item {shown(inputs.ids[empty][0])} has nothing in the column "
             f"{shown(options.within)}. --within needs a group for every item."

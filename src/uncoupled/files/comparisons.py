@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
+from functools import partial
+from os import PathLike
+from os.path import realpath
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -47,6 +50,8 @@ def read_comparisons(
     Comparisons(2 pairs, 0 ties)
     """
     if isinstance(where, Mapping):
+        if empty := [column for column, values in where.items() if not _texts(values)]:
+            raise InputError(f"where has no value for {empty[0]!r}, so no row would be left. Give it one.")
         where = [f"{column}={value}" for column, values in where.items() for value in _texts(values)]
     single = {field.name for field in fields(Flags) if field.default is None}
     if unknown := set(flags) - {field.name for field in fields(Flags)}:
@@ -55,8 +60,13 @@ def read_comparisons(
         k: str(v) if k in single else _texts(v) for k, v in flags.items() if v is not None
     }
     sources = source if isinstance(source, list | tuple) else [source]
+    if not sources or not all(isinstance(one, pd.DataFrame | str | PathLike) for one in sources):
+        raise TypeError(
+            "read_comparisons() takes a DataFrame, a path, or a list of them. For pairs of ids, the larger "
+            "first, use Comparisons.from_ids."
+        )
     try:
-        files = read_files(sources, Flags(**given), _texts(where), no_header, decimal, encoding)
+        files = read_files(sources, Flags(**given), _texts(where or ()), no_header, decimal, encoding)
     except InputError as error:
         error.add_note("In Python a flag is a keyword: --rank-one highest is rank_one='highest'.")
         raise
@@ -74,13 +84,30 @@ def read_files(
 ) -> list[Verdicts]:
     """The flags need not fit every file: the others, such as filled sheets, are read by their headers."""
     header = False if no_header else True if flags.matrix_winner else None
-    tables = [_table(source, header, decimal, encoding) for source in sources]
-    tables = _apply(Table.where, tables, where, (), "--where")
+    tables = [_table(source, header, decimal, encoding) for source in _each_once(sources)]
+    # One of several files may well have no row for the chosen question.
+    chosen = _apply(partial(Table.where, strict=len(tables) == 1), tables, where, (), "--where")
+    if tables and not any(map(len, chosen)):
+        tables[0].where(where)  # This names the value that is missing.
+    tables = [table for table in chosen if len(table)]
     return _apply(read_verdicts, tables, flags, Flags(), "the flags that name a layout")
+
+
+def _each_once(sources: Iterable[Source]) -> list[Source]:
+    """A file that is named twice, as in `round*.csv round1.csv`, would count each of its verdicts twice."""
+    distinct: dict[int | str, Source] = {}
+    for k, source in enumerate(sources):
+        key = k if isinstance(source, pd.DataFrame) else realpath(source)
+        if key in distinct:
+            warn(f"{source} is named more than once, and was read once.")
+        distinct.setdefault(key, source)
+    return list(distinct.values())
 
 
 def _table(source: Source, header: bool | None, decimal: str | None, encoding: str | None) -> Table:
     if isinstance(source, pd.DataFrame):  # A matrix is sure of its header, and has its ids in the index.
+        if header is False:
+            source = source.set_axis([""] * source.shape[1], axis=1)
         table = read_frame(source, "the DataFrame", "DataFrame", index=bool(header), first=0)
         return replace(table.distinctly_named(), decimal=decimal)
     return read_table(source, decimal=decimal, encoding=encoding, header=header)

@@ -22,7 +22,7 @@ class Items:
 
 
 def read_items(table: Table, id_column: str | None = None) -> Items:
-    column = table.find(id_column) if id_column else _find_id_column(table)
+    column = table.find(id_column) if id_column else find_id_column(table)
     ids = table.text(column)
     table.refuse(ids == "", column, "is no id. Fill it in, or delete the row.")
     index = pd.Index(ids, dtype=object)
@@ -33,7 +33,7 @@ def read_items(table: Table, id_column: str | None = None) -> Items:
     return Items(table, column, ids, index)
 
 
-def _find_id_column(table: Table) -> str:
+def find_id_column(table: Table) -> str:
     if column := table.named("--id", "id", "itemid", "item|identifier"):
         return column
     suffixed = [column for column in table.columns if _ID_SUFFIX.fullmatch(column)]

@@ -17,23 +17,24 @@ _LAYOUTS: dict[Callable[[Table, Flags], Verdicts | None], set[str]] = {
     pairs.winner_and_loser: {"winner", "loser", "weight"},
     pairs.counts_of_wins: {"left", "right", "wins"},
     ranks.row_for_each_rank: {"item", "rank", "rank_one", "ranked_within"},
-    orders.best_and_worst: {"best", "worst", "options", "weight"},
+    orders.best_and_worst: {"best", "worst", "options", "item", "ranked_within", "weight"},
     pairs.two_scores: {"left", "right", "scores", "winning_score", "weight"},
     orders.items_in_order: {"order", "rank_one", "weight"},
     pairs.matrix_of_wins: {"matrix_winner"},
     ranks.columns_of_ranks: {"item", "ranks", "rank_one", "ranked_within", "weight"},
 }
 _CURE = (
-    "Name the columns, for example with --winner and --loser; for rankings, add --rank-one. "
+    "Name the columns: --winner and --loser; or --left, --right and --outcome; or, for rankings, --rank-one "
+    "and either --ranks (the cells are ranks) or --order (they are items). "
     "--help lists every layout. If the file has no header, add --no-header, and number them from 1."
 )
 
 
 def read_verdicts(table: Table, given: Flags) -> Verdicts:
     used = {flag for flag, value in vars(given).items() if value} - {"judge"}
+    named = ", ".join(f"--{flag.replace('_', '-')}" for flag in sorted(used))
     if not (layouts := [layout for layout, flags in _LAYOUTS.items() if used <= flags]):
-        flags = ", ".join(f"--{flag.replace('_', '-')}" for flag in sorted(used))
-        raise InputError(f"{table.name}: {flags} belong to different layouts. Use those of one: see --help.")
+        raise InputError(f"{table.name}: {named} belong to different layouts. Use those of one: see --help.")
     for column in filter(None, (given.winner, given.loser, given.left, given.right, given.item, given.rank)):
         table.find(column)
     for layout in layouts:
@@ -42,9 +43,9 @@ def read_verdicts(table: Table, given: Flags) -> Verdicts:
                 verdicts = _with_weights(verdicts, given)
             _warn_of_pooling(verdicts)
             return _with_judges(verdicts, given)
-    header = listed(table.columns)
+    header, alone = listed(table.columns), f" with {named}" * bool(used)
     raise MismatchError(
-        f"{table.name}: the header ({header}) does not show which item is the larger. {_CURE}"
+        f"{table.name}: the header ({header}){alone} does not show which item is the larger. {_CURE}"
     )
 
 

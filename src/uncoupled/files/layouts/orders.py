@@ -10,13 +10,14 @@ from uncoupled.files.errors import InputError, listed, shown
 from uncoupled.files.layouts.flags import Flags
 from uncoupled.files.layouts.pairs import two_columns
 from uncoupled.files.layouts.rankings import Rankings, check_sizes, direction, expand
+from uncoupled.files.layouts.ranks import marked_best_and_worst
 from uncoupled.files.layouts.verdicts import Verdicts
 from uncoupled.files.spelling import Texts, are_missing, tidy
 from uncoupled.files.tables import Table
 
 _ORDER = "order|ordering|rankings?|ranked(items)?|votes|ballot"
 _OPTION = r"(option|item|alternative|choice|candidate|other|word)(s|\d+|[a-z])?|shown"
-_ENDS = [("best", "worst"), ("most", "least")]
+_ENDS = [("best", "worst"), ("most(important|preferred)?", "least(important|preferred)?")]
 _MARKS = "><|;,\n"  # What parts the items of a list: the first of these that most cells have.
 
 
@@ -37,6 +38,8 @@ def best_and_worst(table: Table, given: Flags) -> Verdicts | None:
     """The best beats the other options, and they beat the worst. They are not compared with each other."""
     if not (ends := two_columns(table, given.best, given.worst, _ENDS, "--best and --worst")):
         return None
+    if (marked := marked_best_and_worst(table, given, ends)) or given.item or given.ranked_within:
+        return marked
     usual = [column for column in table.matching(_OPTION) if column not in ends]
     options = table.find_all(*ends, *given.options)[2:] or usual
     end_rows, chosen, end_places = _listed_items(table, ends)
@@ -67,6 +70,7 @@ def _listed_items(table: Table, columns: list[str]) -> tuple[Indices, Texts, Flo
         check_sizes(table, np.bincount(rows))
         return rows, cells, places.astype(float)
 
+    cells = np.array([re.sub("->|→", ">", cell) for cell in cells], dtype=object)
     uses = {mark: sum(mark in cell for cell in cells) for mark in _MARKS}
     mark = next((mark for mark in _MARKS if 2 * uses[mark] > max(uses.values())), " ")
     check_sizes(table, np.array([1 + cell.count(mark) for cell in cells], dtype=np.intp))
@@ -81,10 +85,14 @@ def _listed_items(table: Table, columns: list[str]) -> tuple[Indices, Texts, Flo
 
 
 def _split(cell: str, mark: str) -> list[list[str]]:
-    """The items at each place of `a, b`, `[1, 2]`, `["a", "b"]` or `a > b = c`."""
-    if re.match(r"""[\[(]\s*["']""", cell):
-        return [[tidy(str(item))] for item in literal_eval(cell)]
+    """The items at each place of `a, b`, `[1, 2]`, `["a", ["b", "c"]]`, `1. a; 2. b` or `a > b = c`."""
+    if re.match(r"""[\[(][\s\[]*["']""", cell):
+        places = (place if isinstance(place, list) else [place] for place in literal_eval(cell))
+        return [[tidy(str(item)) for item in tied] for tied in places]
     cell = cell[1:-1] if cell[0] + cell[-1] in ("[]", "()") else cell
     if "{" in cell or "[" in cell or ("<" in cell and ">" in cell):
         raise ValueError("Inner brackets may well mark ties, and two directions give no order.")
-    return [list(map(tidy, part.split("=") if mark in "<>" else [part])) for part in cell.split(mark)]
+    parts = cell.split(mark)
+    if all(re.match(rf"\s*{k}[.)] ", part) for k, part in enumerate(parts, 1)):
+        parts = [part.split(maxsplit=1)[-1] for part in parts]
+    return [list(map(tidy, part.split("=") if mark in "<>" else [part])) for part in parts]

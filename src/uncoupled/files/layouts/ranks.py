@@ -1,4 +1,4 @@
-"""The layouts of rankings whose cells are ranks."""
+"""The layouts of rankings whose cells are ranks, or marks for the best and the worst."""
 
 import re
 from os.path import commonprefix
@@ -10,6 +10,7 @@ from uncoupled.arrays import Indices
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError, listed, shown, warn
 from uncoupled.files.layouts.flags import Flags
+from uncoupled.files.layouts.outcomes import yes_or_no
 from uncoupled.files.layouts.rankings import Rankings, check_sizes, direction, expand
 from uncoupled.files.layouts.verdicts import Verdicts, judge_columns, judge_names
 from uncoupled.files.numerals import is_number
@@ -36,7 +37,29 @@ def row_for_each_rank(table: Table, given: Flags) -> Verdicts | None:
     places = direction(table, given) * table.numbers(rank)
     rows = np.flatnonzero(np.isfinite(places) & table.filled(item))
     found = Rankings(rows, _groups(table.select(rows), keys), table.text(item)[rows], places[rows])
+    _warn_of_restarts(table.select(rows), found, rank, columns + keys)
     return expand(table, found, columns, f"of {shown(item)}, where {shown(rank)} 1 is the {given.rank_one}")
+
+
+def marked_best_and_worst(table: Table, given: Flags, ends: list[str]) -> Verdicts | None:
+    """A row for each item that was shown, with a yes or no under "best" and under "worst"."""
+    best, worst = (yes_or_no(table.text(end)) for end in ends)
+    # Items that are called x and y would look like two marks on every row.
+    if given.options or not (best.any() and worst.any() and (best + worst).mean() < 1.5):
+        return None
+    if not (item := given.item or table.named("--item", f"{_ITEM}|option|alternative")):
+        raise InputError(f"{table.name}: {listed(ends)} say yes or no. Of which column's items? Use --item.")
+    within = given.ranked_within or table.matching("(set|task|block|trial|screen)(id)?")
+    columns = table.find_all(*ends, item, *within)
+    ranking = _groups(table, judge_columns(table, given, *columns) + columns[3:])
+    for end, marks in zip(ends, (best, worst), strict=True):
+        again = (marks == 1) & pd.Index(np.where(marks == 1, ranking, -1)).duplicated()
+        cure = "Name the columns that tell the sets apart with --ranked-within."
+        table.refuse(again, end, f"marks a second item of one set. {cure}")
+    table.refuse(best + worst > 1, ends[1], "marks an item that is also the best. Correct the row.")
+    found = Rankings(np.arange(len(table)), ranking, table.text(item), worst - best, ties=False)
+    meaning = f"of {shown(item)}, where {shown(ends[0])} marks the largest and {shown(ends[1])} the smallest"
+    return expand(table, found, columns, meaning)
 
 
 def columns_of_ranks(table: Table, given: Flags) -> Verdicts | None:
@@ -77,6 +100,20 @@ def _check_ranks(table: Table, found: Rankings, columns: list[str], *, named: bo
         raise InputError(f"{table.name}: it is unclear whether {listed(columns)} hold ranks. {_CURE}")
     if tied:
         warn(f"{table.name}: most rankings repeat a rank, which counts as a tie. Is that right? {_CURE}")
+
+
+def _warn_of_restarts(table: Table, found: Rankings, rank: str, used: list[str]) -> None:
+    """One judge's rankings of several sets would pass for a single ranking that is full of ties."""
+    others = [column for column in table.columns if column not in used]
+    if not others or not pd.MultiIndex.from_arrays([found.ranking, found.places]).duplicated().any():
+        return
+    ranks = pd.Series(table.numbers(rank))
+    for column in others:
+        sets = ranks.groupby([found.ranking, table.text(column)])
+        if (sets.min() == 1).all() and (sets.nunique() > 1).all() and len(sets) > found.ranking.max() + 1:
+            cure = "If those are separate rankings, name that column with --ranked-within."
+            warn(f"{table.name}: the ranks start again at 1 in each {shown(column)}. {cure}")
+            return
 
 
 def _groups(table: Table, columns: list[str]) -> Indices:

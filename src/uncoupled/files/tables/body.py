@@ -18,6 +18,7 @@ from uncoupled.files.spelling import keyword, tidy
 from uncoupled.files.tables.table import Column, Table
 
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "all"}
+_LISTS = (list, tuple, np.ndarray)
 _REMARK = re.compile(r"```|# |(sources?|(foot)?notes?):", re.IGNORECASE)
 
 
@@ -62,8 +63,8 @@ def column_of(values: NDArray[Any]) -> Column:
 def as_text(value: object) -> str:
     if isinstance(value, str):
         return tidy(value)
-    if isinstance(value, list | tuple | np.ndarray):
-        return repr(list(map(as_text, value)))
+    if isinstance(value, _LISTS):
+        return repr([list(map(as_text, v)) if isinstance(v, _LISTS) else as_text(v) for v in value])
     if pd.isna(value):
         return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:

@@ -42,6 +42,8 @@ def read_delimited(data: bytes, name: str, decimal: str | None, header: bool | N
     start = found.start
     widest = found.top + int(np.argmax(rows.widths[found.top : max(start, found.top + 1)]))
     width = rows.widths[widest]
+    rule = "|".join(head[start]) if separator == "|" and start < len(head) else ""
+    start += bool(re.fullmatch(r"[|:]*--[-|:]*", rule))  # The line under a header in Markdown.
     columns, mark = rows.columns(start, head[start:], points_are_decimal=separator == "," and decimal != ",")
     if long := [start + k for column in columns[width:] for k in np.flatnonzero(column.text())[:1]]:
         raise InputError(

@@ -48,7 +48,7 @@ def read_parquet(data: bytes, name: str) -> Table:
         limits.check(size, limits.COMPACT_BYTES, name, "bytes once unpacked", "Save it as CSV.")
         # As dictionaries, a text that is repeated is held once.
         paths = [column.path for column in about.schema]
-        frame = parquet.ParquetFile(io.BytesIO(data), read_dictionary=paths).read().to_pandas()
+        frame = parquet.ParquetFile(io.BytesIO(data), read_dictionary=paths).read().flatten().to_pandas()
     except InputError:
         raise
     except (ArrowException, OSError, ValueError, KeyError) as error:

@@ -95,8 +95,11 @@ class Table:
     def select(self, rows: Mask | Indices | slice) -> Self:
         return replace(self, rows=self.rows[rows])
 
-    def where(self, conditions: Sequence[str]) -> Self:
-        """The rows that meet every COLUMN=VALUE. Several values for one column are alternatives."""
+    def where(self, conditions: Sequence[str], *, strict: bool = True) -> Self:
+        """The rows that meet every COLUMN=VALUE. Several values for one column are alternatives.
+
+        A value that no row has is an error or, if not `strict`, a warning.
+        """
         wanted: dict[str, list[str]] = {}
         for name, equals, value in (condition.partition("=") for condition in conditions):
             if not equals:
@@ -108,9 +111,10 @@ class Table:
             for value, match in zip(values, matches, strict=True):
                 if not match.any():
                     choices = listed(pd.unique(table.text(column)).tolist(), 5)
-                    raise InputError(
-                        f"{self.name}: no {shown(column)} is {shown(value)}. Choose from {choices}."
-                    )
+                    problem = f"{self.name}: no {shown(column)} is {shown(value)}."
+                    if strict:
+                        raise InputError(f"{problem} Choose from {choices}.")
+                    warn(problem)
             table = table.select(np.logical_or.reduce(matches))
         return table
 
@@ -191,15 +195,15 @@ class Table:
                 self.refuse(self.text(column) == odd, column, problem)
 
         joined = "".join(texts)
-        if re.fullmatch(r"[-\d]*", joined):  # Whole numbers, faster.
-            with suppress(ValueError):
-                if not np.isinf(whole := np.where(texts == "", "nan", texts).astype(float)).any():
-                    return whole[codes]
         if len(signs := [sign for sign in CURRENCIES if sign in joined]) > 1:
             refuse(lambda text: signs[1] in text, texts, f"is not in {signs[0]}. Use one currency.")
         mark = usual_decimal(texts) or self.decimal
         if not mark and (doubtful := next((t for t in texts if re.search("[.,]", t) and is_number(t)), "")):
             mark = self._file_decimal or self._assumed_decimal(doubtful, column)
+        if re.fullmatch(r"[-\d.]*" if mark == "." else r"[-\d]*", joined):  # Plain numbers, faster.
+            with suppress(ValueError):
+                if not np.isinf(plain := np.where(texts == "", "nan", texts).astype(float)).any():
+                    return plain[codes]
         values = np.array([parse(text, mark or ".") for text in texts])
         unread = texts[np.isnan(values)]
         refuse(is_number, unread, f"does not fit the decimal mark {mark!r}. Write all numbers the same way.")
