@@ -48,7 +48,7 @@ def printed(dataset: str, method: str) -> tuple[str, str] | None:
 
 def departures(settings: Config) -> list[str]:
     """The config keys whose values are not the paper's."""
-    return [key for key, value in PROTOCOL.items() if settings[key] != value] + settings["changed_methods"]
+    return [key for key, value in PROTOCOL.items() if settings[key] != value] + settings["changed"]
 
 
 def caveats(settings: Config) -> list[str]:

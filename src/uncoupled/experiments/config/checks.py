@@ -16,7 +16,7 @@ WHERE_TO_PUT_IT = "Its module must be installed, in the working folder, or besid
 def check(settings: Config) -> None:
     """The built-in methods are left to the tests, since importing them takes seconds."""
     for label, method in settings["methods"].items():
-        if label in settings["own_methods"] or f"methods.{label}" in settings["changed_methods"]:
+        if label in settings["own_methods"] or f"methods.{label}" in settings["changed"]:
             check_method(f"methods.{label}", method)
     for metric in filter(is_declaration, settings["metrics"]):
         _try("metrics", metric, make=perfect_and_poor)

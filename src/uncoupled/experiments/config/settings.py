@@ -35,13 +35,13 @@ def load_settings(root: Path, given: Config, search_dirs: Iterable[str]) -> Conf
     mistakes.check_studies(settings, defaults)
     mistakes.check_effects(settings, defaults)
 
-    settings["changed_methods"] = [
+    settings["changed"] = [
         f"methods.{label}"
         for label, method in settings["methods"].items()
         if any(defaults["methods"].get(label, method)[key] != method[key] for key in FIT_KEYS)
     ]
     # These depart from the paper just as a changed method does, and get the same warning.
-    settings["changed_methods"] += [
+    settings["changed"] += [
         f"experiments.{name}.{key}"
         for name in JUDGING_THE_PAPER
         for key in ("settings", "max_seeds", "data")
