@@ -26,7 +26,9 @@ def provenance(results: Results, full: bool) -> Config:
         "datasets": results.manifest["present"],
         "missing": list(results.manifest["missing"]),
         "fits": {
-            name: {"all": len(ok), "not_converged": int(len(ok) - ok.sum())} for name, ok in fits.items()
+            name: {"all": len(ok), "not_converged": int(len(ok) - ok.sum())}
+            for name, ok in fits.items()
+            if len(ok)
         },
         "tables": {
             name: sha256((results.folder / f"tables/{name}.csv").read_bytes()) for name in scope["tables"]

@@ -14,7 +14,7 @@ DESIGN = ("n_pairs", "n_seeds", "n_datasets")
 # These lie near zero, so their tolerance is absolute.
 SHARES = (
     *("relative_difference", "change", "z", "p_value", "friedman_p_value", "coverage", "accuracy"),
-    *("leak", "leak_mean", "leak_sd", "own_leak", "own_leak_mean", "own_leak_sd"),
+    *("leak", "leak_mean", "leak_sd", "own_leak", "own_leak_mean", "own_leak_sd", "measured"),
 )
 SHOWN = 30
 

@@ -91,7 +91,12 @@ def findings(results: Results) -> Iterator[str]:
         )
     yield text
     checked = [claim for claim in _claims(results, runs) if claim.verdict]
-    failed = [claim.text for claim in checked if not claim.holds]
+    failed = [
+        f"{claim.text}, at {claim.shown(claim.values.min())} to {claim.shown(claim.values.max())} "
+        f"for a target of {claim.target.removeprefix('each ')}"
+        for claim in checked
+        if not claim.holds
+    ]
     exceptions = f" What fails: {'; '.join(failed)}." if failed else ""
     yield f"{len(checked) - len(failed)} of the {len(checked)} checks of chosen pairs hold.{exceptions}"
 
