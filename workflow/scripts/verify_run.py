@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from uncoupled.experiments.common import logged
 from uncoupled.experiments.report.verify import verify
 
