@@ -5,13 +5,12 @@
 Times are CPU seconds on one thread. The exit status is 1 if a target is missed. `scaling` needs 3 GiB.
 """
 
-import argparse
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-from measure import cpu_seconds, peak_bytes, report
+from measure import chosen_parts, cpu_seconds, peak_bytes, report
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KernelDensity
@@ -100,11 +99,7 @@ def scaling() -> Iterator[bool]:
 
 def main() -> int:
     parts = {"fits": fits, "bandwidth": bandwidth, "scaling": scaling}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="which to run; all by default")
-    chosen = parser.parse_args().parts or list(parts)
-    if unknown := set(chosen) - set(parts):
-        parser.error(f"there is no part called {unknown.pop()!r}")
+    chosen = chosen_parts(parts, __doc__)
     met = [met for name in chosen for met in parts[name]()]
     return 0 if all(met) else 1
 

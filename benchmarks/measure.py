@@ -1,8 +1,9 @@
 """Timing and memory helpers for the benchmarks: one thread, CPU time."""
 
+import argparse
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from threadpoolctl import threadpool_limits
 
@@ -33,3 +34,13 @@ def report(name: str, measured: str, target: str, met: bool) -> bool:
     """Print a figure beside its target, and pass on whether it is met."""
     print(f"{'ok  ' if met else 'MISS'}  {name:<42}{measured:<44}target: {target}", flush=True)
     return met
+
+
+def chosen_parts(parts: Collection[str], description: str | None) -> list[str]:
+    """The parts of a benchmark that its command line names, or else all of them."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    chosen = parser.parse_args().parts or list(parts)
+    if unknown := set(chosen) - set(parts):
+        parser.error(f"there is no part called {unknown.pop()!r}")
+    return chosen

@@ -7,7 +7,6 @@ history, and all nine datasets from the network or UNCOUPLED_MIRROR. The exit st
 missed.
 """
 
-import argparse
 import os
 import resource
 import subprocess
@@ -16,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import report
+from measure import chosen_parts, report
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "5287fc0"
@@ -62,11 +61,7 @@ def default() -> Iterator[bool]:
 
 def main() -> int:
     parts = {"table1": table1, "default": default}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="table1, default, or by default both")
-    chosen = parser.parse_args().parts or list(parts)
-    if unknown := set(chosen) - set(parts):
-        parser.error(f"there is no part called {unknown.pop()}")
+    chosen = chosen_parts(parts, __doc__)
     met = [ok for name in chosen for ok in parts[name]()]
     return 0 if all(met) else 1
 

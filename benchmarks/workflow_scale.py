@@ -6,7 +6,6 @@ It works in a temporary copy of the project, on Linux. The downloads' status fil
 real in number and size, but with random scores. The exit status is 1 if a target is missed.
 """
 
-import argparse
 import re
 import shutil
 import sys
@@ -18,7 +17,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import yaml
-from measure import report
+from measure import chosen_parts, report
 
 from uncoupled.atomic import write_text
 from uncoupled.experiments.common import read_json, write_json
@@ -113,11 +112,7 @@ def memory(large: Path) -> Iterator[bool]:
 
 def main() -> int:
     parts = {"planning": planning, "memory": memory}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="planning, memory, or by default both")
-    chosen = parser.parse_args().parts or list(parts)
-    if unknown := set(chosen) - set(parts):
-        parser.error(f"there is no part called {unknown.pop()}")
+    chosen = chosen_parts(parts, __doc__)
     with TemporaryDirectory() as scratch:
         large = checkout(Path(scratch, "large"), large=True)
         met = [ok for name, part in parts.items() if name in chosen for ok in part(large)]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from uncoupled.experiments import paper
 from uncoupled.experiments.methods.replay.switches import AS_PRINTED, FIRST_BATCH
+from uncoupled.experiments.report.catalog import listed
 from uncoupled.experiments.results import Results, groups, summarise
 from uncoupled.experiments.tables.table import Table, grid
 
@@ -91,9 +92,9 @@ def _name_cells(cells: pd.DataFrame, datasets: list[str]) -> str:
         named = list(part["dataset"])
         others = [dataset for dataset in datasets if dataset not in named]
         if len(named) < 3 or 2 * len(others) >= len(named):
-            places.append(f"{method} on {_listed(named)}")
+            places.append(f"{method} on {listed(named)}")
         else:
-            rest = f"but {_listed(others)}" if others else f"{len(named)} datasets"
+            rest = f"but {listed(others)}" if others else f"{len(named)} datasets"
             places.append(f"{method} on all {rest}")
     return "; ".join(places)
 
@@ -101,13 +102,9 @@ def _name_cells(cells: pd.DataFrame, datasets: list[str]) -> str:
 def _inferred(data: pd.DataFrame) -> Iterator[str]:
     if first := [dataset for dataset in data["dataset"].unique() if AS_PRINTED[dataset] == FIRST_BATCH]:
         yield (
-            f"No commit holds the authors' code for {_listed(first)}: that recipe was inferred, "
+            f"No commit holds the authors' code for {listed(first)}: that recipe was inferred, "
             "by matching about a dozen candidates against the printed figures."
         )
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _rounded_like(value: float, printed: str) -> str:
