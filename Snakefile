@@ -36,6 +36,9 @@ rule full:
     localrule: True
 
 
+use rule full as full_report
+
+
 # Each experiment and each table is a target by its name.
 for target in CATALOG.tables:
 

@@ -59,6 +59,7 @@ def test_an_added_method_is_in_every_table_of_methods(project):
 def test_the_default_target_leaves_the_full_report_alone(project):
     assert "Nothing to be done" in project.run(*QUICK)
     assert "Nothing to be done" in project.run("full", *QUICK)
+    assert "Nothing to be done" in project.run("full_report", *QUICK)
 
 
 def test_snakemakes_own_report_has_captions_and_categories(project):

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import sys
 import time
 from functools import cache
@@ -158,7 +159,9 @@ def result_files(scope):
 @cache
 def report_is_full():
     """The report has every section if `full` is asked for, and keeps them for as long as they are up to date."""
-    if any(target.rpartition("_")[2] in ("full", "publish") for target in workflow.dag_settings.targets):
+    if any(
+        re.fullmatch(r"(.*_)?(full|full_report|publish)", target) for target in workflow.dag_settings.targets
+    ):
         return True
     earlier = stored(f"{RESULTS}/provenance.json")
     return bool(earlier.get("full")) and earlier["digest"] == run_digest()

@@ -13,18 +13,8 @@ from uncoupled.experiments.protocol.runs import RUN_COLUMNS
 from uncoupled.experiments.report.catalog import DERIVED, THEOREMS, metrics_of
 
 RULES = (
-    *(
-        "all",
-        "full",
-        "publish",
-        "verify",
-        "verify_full",
-        "check",
-        "settings",
-        "download",
-        "preprocess",
-        "manifest",
-    ),
+    *("all", "full", "full_report", "publish", "verify", "verify_full"),
+    *("check", "settings", "download", "preprocess", "manifest"),
     *("split", "fit", "fit_synthetic", "fit_study", "theorem", "aggregate", "table", "plot", "report"),
 )
 # Their tables and sentences take one setting for granted.
