@@ -1,5 +1,3 @@
-import gc
-
 from uncoupled.experiments.common import logged
 from uncoupled.experiments.protocol.fit import fit
 from uncoupled.experiments.protocol.split import stored_trials
@@ -10,5 +8,3 @@ with logged(snakemake.log[0], snakemake.config["search_dirs"]):
         snakemake.input.splits, snakemake.input.labels, job.pop("seeds"), job["conditions"]
     )
     fit(trials, out=snakemake.output[0], **job)
-
-gc.freeze()  # Otherwise Python spends a seventh of a short job on taking its imports apart.
