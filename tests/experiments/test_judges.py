@@ -51,6 +51,11 @@ def test_groups_are_never_linked():
     assert share_right(pairs) == 1
 
 
+def test_groups_by_a_feature_are_refused_where_there_are_no_named_features():
+    with pytest.raises(WorkflowProblem, match=r"Config key groups: .* 'sex'"):
+        judged(pairing="groups", groups="sex")
+
+
 def test_rounds_spend_about_the_budget():
     assert set(np.bincount(judged(pairing="rounds")[0].ravel())) == {10}
 

@@ -16,6 +16,11 @@ def pairs_for(y: Floats, condition: Config, rng: np.random.Generator, groups: In
         return draw_close(y, n_pairs, condition["window"], rng)
     if how == "groups":
         if groups is None:
+            if isinstance(feature := condition["groups"], str):
+                raise WorkflowProblem(
+                    f"Config key groups: this experiment has no named features, such as {feature!r}. "
+                    "Give a number of groups, or set the key only under another experiment's settings."
+                )
             groups = rng.permutation(len(y)) % condition["groups"]
         return draw_within(y, n_pairs, groups, rng)
     return _larger_first(np.asarray(call(how)(y.copy(), n_pairs, rng)), y)
