@@ -97,6 +97,23 @@ def test_a_judge_with_three_verdicts_is_taken_to_be_typical(rng):
     )
 
 
+def test_a_judge_with_under_five_verdicts_is_of_no_kind(rng):
+    _, y = world(30, rng)
+    judges = np.repeat([0, 1, 2, 3], [1, 4, 5, 600])
+    model = fit(None, Comparisons(answered(shown(30, 610, rng), y), judges=judges))
+    assert model.judges_["kind"].tolist() == ["unclear", "unclear", "careful", "careful"]
+
+
+def test_a_table_pasted_three_times_gets_a_warning_and_a_few_repeats_do_not(rng):
+    X, y = world(60, rng)
+    pairs = answered(shown(60, 300, rng), y)
+    for copies in np.tile(pairs, (3, 1)), Comparisons(pairs, weights=np.full(300, 3)):
+        with pytest.warns(UserWarning, match="a multiple of 3 times"):
+            fit(X, copies)
+    fit(X, np.vstack([pairs, pairs[:150]]))
+    fit(X, Comparisons(pairs, weights=rng.integers(2, 6, size=300)))
+
+
 def test_side_bias_is_not_taken_for_an_order(rng):
     pairs = np.array(list(combinations(range(5), 2)))
     pairs = np.vstack([np.repeat(pairs, 24, axis=0), np.repeat(pairs[:, ::-1], 4, axis=0)])
