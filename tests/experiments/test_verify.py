@@ -11,7 +11,7 @@ from uncoupled.experiments.common import WorkflowProblem
 from uncoupled.experiments.config.settings import load_settings
 from uncoupled.experiments.report.catalog import Catalog
 from uncoupled.experiments.report.publish import MAX_BYTES, README_BLOCKS, with_published_results
-from uncoupled.experiments.report.verify import verify
+from uncoupled.experiments.report.verify import compare, verify
 
 PUBLISHED = ROOT / "results/published"
 HEADER = "dataset,method,n_pairs,n_seeds,mse_mean,verdict\n"
@@ -48,6 +48,14 @@ def test_it_fails_on_a_difference(cells, check):
 def test_it_fails_when_nothing_can_be_compared(check):
     with pytest.raises(WorkflowProblem, match=r"(?s)no result to compare.*n_seeds"):
         check("mpg,RA,5000,3,12.7,close\n")
+
+
+@pytest.mark.parametrize(("rows", "n_differences"), [("mpg,1\nall,1\n", 0), ("mpg,1\nairfoil,3\nall,1\n", 1)])
+def test_a_summary_is_compared_only_if_it_is_of_the_same_datasets(rows, n_differences, tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/adaptive.csv").write_text("dataset,value\nmpg,1\nairfoil,3\nall,2\n")
+    (tmp_path / "adaptive.csv").write_text(f"dataset,value\n{rows}")
+    assert len(compare([tmp_path / "adaptive.csv"], tmp_path / "old", 1e-3).differences) == n_differences
 
 
 def test_the_readme_shows_the_published_tables():

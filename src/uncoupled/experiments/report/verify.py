@@ -56,6 +56,12 @@ def compare(tables: list[Path], published: Path, tolerance: float) -> Outcome:
             outcome.skipped[f"{name}, which only verify_full checks"] += len(old)
             continue
         new = _read(fresh[name])
+        ours, theirs = ({row.get("dataset") for row in rows.values()} for rows in (new, old))
+        if "all" in theirs and ours != theirs:
+            outcome.skipped[f"{name}, whose verdicts are on other datasets than the published ones"] += len(
+                old
+            )
+            continue
         for key in {**old, **new}:
             if key not in new or key not in old:
                 side = "this run" if key in old else "the published run"
