@@ -61,9 +61,7 @@ def write_json(path: str | Path, content: Config) -> None:
 def logged(log: str, search_dirs: Iterable[str] = ()) -> Iterator[None]:
     """Run a step with its messages in `log`, and a user's modules within reach."""
     sys.path += search_dirs
-    # Otherwise a fifth of a short job goes on searching its imports for garbage, as they load and at exit.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # Otherwise a seventh of a short job goes on taking its imports apart.
     logging.raiseExceptions = False  # On a full disk, the step's own error is the one to show.
     logging.captureWarnings(True)
     try:
