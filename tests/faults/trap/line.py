@@ -20,10 +20,11 @@ class Line:
 
 
 def ballast(megabytes):
+    # Asked first: a child shares its parent's pages until it execs, and Slurm would count them twice.
+    too_much = megabytes and megabytes > allowed_megabytes()
     held = b"x" * (megabytes << 20)
-    # Slurm polls, and could miss a short job that is over its limit.
-    if megabytes and megabytes > allowed_megabytes():
-        signal.pause()
+    if too_much:
+        signal.pause()  # Slurm polls, and could miss a short job that is over its limit.
     return held
 
 
