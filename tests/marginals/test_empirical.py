@@ -51,3 +51,41 @@ def test_for_two_values_a_mean_rank_gives_the_mean_target():
 def test_a_bad_sample_is_named(sample, message):
     with pytest.raises(ValueError, match=message):
         EmpiricalMarginal(sample)
+
+
+@pytest.mark.parametrize("unit", [1, 0.1, 1e200])
+def test_a_weight_counts_as_so_many_copies(sample, unit):
+    copies = np.random.default_rng(1).integers(0, 4, len(sample))
+    weighted, repeated = EmpiricalMarginal(sample, unit * copies), EmpiricalMarginal(sample.repeat(copies))
+    u = np.append([0, 0.5, 1], np.random.default_rng(0).random(100))
+    assert_allclose(weighted.cdf(np.append(sample, [-9, 9])), repeated.cdf(np.append(sample, [-9, 9])))
+    assert_array_equal(weighted.ppf(u), repeated.ppf(u))
+    assert_allclose(weighted._value_at_rank(u), repeated._value_at_rank(u), atol=1e-12)
+    (values, masses), (same_values, counts) = weighted._nodes(0, 0), repeated._nodes(0, 0)
+    assert_array_equal(values, same_values)
+    assert_allclose(masses / unit, counts)
+
+
+def test_the_effective_size_is_kishs():
+    assert EmpiricalMarginal([3, 1, 2]).effective_size == 3
+    assert EmpiricalMarginal([3, 1, 2, 7], [1, 1, 4, 0]).effective_size == pytest.approx(36 / 18)
+
+
+def test_a_sample_is_no_census_unless_it_is_said_to_be():
+    assert not EmpiricalMarginal([1, 2]).census
+    assert EmpiricalMarginal([1, 2], census=True).census
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        ([1, 1], "each of the 3"),
+        ([1, -1, 1], "negative"),
+        ([0, 0, 0], "above zero"),
+        ([1, np.nan, 1], "NaN"),
+        ([0, 2, 0], "constant"),
+    ],
+)
+def test_bad_weights_are_named(weights, message):
+    with pytest.raises(ValueError, match=message):
+        EmpiricalMarginal([1, 2, 3], weights)
