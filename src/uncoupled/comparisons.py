@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from uncoupled.arrays import Floats, Indices, finite_numbers
 
+MAX_PARTNERS = 64  # Of an item, in one ranking.
+
 
 class Comparisons:
     """Pairwise comparisons between the rows of X.
@@ -109,6 +111,26 @@ def as_comparisons(comparisons: Comparisons | ArrayLike, n_items: int | None) ->
     if (pairs[:, 0] == pairs[:, 1]).all():
         raise ValueError("There are no comparisons between different items: each pairs a row with itself.")
     return comparisons
+
+
+def pairs_in_rankings(sizes: Indices) -> Indices:
+    """(n, 2) positions, the earlier first, among the entries of rankings that are laid end to end.
+
+    A short ranking gives all its pairs. In a long one, an entry meets its neighbours, which fixes the order,
+    and others at even steps round the list, so that its share of wins is still its place.
+    """
+    ranking = np.repeat(np.arange(len(sizes)), sizes)
+    start, size = (np.cumsum(sizes) - sizes)[ranking], sizes[ranking]
+    entries, pairs = np.arange(len(ranking)), [np.empty((0, 2), dtype=np.intp)]
+    for turn in range(MAX_PARTNERS // 2):
+        step = 1 + (turn * np.maximum((size[entries] - 1) / MAX_PARTNERS, 1)).astype(np.intp)
+        # Halfway round, two entries would meet each other twice.
+        kept = 2 * step + (entries - start[entries] >= step) <= size[entries]
+        entries, step = entries[kept], step[kept]
+        partners = start[entries] + (entries - start[entries] + step) % size[entries]
+        pairs.append(np.column_stack([np.minimum(entries, partners), np.maximum(entries, partners)]))
+    found = np.vstack(pairs)
+    return found[np.argsort(found[:, 0] * len(ranking) + found[:, 1])]
 
 
 def _two_columns(pairs: ArrayLike | None, dtype: type | None = None) -> NDArray[Any]:
