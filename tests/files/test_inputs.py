@@ -129,3 +129,11 @@ def test_from_a_file_of_grades_to_estimates(tmp_path, monkeypatch):
         == 0
     )
     assert list(pd.read_csv("o.csv").sort_values("estimate").id) == ["c", "b", "a"]
+
+
+def test_only_a_sample_can_be_a_census(inputs):
+    flags = "--comparisons pairs.csv --marginal m.csv"
+    assert not inputs(flags, m="y\n1\n2\n3\n").marginal.census
+    assert inputs(f"{flags} --census").marginal.census
+    with pytest.raises(InputError, match=r"holds 2 percentiles.*leave out --census"):
+        inputs(f"{flags} --census", m="p10,p90\n1,2\n")

@@ -88,7 +88,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--percentiles", metavar=("LEVEL", "VALUE"), nargs=2, default=[], help="the target at each percentile"
     )
-    group.add_argument("--marginal-where", **_CONDITION, help="use only these rows")
+    add = group.add_argument
+    add("--marginal-where", **_CONDITION, help="use only these rows")
+    add("--census", action="store_true", help="the sample is these very items' values, in any order")
 
     add = parser.add_argument_group("where a file is ambiguous").add_argument
     add(

@@ -11,7 +11,7 @@ from uncoupled.comparisons import Comparisons
 from uncoupled.files.comparisons import read_files
 from uncoupled.files.distribution import read_marginal
 from uncoupled.files.errors import InputError, collected_warnings, counted, listed, shown
-from uncoupled.files.features import Categorical, Features
+from uncoupled.files.features import Categorical, Features, Numeric
 from uncoupled.files.items import Items, read_items
 from uncoupled.files.known import read_known
 from uncoupled.files.layouts import Flags, Verdicts
@@ -21,6 +21,7 @@ from uncoupled.files.spelling import Texts
 from uncoupled.files.tables import Table, read_table, split_sheet
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.brackets import BracketMarginal
+from uncoupled.marginals.empirical import EmpiricalMarginal
 
 
 @dataclass
@@ -34,7 +35,8 @@ class Inputs:
     new_ids: Texts | None  # With new_X, the rows of --predict.
     new_X: Floats | None
     read: list[tuple[str, list[str]]]  # What was read and how: a heading and its lines.
-    texts: Table | None  # The items, for `column`.
+    texts: Table | None  # The rows that are written: those of --predict, or else the items.
+    encoders: list[Numeric | Categorical]  # Of the features, in the order of X's columns.
     notes: list[str] = field(default_factory=list)
 
     def column(self, name: str) -> Texts:
@@ -94,17 +96,19 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
     del files, usable  # Their text takes as much memory as the features will.
 
     X, new_ids, new_X = np.empty((len(index), 0)), None, None
+    texts, encoders = None, []
     read = [("Items", [f"{len(index):,}, named in the comparisons; no features"])]
     if items:
         features = Features(items, drop=options.drop, categorical=options.categorical)
         X, read = features.X, [("Items", _describe(items, features))]
+        texts, encoders = items.table, features.encoders
         predict, method = getattr(options, "predict", None), getattr(options, "method", "CR")
         if not features.encoders and (predict or not method.startswith("CR")):
             needy = "--predict" if predict else f"--method {method}"
             raise InputError(f"{items.table.name} has no usable feature. Add some, or leave out {needy}.")
         if predict:
             new = read_items(_load(options, "predict"), options.id)
-            new_ids, new_X = new.ids, features.encode(new.table)
+            new_ids, new_X, texts = new.ids, features.encode(new.table), new.table
             read.append(("Predict", [f"{_source(new.table)}: {counted(len(new.ids), 'new item')}"]))
     read += [("Comparisons", compared or ["none yet"]), ("Marginal", scale)]
     known = {}
@@ -122,8 +126,8 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
         new_ids,
         new_X,
         read,
-        # Only a command that can do without comparisons asks for a column, and the table is large.
-        items.table if items and not comparisons_required else None,
+        texts if not comparisons_required or getattr(options, "by", None) else None,  # It is large.
+        encoders,
     )
 
 
@@ -162,6 +166,13 @@ def _marginal(options: Namespace) -> tuple[Marginal, list[str]]:
         percentiles=options.percentiles,
         where=options.marginal_where,
     )
+    if options.census:
+        if not isinstance(marginal, EmpiricalMarginal):
+            raise InputError(
+                f"--census says that the marginal lists the items' own values, but {table.name} holds "
+                f"{kind}. Give a row for each value, or leave out --census."
+            )
+        marginal.census, kind = True, f"{kind}; they are the items' own"
     low, median, high = map(_rounded, marginal.ppf([0.05, 0.5, 0.95]))
     return marginal, [f"{_source(table)}: {kind}", f"median {median}; 90% lie from {low} to {high}"]
 

@@ -34,6 +34,7 @@ class KDEMarginal(Marginal):
         self.bandwidth = (
             float(candidates[0]) if candidates.size == 1 else choose_bandwidth(values, candidates)
         )
+        self.effective_size = float(len(values))
         self._range = values[0], values[-1]
 
         lattice = Lattice(values, self.bandwidth, RESOLUTION)
