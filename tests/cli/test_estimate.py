@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 import sys
 import termios
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
-from uncoupled.cli import checks, estimate
+from uncoupled.cli import checks, outputs
 
 FILES = "estimate --items items.csv --comparisons pairs.csv --marginal sample.csv --out out.csv"
 LINEAR = f"{FILES} --method CR-linear"
@@ -47,6 +48,17 @@ def test_each_method_recovers_the_targets_in_the_items_order(run, truth, method)
     assert list(out.columns[2:]) == (["lower", "upper"] if method.upper().startswith("CR") else [])
     for part in ("600 used", "5 empty cells", "% of held-out comparisons", "Judge noise", "150 estimates"):
         assert part in summary
+
+
+@pytest.mark.parametrize("method", ["CR", "RA"])
+def test_the_summary_gives_each_features_effect_and_direction(run, truth, method):
+    items = pd.read_csv("items.csv", dtype={"id": str})
+    noise = np.random.default_rng(1).normal(size=150)
+    items.assign(noise=noise, x=-1000 * items.x).to_csv("items.csv", index=False)
+    effects = re.findall(r"'(\w+)' by ([\d.]+)(.*)", run(f"{FILES} --method {method}")[1])
+    names, sizes, directions = zip(*effects, strict=True)
+    assert (names[:2], directions[:2]) == (("x", "kind"), (", down as it rises", ""))
+    assert [float(size) for size in (*sizes, 0)[:3]] == pytest.approx([10, 5, 0], abs=1.5)
 
 
 def test_intervals_follow_coverage_and_validity(run, truth):
@@ -169,13 +181,13 @@ def test_a_failure_while_writing_keeps_the_old_output(run, truth, monkeypatch, f
         path.write_text("id,esti")
         raise fault
 
-    monkeypatch.setattr(estimate, "write_csv", write_half)
-    Path("out.csv").write_text("old")
+    monkeypatch.setattr(outputs, "write_csv", write_half)
+    Path("out.csv").write_text("id,estimate\nold,1\n")
     before = set(Path().iterdir())
     result, _, error = run(f"{FILES} --method RA")
     assert result == code
     assert message in error
-    assert Path("out.csv").read_text() == "old"
+    assert Path("out.csv").read_text() == "id,estimate\nold,1\n"
     assert set(Path().iterdir()) == before
 
 

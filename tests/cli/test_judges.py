@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import ndtri
 
 ALONE = "estimate --comparisons pairs.csv --out out.csv"
 
@@ -64,6 +65,17 @@ def test_random_rankings_bring_a_warning(run, method):
     )
     warnings = run(f"{ALONE} --rank-one highest --items items.csv --method {method}")[2]
     assert "no better than chance" in warnings
+
+
+@pytest.mark.parametrize(("n_pairs", "advice"), [(700, "collect more"), (6000, "would add little")])
+def test_the_reliability_is_the_share_of_the_true_scores_that_the_estimates_explain(run, n_pairs, advice):
+    rng = np.random.default_rng(0)
+    y, pairs = rng.normal(size=200), random_pairs(200, n_pairs, rng)
+    write_verdicts(pairs, y[pairs[:, 0]] - y[pairs[:, 1]] > rng.normal(size=n_pairs))
+    summary = run(ALONE)[1]
+    explained = np.corrcoef(ndtri(estimates().estimate / 100), y)[0, 1] ** 2
+    assert float(re.search(r"Reliability +([\d.]+)", summary)[1]) == pytest.approx(explained, abs=0.06)
+    assert advice in summary
 
 
 def test_a_chain_asked_once_claims_no_accuracy(run):

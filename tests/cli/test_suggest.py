@@ -1,3 +1,5 @@
+import shlex
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -108,6 +110,36 @@ def test_ids_that_look_like_formulas_survive_a_round(run):
     assert "6 used" in summary
 
 
+def test_shown_columns_describe_each_side_and_stay_text(run, truth):
+    items = read("items.csv").assign(**{"note;=1": "=SUM(" + truth.index + ")"}).set_index("id")
+    items.to_csv("items.csv")
+    assert run(f"{FIRST} --show Village 'note;=1'")[0] == 0
+    sheet = read("one.csv")
+    assert '"left_note;=1"' in Path("one.csv").read_text()
+    for side in ("left", "right"):
+        assert list(sheet[f"{side}_village"]) == list(items.village[sheet[side]])
+        assert list(sheet[f"{side}_note;=1"]) == list("'=SUM(" + sheet[side] + ")")
+
+
+def test_split_sheets_share_out_the_batch_and_come_back_as_judges(run, truth):
+    names, paths = ["Ana", "../B en", "=Cy"], ["one-Ana.csv", "one-.._B_en.csv", "one-=Cy.csv"]
+    line = f"{FIRST} --n-pairs 301 --show village"
+    split = f"{line} --split-among {shlex.join(names)}"
+    assert run(line)[0] == run(split)[0] == run(split)[0] == 0
+    assert Counter(pairs_in(*paths)) == Counter(pairs_in("one.csv"))
+    assert [len(read(path)) for path in paths] == [101, 100, 100]
+
+    fill(paths[2], -truth)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert "one-=Cy.csv exists and is not a blank sheet" in run(f"{split} --seed 1")[2]
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+    fill(paths[0], truth)
+    fill(paths[1], truth)
+    summary = run(f"estimate --comparisons {shlex.join(paths)} --out out.csv")[1]
+    assert "1 backward: '=Cy'" in summary
+
+
 @pytest.mark.parametrize(
     ("content", "kept"),
     [
@@ -117,6 +149,12 @@ def test_ids_that_look_like_formulas_survive_a_round(run):
         ("left;right;winner\r\n001;002;tie\r\n", True),
         ("left,right,winner,remark\n001,002,,ask Ana\n", True),
         ("left,right,winner\n001,002,,001\n", True),
+        ("left,left_x,right,right_x,winner,judge\n001,1,002,2,,Ana\n", False),
+        ("left,left_x,right,right_x,winner,judge\n001,1,002,2,skip,Ana\n", True),
+        ("left,right,winner,left_remark\n001,002,,moved away\n", True),
+        ("left,right,winner,judge\n001,002,,Ana\n003,004,,Ben\n", True),
+        ("left,right,winner\n001,,\n,004,\n", True),
+        ("id,estimate\n001,2\n", True),
         ("my notes", True),
     ],
 )
@@ -137,6 +175,12 @@ def test_only_a_blank_sheet_is_overwritten(run, truth, content, kept):
         (f"{NEXT} --n-pairs 5 --only ''", 1, "--only is empty"),
         (f"{NEXT} --n-pairs 0", 2, "from 1 to"),
         (f"{NEXT} --n-pairs 5 --method RA", 2, "invalid choice"),
+        (f"{NEXT} --n-pairs 5 --show town", 1, "no column 'town'"),
+        (f"{NEXT} --n-pairs 5 --split-among Ana ana", 1, "each judge once"),
+        (f"{NEXT} --n-pairs 5 --split-among a/b a_b", 1, "would overwrite"),
+        (f"{NEXT} --n-pairs 1 --split-among Ana Ben", 1, "at least 2"),
+        (f"{NEXT} --n-pairs 5 --split-among Ana --out -", 1, "Name a file"),
+        ("suggest --comparisons one.csv --show x --n-pairs 5 --out two.csv", 1, "--show needs --items"),
         ("suggest --n-pairs 5 --out two.csv", 1, "no items to pair"),
         ("suggest --comparisons one.csv --within x --n-pairs 5 --out two.csv", 1, "--within needs --items"),
         ("example . --answer one.csv", 1, "truth.csv cannot be read"),

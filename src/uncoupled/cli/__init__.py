@@ -46,8 +46,8 @@ def _dispatch(arguments: list[str]) -> int:
 
         if options.answer is None:
             example(options.folder)
-        else:
-            answer(options.folder, options.answer)
+        for sheet in options.answer or ():
+            answer(options.folder, sheet)
     elif options.command == "suggest":
         from uncoupled.cli.suggest import suggest
 

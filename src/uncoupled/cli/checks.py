@@ -1,25 +1,26 @@
 """Mistakes in the flags, which can be refused before any input is read."""
 
-import os
 from argparse import Namespace
 from importlib.util import find_spec
 from pathlib import Path
 
 from uncoupled.cli.inputs import input_files
-from uncoupled.cli.sheet import blank_sheet
+from uncoupled.cli.outputs import check_output
+from uncoupled.cli.sheet import sheet_paths
 from uncoupled.files.errors import InputError
+from uncoupled.files.spelling import fold
 from uncoupled.files.tables import split_sheet
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
-_NOT_TEXT = (".xlsx", ".xls", ".ods", ".gz", ".zip", ".parquet", ".json", ".jsonl")
-_OUTPUTS = ("out", "judges_out", "plot")
+_OUTPUTS = {"out": "file of estimates", "judges_out": "file of judges", "plot": "plot"}
 _NEEDS = {
-    "items": ("predict", "id", "drop", "categorical", "within"),
-    "marginal": ("sample", "brackets", "percentiles", "marginal_where"),
+    "items": ("predict", "id", "drop", "categorical", "within", "show"),
+    "marginal": ("sample", "brackets", "percentiles", "marginal_where", "census"),
 }
 
 
 def check_estimate(options: Namespace) -> None:
+    _check_flags(vars(options))
     if not options.method.startswith("CR"):
         if not options.items:
             raise InputError(f"--method {options.method} needs features. Add --items, or use --method CR.")
@@ -34,60 +35,44 @@ def check_estimate(options: Namespace) -> None:
         raise InputError("--plot needs matplotlib. Run pip install 'uncoupled[plot]'.")
     if options.out == options.judges_out == "-":
         raise InputError("--out and --judges-out cannot both be standard output. Give one of them a file.")
-    _check_files(vars(options), input_files(options))
+    _check_outputs(options, [(name, getattr(options, name), kind) for name, kind in _OUTPUTS.items()])
 
 
 def check_suggest(options: Namespace) -> None:
+    _check_flags(vars(options))
     if not options.items and not options.comparisons:
         raise InputError("There are no items to pair. Give --items, --comparisons or both.")
-    only = [("only", split_sheet(options.only)[0])] if options.only else []
-    _check_files(vars(options), input_files(options) + only)
-    out = Path(options.out)
-    if options.out != "-" and out.exists() and out.stat().st_size and blank_sheet(out) is None:
-        raise InputError(
-            f"{options.out} exists and is not a blank sheet, so it may hold answers. Choose another name; "
-            "to use its answers, add it to --comparisons."
-        )
+    if judges := options.split_among:
+        if options.out == "-" or options.out.endswith("/") or Path(options.out).is_dir():
+            raise InputError(
+                "--split-among adds each name to that of --out. Name a file, such as round1.csv."
+            )
+        if len(set(map(fold, judges)) - {""}) < len(judges):
+            raise InputError("--split-among has a name that is empty or repeated. Name each judge once.")
+        if options.n_pairs < len(judges):
+            raise InputError(f"--n-pairs counts the pairs of all the sheets. Make it at least {len(judges)}.")
+    _check_outputs(options, [("out", path, "blank sheet") for path in sheet_paths(options)])
 
 
-def _check_files(given: dict[str, str | None], inputs: list[tuple[str, str]]) -> None:
+def _check_flags(given: dict[str, object]) -> None:
     for name in ("only", "within", *_OUTPUTS):
         if given.get(name) == "":  # Most likely an unset shell variable.
             raise InputError(f"{_flag(name)} is empty. Give it a {'column' if name == 'within' else 'file'}.")
     for needed, names in _NEEDS.items():
         for name in names:
             if given.get(name) and not given[needed]:
-                raise InputError(f"{_flag(name)} needs --{needed}. Add it, or leave both out.")
-    taken = [(name, Path(source)) for name, source in inputs if source]
-    for name in _OUTPUTS:
-        if (output := given.get(name)) and output != "-":
-            if Path(output).suffix.lower() in _NOT_TEXT:
-                raise InputError(f"{output}: {_flag(name)} is written as plain CSV. End the name in .csv.")
-            taken.append((name, _check_output(output, taken)))
+                raise InputError(f"{_flag(name)} needs {_flag(needed)}. Add it, or leave both out.")
+
+
+def _check_outputs(options: Namespace, outputs: list[tuple[str, str | None, str]]) -> None:
+    """Each output is a flag's name, its file and the file's kind."""
+    only = [("only", split_sheet(options.only)[0])] if getattr(options, "only", None) else []
+    taken = [(_flag(name), source) for name, source in input_files(options) + only if source]
+    for name, output, kind in outputs:
+        if output and output != "-":
+            check_output(output, kind, taken)
+            taken.append((_flag(name), output))
 
 
 def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
-
-
-def _check_output(name: str, taken: list[tuple[str, Path]]) -> Path:
-    path = Path(os.path.realpath(name))
-    for flag, other in taken:
-        if str(path) == os.path.realpath(other) or (
-            path.exists() and other.exists() and path.samefile(other)
-        ):
-            raise InputError(
-                f"{name} is also the file of {_flag(flag)}, and would overwrite it. Choose another name."
-            )
-    if name.endswith(os.sep) or (Path(name).exists() and not path.is_file()):
-        raise InputError(f"{name} is a folder or a device. Name a file, or use --out - for standard output.")
-    folder = next(parent for parent in path.parents if parent.exists())
-    if (
-        not folder.is_dir()
-        or not os.access(folder, os.W_OK)
-        or (path.exists() and not os.access(path, os.W_OK))
-    ):
-        raise InputError(
-            f"{name} cannot be written: it or its folder is read-only, or no folder. Choose another."
-        )
-    return path

@@ -9,6 +9,7 @@ import pandas as pd
 from uncoupled.atomic import replacing
 from uncoupled.cli.checks import check_estimate
 from uncoupled.cli.inputs import read_inputs
+from uncoupled.cli.outputs import stage
 from uncoupled.cli.terminal import progress_bar
 from uncoupled.files.errors import InputError, counted
 from uncoupled.files.output import write_csv
@@ -38,7 +39,6 @@ def estimate(options: Namespace) -> None:
             tables[options.judges_out] = result.judges
             wrote.append(f"{options.judges_out}: {counted(len(result.judges), 'judge')}")
 
-        # The files take their places as the block ends, so a failure in one leaves none.
         if options.plot:
             from uncoupled.cli.plot import draw
 
@@ -46,11 +46,10 @@ def estimate(options: Namespace) -> None:
             draw(inputs, result, options, outputs.enter_context(replacing(Path(options.plot).resolve())))
             wrote.append(options.plot)
         progress(0.95, "writing")
-        for name, table in tables.items():
-            if name != "-":
-                write_csv(table, outputs.enter_context(replacing(Path(name).resolve())))
+        stage(tables, outputs)
     if "-" in tables:
         write_csv(tables["-"], "-")
     sections = [*inputs.read, *summary.of_fit(inputs, result, options), ("Wrote", wrote)]
+    sections.append(("Next", summary.next_steps(inputs, result, options)))
     notes = inputs.notes + summary.gaps(inputs, result) + summary.cautions(result) + summary.escaped(ids)
     summary.tell(sections, notes, beside_table="-" in tables)

@@ -11,10 +11,11 @@ from sklearn.datasets import load_diabetes
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.atomic import write_text
-from uncoupled.cli.sheet import blank_sheet, write_sheet
+from uncoupled.cli.sheet import blank_sheet
 from uncoupled.cli.terminal import say
 from uncoupled.files.errors import InputError, counted, shown
 from uncoupled.files.items import read_items
+from uncoupled.files.output import write_csv
 from uncoupled.files.tables import read_table
 
 N_COMPARISONS = 2000
@@ -52,14 +53,15 @@ def example(folder: Path) -> None:
 def answer(folder: Path, sheet: str) -> None:
     """Fill in a sheet from `uncoupled suggest`, as the judge of the example's comparisons would."""
     truth = read_items(read_table(folder / "truth.csv"))
-    if (pairs := blank_sheet(Path(sheet))) is None:
+    if (blank := blank_sheet(Path(sheet))) is None:
         raise InputError(f"{sheet} is not a blank sheet. Write one with uncoupled suggest.")
+    pairs = blank[["left", "right"]].to_numpy()
     rows = truth.index.get_indexer(pd.Index(pairs.ravel())).reshape(-1, 2)
     if (rows < 0).any():
         raise InputError(f"{sheet}: {shown(pairs[rows < 0][0])} is not one of the example's patients.")
     rng = np.random.default_rng(zlib.crc32(rows.tobytes()))  # Each sheet has errors of its own.
     wins = _first_wins(truth.table.numbers("progression"), rows[:, 0], rows[:, 1], rng)
-    write_sheet(pairs, sheet, np.where(wins, pairs[:, 0], pairs[:, 1]))
+    write_csv(blank.assign(winner=np.where(wins, *pairs.T)), sheet)
     say(f"A simulated judge has answered {counted(len(pairs), 'pair')} in {sheet}.", sys.stdout)
 
 

@@ -2,7 +2,7 @@
 
 import warnings
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -36,6 +36,7 @@ class Fit:
     comparisons: Comparisons
     values: Floats  # What is written: estimates and, where the method has them, lower and upper bounds.
     item_estimates: Floats  # Those of the compared items, even with --predict.
+    predict: Callable[[Floats], Floats]
     accuracy: float = np.nan
     coverage: float = np.nan
     model: CalibratedRanking | None = None  # None for the paper's methods.
@@ -44,6 +45,14 @@ class Fit:
     @property
     def judges(self) -> pd.DataFrame:
         return self.model.judges_ if self.model else pd.DataFrame()
+
+    @property
+    def reliability(self) -> float:
+        """The share of the variance in the compared items' scores that is not error."""
+        assert self.model is not None
+        fitted = self.model._fitted
+        spread = fitted.posterior.moments()[0].var()
+        return float(fitted.credibility**2 * spread / (spread + fitted.posterior.full_variances().mean()))
 
     @property
     def pairs_are_close(self) -> bool:
@@ -114,7 +123,7 @@ def _calibrated(inputs: Inputs, given: Comparisons, options: Namespace, progress
         values = np.column_stack(
             [model.predict(inputs.new_X), model.predict_interval(inputs.new_X, coverage)]
         )
-    return Fit(given, values, own, model.accuracy_, coverage, model)
+    return Fit(given, values, own, model.predict, model.accuracy_, coverage, model)
 
 
 def _linear(inputs: Inputs, given: Comparisons, options: Namespace, progress: Progress) -> Fit:
@@ -122,7 +131,9 @@ def _linear(inputs: Inputs, given: Comparisons, options: Namespace, progress: Pr
     X = inputs.X
     model = _PAPERS[options.method]().fit(X, comparisons=given, marginal=inputs.marginal)
     own = model.predict(X)
-    result = Fit(given, (own if inputs.new_X is None else model.predict(inputs.new_X))[:, None], own)
+    result = Fit(
+        given, (own if inputs.new_X is None else model.predict(inputs.new_X))[:, None], own, model.predict
+    )
     if options.method != "SVMRank" and result.pairs_are_close:
         result.notes.append(
             f"{options.method} assumes random pairs, but these are closer, as suggested pairs are. "

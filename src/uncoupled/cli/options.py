@@ -57,7 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
     example = commands.add_parser("example", help=summary, description=summary, **style)
     example.add_argument("folder", metavar="DIR", type=Path, help="where to write them")
     example.add_argument(
-        "--answer", metavar="SHEET", help="instead, let the example's simulated judge fill in a blank sheet"
+        "--answer", metavar="SHEET", nargs="+", help="instead, let a simulated judge fill in blank sheets"
     )
     summary = "run the packaged replication workflow in the current folder; arguments go to Snakemake"
     commands.add_parser("replicate", help=summary)
@@ -89,6 +89,11 @@ def _add_suggest(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [--items FILE] [--comparisons FILE ...] --n-pairs N --out FILE [options]"
     add = add_input_files(parser, comparisons_required=False).add_argument
     add("--out", metavar="FILE", required=True, help="the sheet to write: left, right, winner; - is stdout")
+
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    add = parser.add_argument_group("sheets").add_argument
+    add("--show", metavar="COLUMN", **several, help="add these columns of --items, for both items of a pair")
+    add("--split-among", metavar="NAME", **several, help="deal the pairs out, to a sheet for each judge")
 
     count = _number(int, lambda n: n >= 1, "at least 1")
     add = parser.add_argument_group("pairs").add_argument

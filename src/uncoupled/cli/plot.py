@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from uncoupled.arrays import Floats
 from uncoupled.cli.fitting import Fit, percentile_gaps
 from uncoupled.cli.inputs import Inputs
+from uncoupled.cli.outputs import PLOT_MARK
 from uncoupled.comparisons import Comparisons
 from uncoupled.files.spelling import Texts
 
@@ -52,7 +53,7 @@ def draw(inputs: Inputs, fit: Fit, options: Namespace, path: Path) -> None:
         left_wins = (1 + fit.model.side_bias_) / 2 if fit.model else np.nan
         sides = f"\nBetween equal items, the left one wins {left_wins:.0%}" if np.isfinite(left_wins) else ""
         figure.suptitle(options.method + accuracy + sides)
-        figure.savefig(path, dpi=130)
+        figure.savefig(path, dpi=130, metadata={"Creator": PLOT_MARK})
 
 
 def _estimates(axes: Axes, ids: Texts, fit: Fit, unit: str) -> None:

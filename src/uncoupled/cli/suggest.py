@@ -1,6 +1,7 @@
 """`uncoupled suggest`: the pairs to ask next, as a sheet to fill in."""
 
 from argparse import Namespace
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -10,9 +11,16 @@ import pandas as pd
 from uncoupled.arrays import Indices
 from uncoupled.cli.checks import check_suggest
 from uncoupled.cli.inputs import Inputs, read_inputs
-from uncoupled.cli.sheet import write_sheet
+from uncoupled.cli.outputs import stage
+from uncoupled.cli.sheet import sheet_paths, sheets
 from uncoupled.cli.terminal import progress_bar
 from uncoupled.files.errors import InputError, counted, shown
+from uncoupled.files.output import write_csv
+
+_NEXT = [
+    "in the winner column, put the id of the larger item, or left, right or tie; leave it blank if unsure",
+    "then add each sheet to --comparisons",
+]
 
 
 def suggest(options: Namespace) -> None:
@@ -20,7 +28,8 @@ def suggest(options: Namespace) -> None:
     with progress_bar() as progress:
         progress(0, "reading")
         inputs = read_inputs(options, comparisons_required=False)
-        limits = _limits(inputs, options)
+        limits, items = _limits(inputs, options), inputs.texts
+        about = {column: items.text(column) for column in items.find_all(*options.show)} if items else {}
         # Only now: bad input is refused without the wait for scikit-learn.
         from uncoupled.cli import summary
         from uncoupled.cli.fitting import fit, model_warnings
@@ -41,13 +50,18 @@ def suggest(options: Namespace) -> None:
             except ValueError as error:
                 raise InputError(str(error)) from error
 
-    write_sheet(inputs.ids[pairs], options.out)
-    named = inputs.ids[np.unique(pairs)]
-    sections += [
-        ("Wrote", [f"{options.out}: {counted(len(pairs), 'pair')} among {len(named):,} items"]),
-        ("Next", ["in the winner column, put the id of the larger item, or left, right or tie"]),
-        ("", ["then add the sheet to --comparisons"]),
+    dealt = sheets(pairs, inputs.ids, about, options.split_among[: len(pairs)])
+    tables = dict(zip(sheet_paths(options), dealt, strict=False))
+    with ExitStack() as outputs:
+        stage(tables, outputs)
+    if "-" in tables:
+        write_csv(tables["-"], "-")
+    wrote = [
+        f"{name}: {counted(len(sheet), 'pair')} among {len({*sheet['left'], *sheet['right']}):,} items"
+        for name, sheet in tables.items()
     ]
+    sections += [("Wrote", wrote), ("Next", _NEXT)]
+    named = inputs.ids[np.unique(pairs)]
     notes += shortfalls + _left_unlinked(inputs, pairs, limits) + summary.escaped(named)
     summary.tell(sections, notes, beside_table=options.out == "-")
 

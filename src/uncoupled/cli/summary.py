@@ -1,10 +1,12 @@
 """What the user is told after a fit."""
 
 import sys
+import warnings
 from argparse import Namespace
 
 import numpy as np
 
+from uncoupled.cli.effects import feature_effects
 from uncoupled.cli.fitting import Fit
 from uncoupled.cli.inputs import Inputs
 from uncoupled.cli.terminal import say
@@ -17,6 +19,8 @@ from uncoupled.files.spelling import Texts
 Section = tuple[str, list[str]]  # A heading and its lines.
 
 MOST_NAMED = 5
+LEAST_EFFECT = 0.05  # In sds of the target. A feature that does less is not named.
+GOOD_RELIABILITY = 0.9
 
 
 def tell(sections: list[Section], notes: list[str], *, beside_table: bool) -> None:
@@ -29,10 +33,13 @@ def tell(sections: list[Section], notes: list[str], *, beside_table: bool) -> No
 
 def of_fit(inputs: Inputs, fit: Fit, options: Namespace) -> list[Section]:
     sections = [("Method", [options.method]), ("Accuracy", _accuracy(fit))]
+    if inputs.encoders:
+        sections.append(("Features", _features(inputs, fit, options.seed)))
     if fit.model is None:
         return [*sections, ("Judge noise", ["not estimated by this method: CR does"])]
     return [
         *sections,
+        ("Reliability", _reliability(fit.reliability)),
         ("Judge noise", _noise(fit.model)),
         ("Judges", _judges(fit)),
         ("Validity", _validity(inputs, fit.model, options)),
@@ -49,6 +56,25 @@ def _accuracy(fit: Fit) -> list[str]:
     if fit.pairs_are_close:
         lines.append("these pairs are closer than random ones, and so harder: go by the intervals instead")
     return lines
+
+
+def _features(inputs: Inputs, fit: Fit, seed: int) -> list[str]:
+    with warnings.catch_warnings(action="ignore"):  # The fit has given them.
+        effects = feature_effects(fit.predict, inputs.X, inputs.encoders, seed)
+    effects = effects[effects["size"] > LEAST_EFFECT * inputs.marginal.ppf(np.linspace(0.01, 0.99)).std()]
+    if effects.empty:
+        return ["none of them moves the estimates much"]
+    signs = {1: ", up as it rises", -1: ", down as it rises", 0: ""}
+    lines = [f"{shown(name)} by {_rounded(size)}{signs[sign]}" for name, size, sign in effects.itertuples()]
+    others = [f"and {len(lines) - MOST_NAMED:,} more, by less"] * (len(lines) > MOST_NAMED)
+    return ["a typical change in one feature moves an estimate:", *lines[:MOST_NAMED], *others]
+
+
+def _reliability(value: float) -> list[str]:
+    word = ("poor", "fair", "good", "very good")[np.digitize(value, [0.7, 0.8, GOOD_RELIABILITY])]
+    return [
+        f"{value:.2f} ({word}): the share of the spread in the items' scores that is not the judges' noise"
+    ]
 
 
 def _noise(model: CalibratedRanking) -> list[str]:
@@ -82,21 +108,13 @@ def _judges(fit: Fit) -> list[str]:
 def _validity(inputs: Inputs, model: CalibratedRanking, options: Namespace) -> list[str]:
     if np.isfinite(model.validity_interval_).all():
         low, high = model.validity_interval_
-        lines = [
+        return [
             f"the judges' consensus correlates with the truth at {model.validity_:.2f} "
             f"(90% interval: {low:.2f} to {high:.2f}), by {counted(len(inputs.known), 'known value')}"
         ]
-        if 2 * len(inputs.known) < ADVISED_KNOWN < len(inputs.ids):
-            lines.append(f"about {ADVISED_KNOWN} known values would narrow that")
-        return lines
     if options.validity:
         return [f"{options.validity:g}, as stated"]
-    lines = ["unknown: the intervals are for the judges' consensus, which may be far from the truth"]
-    advised = f"about {ADVISED_KNOWN} items, chosen at random"
-    if len(inputs.ids) <= ADVISED_KNOWN:
-        advised = f"as many items as you can (it takes about {ADVISED_KNOWN} to be sure)"
-    lines.append(f"to find out, measure {advised}, and add --known")
-    return lines
+    return ["unknown: the intervals are for the judges' consensus, which may be far from the truth"]
 
 
 def _widths(inputs: Inputs, fit: Fit) -> list[str]:
@@ -117,6 +135,30 @@ def _widths(inputs: Inputs, fit: Fit) -> list[str]:
 
 def _rounded(value: float) -> str:
     return f"{value:,.0f}" if 100 <= value < 1e15 else f"{value:.3g}"
+
+
+def next_steps(inputs: Inputs, fit: Fit, options: Namespace) -> list[str]:
+    """What would improve the estimates."""
+    if fit.model is None:
+        return ["for intervals, and to use each item's own comparisons too, leave out --method"]
+    steps = []
+    if fit.model.groups_ is not None:
+        steps.append("compare items from different groups: uncoupled suggest finds pairs that link them")
+    if (reliability := fit.reliability) >= GOOD_RELIABILITY:
+        steps.append("the judges' order is well settled, so more of the same comparisons would add little")
+    else:
+        steps.append("collect more comparisons: uncoupled suggest chooses the pairs that teach most")
+        if reliability > 0.5:  # Below that, the Spearman–Brown formula reaches too far.
+            times = GOOD_RELIABILITY / (1 - GOOD_RELIABILITY) * (1 - reliability) / reliability
+            steps.append(
+                f"a reliability of {GOOD_RELIABILITY} takes roughly {times:.1f} times as many in all"
+            )
+    if not options.marginal:
+        steps.append("for estimates in the target's units, add its distribution with --marginal")
+    if not options.validity and 2 * len(inputs.known) < min(ADVISED_KNOWN, len(inputs.ids)):
+        some = f"about {ADVISED_KNOWN} items" if len(inputs.ids) > 2 * ADVISED_KNOWN else "half of the items"
+        steps.append(f"to learn how right the judges are, measure {some}, chosen at random, and add --known")
+    return steps
 
 
 def cautions(fit: Fit) -> list[str]:
@@ -140,7 +182,7 @@ def gaps(inputs: Inputs, fit: Fit) -> list[str]:
         notes.append(
             f"The comparisons fall into {n_groups:,} disconnected groups ({'; '.join(members)}"
             f"{'; and others' * (n_groups > MOST_NAMED)}). No verdict says how one group stands to another, "
-            "so the intervals are wider. uncoupled suggest finds pairs that link them."
+            "so the intervals are wider."
         )
     return notes
 

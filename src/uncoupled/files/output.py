@@ -35,7 +35,7 @@ def _write(frame: pd.DataFrame, stream: IO[bytes], separator: str) -> None:
         block = frame.iloc[start : start + _BLOCK]
         cells = {name: _cells(column) for name, column in block.items()}
         # A spreadsheet may split at any of these separators, whichever the file uses.
-        text = "".join(map("".join, cells.values()))
+        text = "".join(map("".join, [frame.columns, *cells.values()]))
         quoting: Any = csv.QUOTE_ALL if any(mark in text for mark in ",;\t\r") else csv.QUOTE_MINIMAL
         pd.DataFrame(cells, dtype=object).to_csv(
             stream, sep=separator, header=start == 0, index=False, quoting=quoting, lineterminator="\n"
