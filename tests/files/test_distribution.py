@@ -22,6 +22,24 @@ Share imputed,35%,(X)
 Note: rounded,,
 1 A footnote,,
 """
+WEIGHTED = EmpiricalMarginal([1, 1, 2.5, 7])
+NESTED = BracketMarginal([None, 10, 20, 30], [10, 20, 30, None], [1, 6, 2, 1])
+AT_OR_OVER = """Group,Value
+All workers (1),10
+Workers with wages under $10 (1),1
+Workers with wages of $10 and over (1),9
+Workers with wages of $20 and over (1),3
+Workers with wages of $30 and over (1),1
+"""
+PACKED = "quantile,area\\time\t2031 \t2030 \n" + "".join(
+    f"D{k},{area}\t{k * size} e\t: \n" for area, size in (("HILL", 1), ("VALE", 2)) for k in range(1, 10)
+)
+STACKED = """Table 1,,,,,,,,
+,Number,,Yearly,,Yearly,Percentiles,,
+Job,of jobs,Median,change,Mean,change,10,25,90
+All,40,2.5,1.1,3,1.2,1,x,7
+Cooks,9,2,1.0,2,1.0,1,1.5,3
+"""
 PERCENTILES = PercentileMarginal([10, 50, 90], [1, 2.5, 7])
 
 
@@ -69,12 +87,26 @@ PERCENTILES = PercentileMarginal([10, 50, 90], [1, 2.5, 7])
         ("statistic,value\n10th percentile,1\nMedian,2.5\n90%,7\n", {}, PERCENTILES),
         ("what,wage\np10,1\np50,2.5\np90,7\n", {}, PERCENTILES),
         ("job,p10,median,p90\nnurse,1,2.5,7\n", {}, PERCENTILES),
+        ("income,weight\n1,0.5\n2.5,0.5\n7,0.5\n9,0\n", {}, SAMPLE),
+        ("income,hh_weight,age\n1,2,5\n2.5,1,6\n7,1,7\n", {"sample": "income"}, WEIGHTED),
+        ("income,w\n1,2\n2.5,1\n7,1\n", {"sample_weight": "w"}, WEIGHTED),
+        ("income,count\n1,2\n2.5,1\n7,1\n", {"sample": "income"}, WEIGHTED),
+        ("height,weight\n1,60\n2.5,70\n7,80\n", {"sample": "height", "sample_weight": "nothing"}, SAMPLE),
+        ("name,y\nAnn,7\nBob,1\nCy,2.5\nDi,.a\nEd,#NULL!\n", {}, SAMPLE),
+        (AT_OR_OVER, {}, NESTED),
+        ("pay,Value\nunder 10,1\nunder 20,7\nunder 30,9\n30 or more,1\n", {}, NESTED),
+        ("Year,2nd,3rd,4th,5th,6th,7th,8th,9th,10th\n2031,1,2,3,4,5,6,7,8,9\n", {}, DECILES),
+        ("D1,D2,D3,D4,D5,D6,D7,D8,D9\n1,2,3,4,5,6,7,8,9\n", {}, DECILES),
+        ("decile,lower limit\n" + "".join(f"{k + 1},{k}\n" for k in range(1, 10)), {}, DECILES),
+        ("quantile,2031\n" + "".join(f"D{k},{k} bp\n" for k in range(1, 10)), {}, DECILES),
+        (PACKED, {"where": ["area=HILL"]}, DECILES),
+        (STACKED, {"where": ["Job=All"]}, PERCENTILES),
         ("u,v\n10,1\n50,2.5\n90,7\n", {"percentiles": ["u", "v"]}, PERCENTILES),
     ],
 )
 def test_kinds(table, content, flags, expected):
     levels = np.linspace(0.01, 0.99, 12)
-    assert_allclose(read_marginal(table(content), **flags)[0].ppf(levels), expected.ppf(levels))
+    assert_allclose(read_marginal(table(content, repeats=True), **flags)[0].ppf(levels), expected.ppf(levels))
 
 
 @pytest.mark.parametrize(
@@ -112,12 +144,28 @@ def test_kinds(table, content, flags, expected):
             "line 3.*'five to nine' is not a bracket",
         ),
         ("band,estimate\n0 bis 5,1\n5 bis 9,2\n", {}, "line 2.*'0 bis 5' is not a bracket"),
+        ("group,Value\nlow,10\nmiddle,30\nhigh,5\n", {}, "'group' describes the rows.*p10=12000"),
+        (",Value\nUnder ten,10\nThe rest,30\n", {}, "describes the rows"),
+        ("year,tramo,n2\n" + "a,de 1.000 y mas,3\nb,de 2.000 y mas,4\n" * 20, {}, "describes the rows"),
+        ("grade,pupils\nA1,10\nA2,30\nB1,5\n", {}, "Grades must be"),
+        ("mark\nA1\nB2\n", {}, "line 2.*number the grades"),
+        ("y\n10\n-99\n30\n", {}, "line 3.*--missing -99"),
+        ("y\n10\n20\n30\n40\n50\n9999\n", {}, "line 7.*--missing 9999"),
+        ("y,age,weight\n1,2,3\n4,5,6\n", {"sample": "y"}, "--sample-weight nothing"),
+        ("pay,Value\n10 and over,9\n20 and over,3\n", {}, "no row counts those beyond 10"),
+        ("pay,Value\n0 and over,3\n20 and over,9\n", {}, "less than the count"),
+        ("band,n\n0-5,1.500\n5-9,400\n", {}, "line 2.*ambiguous"),
         ("g,y\na,1\na,2\n", {"where": ["g=b"]}, "no 'g' is 'b'"),
     ],
 )
 def test_refusals(table, content, flags, message):
     with pytest.raises(InputError, match=f"data.csv.*{message}"):
         read_marginal(table(content), **flags)
+
+
+def test_every_column_is_named_in_the_reading(table):
+    reading = read_marginal(table("id,y,town,weight\n1,7,a,1\n2,1,b,2\n"))[1]
+    assert reading == "a sample of 2 values in 'y', weighted by 'weight'; columns not used: 'id', 'town'"
 
 
 def test_the_published_county_table(real_file, table):

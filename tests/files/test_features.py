@@ -78,3 +78,16 @@ def test_limits(table, monkeypatch, limit, what):
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(InputError, match=f"{what}, but the limit is 1.*--drop"):
         Features(read_items(table(ITEMS)))
+
+
+def test_a_code_for_no_answer_is_an_empty_cell_among_new_items_too(table, notes):
+    features = Features(read_items(table("id,x\na,1\nb,-99\nc,5\n")))
+    assert_array_equal(features.X, [[1, 0], [3, 1], [5, 0]])
+    assert_array_equal(features.encode(table("id,x\np,-99\n")), [[3, 1]])
+    assert "-99 was taken for an empty cell" in notes()
+    assert Features(read_items(table("id,x\na,1\nb,-99\n", missing=["nothing"]))).X[1] == [-99]
+
+
+def test_every_faulty_column_is_named_at_once(table):
+    with pytest.raises(InputError, match=r"'oops'.*\n.*'about 3'"):
+        Features(read_items(table("id,x,y\na,1,2\nb,oops,1\nc,2,about 3\n")))

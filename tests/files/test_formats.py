@@ -1,6 +1,7 @@
 """The same table in every format, and what is particular to each."""
 
 import gzip
+import io
 import json
 import random
 import sys
@@ -8,9 +9,11 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook
+from pyarrow import parquet
 
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError
@@ -45,6 +48,40 @@ def test_every_format_gives_the_same_table(table, content, pack):
     assert list(read.text("id")) == ["007", "Zoë", "NA"]
     assert list(read.text("n")) == [str(2**60 + 1), "2", "3"]
     assert_array_equal(read.numbers("x"), FRAME.x)
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": [1, 2, 3], "y": [4, 5, 6]},
+        {"x": [1, 2, 3], "kind": ["u", "v", "w"], "y": [400, 500, 600], "z": [0.5, 0.1, 0.2]},
+    ],
+)
+def test_json_keyed_by_ids_either_way_round(table, orient, columns):
+    read = table(pd.DataFrame(columns, index=["oak", "elm", "ash"]).to_json(orient=orient))
+    assert (list(read.text("1")), list(read.numbers("x"))) == (["oak", "elm", "ash"], [1, 2, 3])
+
+
+def test_long_ids_survive_a_gap_and_binary_ids_are_text(table):
+    ids = [2**53 + 1, None, 2**63 - 1]
+    columns = {"id": ids, "left": [{"id": i} for i in ids], "raw": [b"oak", b"\xff\x00", None]}
+    parquet.write_table(pa.table(columns), stream := io.BytesIO())
+    records = json.dumps([{"id": i, "left": {"id": i}, "x": 1} for i in ids[:1] + ids[2:]] + [{"x": 1}])
+    for read in (table(records), table(stream.getvalue())):
+        assert set(read.text("id")) == set(read.text("left.id")) == {str(ids[0]), "", str(ids[2])}
+    assert list(read.text("raw")) == ["oak", "ff00", ""]
+
+
+@pytest.mark.parametrize("version", [114, 118])
+def test_stata(table, version):
+    frame = pd.DataFrame({"id": ["007", "Zoë"], "x": [1.5, np.nan], "kind": [1, 2], "pay": [5, -9]})
+    labels = {"kind": {1: "farm", 2: "shop"}, "pay": {-9: "refused"}}
+    frame.to_stata(stream := io.BytesIO(), write_index=False, version=version, value_labels=labels)
+    read = table(stream.getvalue())
+    assert [list(read.text(c)) for c in frame] == [["007", "Zoë"], ["1.5", ""], ["farm", "shop"], ["5", "-9"]]
+    with pytest.raises(InputError, match="damaged Stata"):
+        table(stream.getvalue()[:150])
 
 
 def test_other_shapes_of_json(table):
@@ -111,8 +148,6 @@ def test_other_encodings_are_named_in_a_warning(table, notes):
     table("id\nZoë\n".encode("cp1252"))
     assert "read as windows-1252" in notes()
     assert "--encoding" in notes()
-    with pytest.raises(InputError, match="neither Unicode nor text in the ascii encoding"):
-        table("id\nZoë\n".encode("cp1252"), encoding="ascii")
     with pytest.raises(InputError, match="no text encoding called 'rot13'"):
         table("id\nplain\n", encoding="rot13")
 

@@ -35,7 +35,7 @@ def inputs(tmp_path, monkeypatch):
 def test_several_files_and_their_blank_rows(inputs):
     found = inputs("--items items.csv --comparisons pairs.csv sheet.csv --comparisons blank.csv")
     assert found.comparisons.pairs.tolist() == [[0, 1], [1, 2], [0, 2]]
-    assert list(found.comparisons.judges) == ["j", "k", "(unnamed)"]
+    assert list(found.comparisons.judges) == ["j", "k", "sheet.csv"]
     assert (
         "sheet.csv (comma-separated): 1 used, with 0 ties; 1 blank row skipped"
         in dict(found.read)["Comparisons"]
@@ -137,3 +137,36 @@ def test_only_a_sample_can_be_a_census(inputs):
     assert inputs(f"{flags} --census").marginal.census
     with pytest.raises(InputError, match=r"holds 2 percentiles.*leave out --census"):
         inputs(f"{flags} --census", m="p10,p90\n1,2\n")
+
+
+def test_typed_figures(inputs):
+    percentiles = inputs("--comparisons pairs.csv --marginal p10=12000,median=22000,P90=48000").marginal
+    assert percentiles.ppf([0.1, 0.5, 0.9]) == pytest.approx([12000, 22000, 48000])
+    brackets = inputs("--comparisons pairs.csv --marginal 0-10=1,10-20=2,20+=1").marginal
+    assert brackets.ppf([0.25, 0.5, 0.75]) == pytest.approx([10, 15, 20])
+    for typo in ("p10=12,000,p90=48,000", "p10=12,p90=", "10=1,90=5"):
+        with pytest.raises(InputError, match="neither a file nor a list of figures"):
+            inputs(f"--comparisons pairs.csv --marginal {typo}")
+
+
+def test_the_cure_for_a_missing_code_works_either_way(inputs):
+    flags, known = "--comparisons pairs.csv --known k.csv", "id,value\nAnn,5\n007,-99\n"
+    with pytest.raises(InputError, match=r"--missing -99.*--missing nothing"):
+        inputs(flags, k=known)
+    assert inputs(f"{flags} --missing -99").known == {1: 5}
+    assert inputs(f"{flags} --missing nothing").known == {1: 5, 0: -99}
+
+
+def test_the_summary_counts_verdicts_and_names_every_unused_column(inputs):
+    files = {"c": "a,b,wins_a,wins_b,ties,day\nAnn,007,3,1,2,x\n", "k": "id,value,by\nAnn,1,me\n"}
+    read = dict(inputs("--items items.csv --drop town --comparisons c.csv --known k.csv", **files).read)
+    assert read["Comparisons"][0].endswith("6 used, with 2 ties")
+    for heading, column in (("Items", "town"), ("Comparisons", "day"), ("Known", "by")):
+        assert read[heading][-1] == f"columns not used: '{column}'"
+
+
+@pytest.mark.parametrize("ids", ["1\n2", "oak\nelm"])
+def test_the_items_of_a_preflib_file_go_by_name_or_number(inputs, ids):
+    soc = "# DATA TYPE: soc\n# ALTERNATIVE NAME 1: oak\n# ALTERNATIVE NAME 2: elm\n1: 2,1\n"
+    found = inputs("--items i.csv --comparisons c.csv --rank-one highest", i=f"id\n{ids}\n", c=soc)
+    assert found.comparisons.pairs.tolist() == [[1, 0]]

@@ -3,7 +3,6 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from uncoupled.files import limits
 from uncoupled.files.errors import InputError
 from uncoupled.files.items import read_items
 from uncoupled.files.layouts import Flags, read_verdicts
@@ -117,7 +116,8 @@ def test_rankings_expand_like_a_plain_loop(table, seed):
     assert sorted(verdict for verdict in found if ">" in verdict) == sorted(f"{a}>{b}" for a, b in expected)
 
 
-def test_a_ranking_past_the_limit_is_refused_before_it_is_expanded(table):
-    read = table("item,rank\n" + "".join(f"i{k},{k}\n" for k in range(20_000)))
-    with pytest.raises(InputError, match=f"199,990,000 pairs.*{limits.PAIRS:,}"):
-        verdicts(read, rank_one="highest")
+def test_a_long_ranking_gives_a_bounded_number_of_pairs_for_each_item(table):
+    read = table("item,rank\n" + "".join(f"{k},{k}\n" for k in range(1, 501)))
+    found = read_verdicts(read, Flags(rank_one="highest"))
+    larger, smaller = found.ids.astype(int)[found.pairs.T]
+    assert (len(larger), (larger < smaller).all(), (smaller - larger == 1).sum()) == (32 * 500, True, 499)

@@ -17,6 +17,16 @@ SURVEY = 'ResponseId,Q_1,Q_2\nResponse ID,Size - x,Size - y\n{"ImportId":"r"},{"
 VILLAGES = "home,village,Ana,Ben\nx,n,1,2\ny,n,2,1\nu,s,1,1\nv,s,2,2\n"
 
 
+def stated(found):
+    """Such as "x>y y=z*2"."""
+    return " ".join(
+        f"{first}{'=' if tie else '>'}{second}" + ("" if weight == 1 else f"*{weight:g}")
+        for (first, second), tie, weight in zip(
+            found.ids[found.pairs], found.ties, found.weights, strict=True
+        )
+    )
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(*contents, **flags):
@@ -26,16 +36,6 @@ def read(tmp_path):
         return read_comparisons(paths, **flags)
 
     return read
-
-
-def stated(found):
-    """Such as "x>y y=z*2"."""
-    return " ".join(
-        f"{first}{'=' if tie else '>'}{second}" + ("" if weight == 1 else f"*{weight:g}")
-        for (first, second), tie, weight in zip(
-            found.ids[found.pairs], found.ties, found.weights, strict=True
-        )
-    )
 
 
 LAYOUTS = [
@@ -75,6 +75,29 @@ LAYOUTS = [
     ("most important,least important,other\nu,w,v\n", {}, "u>v u>w v>w"),
     ("judge,order\nj,x -> y\nk,y → z\n", HIGH, "x>y y>z"),
     ("judge,order\nj,1. x; 2. y\nk,1) y; 2) x\nl,1. FC;x\n", HIGH, "x>y y>x 1. FC>x"),
+    ("x,y,z\n1,2,0\n-99,2,1\n", HIGH | {"unranked": [0, -99]}, "x>y z>y"),
+    ("x,y,z\n1,2,0\n", HIGH | {"unranked": "nothing"}, "z>x z>y x>y"),
+    ("judge,item,rank\nj,x,0\nj,y,1\nk,y,0\nk,x,1\n", HIGH, "x>y y>x"),
+    ("judge,item,rank\nj,x,-0.3\nj,y,1.2\n", HIGH, "x>y"),
+    ("tree_a,tree_b,tree_c,best,worst\nx,y,z,B,a\nz,x,y,A,C\n", {}, "y>z y>x z>x z>x z>y x>y"),
+    ("item1,item2,item3,best,worst\nx,y,z,1,3\n", {}, "x>y x>z y>z"),
+    ("p,q,r,best,worst\nx,y,z,C,A\n", {"options": ["p", "q", "r"]}, "z>y z>x y>x"),
+    ("one,two,best,worst\nx,y,two,one\n", {"options": ["one", "two"]}, "y>x"),
+    ("tree_a,tree_b,winner,loser\nx,y,B,A\nx,z,A,B\n", {}, "y>x x>z"),
+    ("tree_a,tree_b,order\nx,y,B>A\n", HIGH, "y>x"),
+    ("tree_a,tree_b,rank_a,rank_b\nx,y,2,1\n", HIGH, "y>x"),
+    ("winner,loser,note_a,note_b\nA,B,fine,late\nB,A,,slow\n", {}, "A>B B>A"),
+    ("set,item,best,worst\n1,u,1,0\n1,v,0,1\n2,u,NA,NA\n2,w,NA,NA\n", {}, "u>v"),
+    ("i,j,w_ij,w_ji,t_ij\nx,y,3,1,2\n", {"wins": ["w_ij", "w_ji"]}, "x>y*3 y>x x=y*2"),
+    ("a,b,wins_a,wins_b,level\nx,y,3,0,2\n", {"ties": "level"}, "x>y*3 x=y*2"),
+    ("x,y,z\n0,3,1\n1,0,0\n0,2,0\n", {"matrix_winner": "row"}, "x>y*3 x>z y>x z>y*2"),
+    ("left,right,winner\nx,y,x\nx,z,R\ny,z,left\ny,x,not sure\nz,x,Skip\n", {}, "x>y z>x y>z"),
+    ("left,right,winner\nx,Skip,Skip\nx,z,l\n", {}, "Skip>x x>z"),
+    ("winner,loser,Valid\nx,y,TRUE\ny,x,FALSE\n", {}, "x>y"),
+    ("winner,loser,excluded\nx,y,\ny,x,yes\n", {}, "x>y"),
+    ("winner,loser,valid\nx,y,yes\ny,x,no\n", {"where": "valid=no"}, "y>x"),
+    ("winner,loser\nx,y\n-99,-99\nx,-99\n", {}, "x>y"),
+    ("a,b,score_a,score_b\nx,y,1,2\nx,z,-99,0\n", {"winning_score": "higher", "missing": -99}, "y>x"),
     ("q,winner,loser\na,x,y\nb,y,x\nc,x,z\n", {"where": {"q": ["b", "C"]}}, "y>x x>z"),
 ]
 
@@ -82,7 +105,7 @@ LAYOUTS = [
 @pytest.mark.parametrize(("content", "flags", "expected"), LAYOUTS)
 def test_layouts_in_a_file_and_in_a_frame(read, content, flags, expected):
     assert stated(read(content, **flags)) == expected
-    frame = pd.read_csv(io.StringIO(content), index_col=0 if "matrix_winner" in flags else None)
+    frame = pd.read_csv(io.StringIO(content), index_col=0 if content.startswith((",", "team,")) else None)
     assert stated(read_comparisons(frame, **flags)) == expected
 
 
@@ -97,8 +120,9 @@ def test_preflib(read):
 
 
 def test_the_published_rankings(real_file):
-    cities = read_comparisons(real_file("rankings/cost_of_living.soi"), **HIGH)
-    larger, smaller = cities.ids.astype(int)[cities.pairs.T]
+    path = real_file("rankings/cost_of_living.soi")
+    cities, names = read_comparisons(path, **HIGH), re.findall(r"NAME \d+: (.*)", path.read_text("utf-8"))
+    larger, smaller = pd.Index(names).get_indexer(cities.ids)[cities.pairs.T]
     assert cities.weights.sum() == 392 * 15
     assert np.average(larger < smaller, weights=cities.weights) == pytest.approx(0.74, abs=0.01)
     films = read_comparisons(real_file("rankings/rank-rank_Movies.csv"), **HIGH)
@@ -204,7 +228,7 @@ def test_the_examples_in_the_docs(read):
         ("judge,age,x,y\nj,40,1,2\n", HIGH, "--ranks"),
         ("judge,rank1,rank2,rank3\nj,2,3,1\n", HIGH, "--order"),
         ('judge,order\nj,"1,{2,3}"\n', HIGH, "line 2.*not a list"),
-        ("item1,item2,item3,best,worst\nx,y,z,1,3\n", {}, "number the options"),
+        ("item1,item2,item3,best,worst\nx,y,z,0,2\n", {}, "number the options"),
         ("item1,item2,item3,best,worst\n1,2,3,1,3\n7,2,9,1,3\n", {}, "line 3.*not one of the options"),
         ("item,best,worst\nu,1,0\nv,0,1\nw,1,0\n", {}, "line 4.*--ranked-within"),
         ("item,best,worst\nu,1,1\nv,0,0\n", {}, "line 2.*also the best"),
@@ -213,6 +237,18 @@ def test_the_examples_in_the_docs(read):
         ("q,winner,loser\na,x,y\n", {"where": {"q": []}}, "no value for 'q'"),
         ("left,right,winner\nx,y,\n", {}, "every outcome is blank"),
         ("winner,loser\nx,y\n", {"where": "q=1"}, "no column 'q'"),
+        ("x,y,z\n1,2,0\n-99,2,1\n", HIGH, "line 3.*'-99' is no rank.*--unranked -99 0"),
+        ("x,y,z\n1,2,0\n-99,2,1\n", HIGH | {"unranked": 0}, "--unranked -99"),
+        ("x,y,z\n1,2,99\n", HIGH | {"ranks": ["x", "y", "z"]}, "--unranked 99"),
+        ("judge,item,rank\nj,x,1\nj,y,2\nj,z,0\n", HIGH, "line 4.*--unranked 0"),
+        ("a,b,score_a,score_b\nx,y,1,2\nx,z,-99,0\n", {"winning_score": "higher"}, "--missing -99"),
+        ("tree_a,tree_b,best,worst\nx,y,A,B\nx,z,A,C\n", {}, "number the options"),
+        ("one,two,three,best,worst\nx,y,z,A,B\ny,z,x,C,A\nz,x,y,A,C\n", {}, "--options"),
+        ("set,item,best,worst\n1,u,1,0\n1,v,0,1\n1,w,maybe,0\n", {}, "line 4.*'maybe' is not clear"),
+        ('left,right,votes\nx,y,"1,-1,1"\n', {}, "several votes.*--wins"),
+        ("left,right,winner\nx,y,p\nx,y,x\nx,y,q\n", {}, "line 2.*1 more cell: 'q' at line 4"),
+        ("x,y,z\nok,2,1\n1,2,3\n1,2,3\n1,bad,3\n", HIGH, "'ok'.*\n.*'bad'"),
+        ("winner,loser\nHeavier,Lighter\n" + "x,y\ny,z\n" * 6, {}, "line 2.*in no other row"),
         ("judge,order\nj,x>y\n", {"rank_one": "high"}, "'highest' or 'lowest'"),
     ],
 )
@@ -259,10 +295,10 @@ def test_an_item_twice_in_a_ranking_is_reported_and_left_out(read, notes):
 
 def test_several_files_keep_their_rankings_apart(read, notes):
     ranking, sheet = "judge,order\nj,x>y>z\n", "left,right,winner\nx,w,right\ny,w,\nz,w,tie\n"
-    found = read(ranking, sheet, "left,right,winner\nu,v,\n", ranking, **HIGH)
+    found = read(ranking, sheet, "left,right,winner\nu,v,\n", ranking.replace("j,", "k,"), **HIGH)
     assert stated(found) == "x>y x>z y>z w>x z=w x>y x>z y>z"
     assert list(found.rankings) == [0, 0, 0, 1, 2, 3, 3, 3]
-    assert set(found.judges) == {"j", "(unnamed)"}
+    assert {Path(judge).name for judge in found.judges} == {"j", "k", "1.csv"}
     assert "1.csv: left out 1 row with no outcome, first at line 3" in notes()
 
 
@@ -294,3 +330,72 @@ def test_each_layout_that_expands_has_a_limit(read, monkeypatch, content, flags)
     monkeypatch.setattr(limits, "PAIRS", 4)
     with pytest.raises(InputError, match="but the limit is 4"):
         read(content, **flags)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        'Respondent,Q1,Q2\nWho,Heavier,Lighter\n"{""ImportId"":""r""}","{""ImportId"":""1""}",\n',
+        "Respondent,Q1,Q2\nResponse number,Which is the heavier?,Which is the lighter?\n",
+        "Respondent,Q1,Q2\n,Response,Response\n",
+    ],
+)
+def test_a_surveys_other_header_rows_are_no_verdicts(read, header):
+    found = read(header + "j,x,y\nk,y,z\n", winner="Q1", loser="Q2")
+    assert (stated(found), list(found.ids), list(found.judges)) == ("x>y y>z", ["x", "y", "z"], ["j", "k"])
+
+
+@pytest.mark.parametrize("judges", [("11", "12"), ("Ana", "Ben")])
+@pytest.mark.parametrize("dates", [("", "", ""), ("Start Date,", ",", "3 May,")])
+def test_a_header_whose_options_are_in_its_second_row_keeps_the_judges(read, judges, dates):
+    rows = [f"{judge},{dates[2]}{ranks}" for judge, ranks in zip(judges, ["1,2,3", "3,2,1"], strict=True)]
+    found = read("\n".join([f"Respondent ID,{dates[0]}Rank these,,", f",{dates[1]}x,y,z", *rows]), **HIGH)
+    assert (stated(found), tuple(found.judges[::3])) == ("x>y x>z y>z z>y z>x y>x", judges)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "3\n1,oak \n2,elm, red\n3,ash\n4,4,2\n3,1,{2,3}\n1,3,1\n",
+        "# DATA TYPE: toi\n# ALTERNATIVE NAME 1: oak\n# ALTERNATIVE NAME 2: elm, red\n"
+        "# ALTERNATIVE NAME 3: ash\n3: 1,{2,3}\n1: 3,1\n",
+    ],
+)
+def test_preflib_keeps_its_names(read, content):
+    assert stated(read(content, **HIGH)) == "oak>elm, red*3 oak>ash*3 elm, red=ash*3 ash>oak"
+
+
+def test_pairs_keep_the_rankings_that_they_come_from(read):
+    pairs = "j,x,y,1\nj,x,z,1\nk,x,y,1\nj,y,x,2\nj,z,x,\nj,z,y,\n"
+    assert list(read("judge,winner,loser,ranking\n" + pairs).rankings) == [0, 0, 1, 2, 3, 4]
+    assert list(read("judge,winner,loser,page\n" + pairs, ranked_within="page").rankings[:3]) == [0, 0, 1]
+    assert read("winner,loser,ranking\n" + "x,y,1\n" * 3).rankings is None
+
+
+def test_a_file_that_is_within_another_counts_once(read, notes):
+    def export(rows, header="judge,winner,loser"):
+        return "\n".join([header, *rows])
+
+    rows = [f"j{k % 3},i{k},i{k + 1}" for k in range(30)]
+    whole = stated(read(export(rows)))
+    for part in (rows, rows[:9], rows[20:], rows[25:3:-2]):
+        assert stated(read(export(part), export(rows))) == stated(read(export(rows), export(part))) == whole
+    assert "0.csv was left out, since all its rows are in" in notes()
+    assert len(read(export(rows[:9]), export(rows[5:]))) == 34
+    assert len(read(export(["y,z"], "winner,loser"), export(["x,y", "y,z", "x,z"], "winner,loser"))) == 4
+
+
+def test_each_sheet_with_no_judge_is_a_judge_even_if_they_agree(read):
+    sheet = "left,right,winner\n" + "".join(f"i{k},i{k + 1},left\n" for k in range(25))
+    found = read(sheet, sheet, sheet.replace(",left\n", ",right\n"))
+    assert (len(found), len(set(found.judges))) == (75, 3)
+    assert read(sheet).judges is None
+    assert len(read(sheet, sheet)) == 25
+
+
+@pytest.mark.parametrize("shown", ["name", "id", "score", "wins", "weight", "rank", "valid"])
+def test_what_a_sheet_shows_of_its_items_plays_no_part(read, shown):
+    sheet = f"left,left_{shown},right,right_{shown},winner,judge\nx,1,y,2,left,Ana\ny,2,z,3,R,Ana\n"
+    assert (stated(found := read(sheet)), set(found.judges)) == ("x>y z>y", {"Ana"})
+    assert stated(read(sheet, "order\nu>v\n", **HIGH)) == "x>y z>y u>v"
+    assert stated(read(sheet, "a,b,score_a,score_b\nu,v,2,1\n", winning_score="higher")) == "x>y z>y u>v"

@@ -125,7 +125,7 @@ def test_an_ambiguous_number_is_settled_by_the_file_or_the_user(table):
         (CLEAN.encode("utf-16-be"), "UTF-16 with no byte-order mark.*--encoding"),
         (gzip.compress(b"x\n1\n")[:-6], "damaged gzip"),
         ("<!DOCTYPE html><p>Sign in", "web page"),
-        (b"PK\x03\x04 cut short", "not a workbook"),
+        (b"PK\x03\x04 cut short", "damaged Excel"),
     ],
 )
 def test_refusals_name_the_file_the_place_and_the_cause(table, content, message):

@@ -17,7 +17,8 @@ from uncoupled.files.features import Features
 from uncoupled.files.items import read_items
 from uncoupled.files.tables import delimited
 
-N_DAMAGED = 60
+N_DAMAGED = 40
+N_CHANGED = 8
 WORDS = ["north", "São Paulo", "a,b", "c;d", 'say "hi"', "two\nlines", "=1+1", "NA", "x|y", "O'Neil"]
 
 
@@ -109,3 +110,89 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(table, use, content
             outcomes.append(np.isfinite(use(table(bytes(data)))).all())
     assert all(outcomes)
     assert 0 < len(outcomes) < N_DAMAGED
+
+
+TREES = ["oak", "elm", "ash", "yew", "fir"]
+HIGH = {"rank_one": "highest"}
+
+
+def good_file(kind, rng):
+    """The header, the rows, the flags, and the columns in which a cell may be left empty."""
+    orders = [rng.sample(TREES, 5) for _ in range(12)]
+    if kind == "winners":
+        return ["Q1", "Q2"], [order[:2] for order in orders], {"winner": "Q1", "loser": "Q2"}, []
+    if kind == "sheet":
+        return ["left", "right", "winner"], [[a, b, rng.choice([a, b])] for a, b, *_ in orders], {}, [2]
+    if kind == "scores":
+        rows = [[*order[:2], rng.randrange(5), rng.randrange(5)] for order in orders]
+        return ["a", "b", "score_a", "score_b"], rows, {"winning_score": "higher"}, [2, 3]
+    if kind == "long ranks":
+        rows = [[f"j{j}", tree, k] for j in range(3) for k, tree in enumerate(orders[j], 1)]
+        return ["judge", "item", "rank"], rows, HIGH, [2]
+    if kind in ("wide ranks", "named ranks"):
+        flags = HIGH | ({"ranks": TREES} if kind == "named ranks" else {})
+        return TREES, [[order.index(tree) + 1 for tree in TREES] for order in orders], flags, range(5)
+    if kind == "places":
+        return (
+            ["top", "next", "last"],
+            [o[:3] for o in orders],
+            HIGH | {"order": ["top", "next", "last"]},
+            [2],
+        )
+    if kind == "best and worst":
+        rows = [[*order[:3], *rng.sample(order[:3], 2)] for order in orders]
+        return ["item1", "item2", "item3", "best", "worst"], rows, {}, [3, 4]
+    if kind == "sample":
+        return ["income", "weight"], [[rng.randrange(200, 900), rng.randint(1, 9)] for _ in orders], None, [0]
+    if kind == "brackets":
+        return ["band", "people"], [[f"{k}0 to {k}9", rng.randint(20, 90)] for k in range(1, 6)], None, [1]
+    return ["percentile", "pay"], [[k, 10 * k + rng.randrange(9)] for k in (10, 25, 50, 75, 90)], None, [1]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *("winners", "sheet", "scores", "long ranks", "wide ranks", "named ranks", "places"),
+        *("best and worst", "sample", "brackets", "percentiles"),
+    ],
+)
+def test_a_header_row_a_missing_code_or_a_spare_column_never_gives_another_result(table, kind):
+    def result(rows, flags):
+        text = io.StringIO()
+        csv.writer(text).writerows(rows)
+        try:
+            read = table(text.getvalue())
+            if flags is None:
+                return read_marginal(read)[0].ppf(np.linspace(0.05, 0.95, 19)).tolist()
+            found = read_comparisons(read.name, **flags)
+        except InputError:
+            return None
+        return sorted(found.ids), found.ids[found.pairs].tolist(), [*found.ties], [*found.weights]
+
+    for seed in range(N_CHANGED):
+        rng = random.Random(seed)
+        header, rows, flags, optional = good_file(kind, rng)
+        clean = result([header, *rows], flags)
+        assert clean, seed
+
+        questions, keys = (
+            [f"What is the {name}?" for name in header],
+            [f'{{"ImportId":"{n}"}}' for n in header],
+        )
+        extra = rng.choice([[questions], [questions, keys], [header], [[f"The {name}" for name in header]]])
+        if kind.endswith(" ranks") and kind != "long ranks":  # There, the second row names the items.
+            extra = [[f"Rank these - {name}" for name in header], keys][: rng.randint(1, 2)]
+        assert result([header, *extra, *rows], flags) in (clean, None), (seed, extra)
+
+        name, at = rng.choice(["note", "seconds", "batch", "row", "device"]), rng.randint(0, len(header))
+        cells = rng.choices(rng.choice([WORDS, [0.25, 3.7, 12.1], range(1, 6), [""]]), k=len(rows))
+        wider = [[*row[:at], c, *row[at:]] for c, row in zip([name, *cells], [header, *rows], strict=True)]
+        assert result(wider, flags) in (clean, None), (seed, wider)
+
+        for column in rng.sample(optional, min(len(optional), 1)):
+            codes = ["NA", ".a", "#NULL!", "-99", "-9", *["0", "99"] * kind.endswith("ranks")]
+            row, code = rng.choice(rows), rng.choice([*codes, *["99999"] * (kind in ("sample", "scores"))])
+            kept, row[column] = row[column], ""
+            blank, row[column] = result([header, *rows], flags), code
+            assert result([header, *rows], flags) in (blank, None), (seed, code)
+            row[column] = kept

@@ -33,7 +33,12 @@ def add_input_files(parser: argparse.ArgumentParser, *, comparisons_required: bo
         required=comparisons_required,
         help="which items were judged larger than which",
     )
-    add("--marginal", metavar="FILE", help="the target's distribution; without it, estimates are percentiles")
+    add(
+        "--marginal",
+        metavar="FILE",
+        help="the target's distribution, as a file or as p10=12,p50=22,p90=48; without it, estimates are "
+        "percentiles",
+    )
     add("--known", metavar="FILE", help="id, value: the targets of a few items that were measured")
     return group
 
@@ -64,6 +69,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--grades", **_BOTH, help="the ends of a scale whose middle is a tie")
     add("--wins", **_BOTH, help="how often each of the two was larger")
+    add("--ties", metavar="COLUMN", help="how often they were equal; or, beside --winner, whether")
     add("--scores", **_BOTH, help="the score of each")
     add("--winning-score", choices=("higher", "lower"), help="which score goes with the larger target")
     add("--matrix-winner", choices=("row", "column"), help="whose wins a cell counts")
@@ -76,6 +82,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--rank", metavar="COLUMN", help="its rank; equal ranks are ties")
     add("--ranks", metavar="COLUMN", **_SEVERAL, help="a column for each item or, with --item, each judge")
     add("--order", metavar="COLUMN", **_SEVERAL, help="a list of ids, or a column of ids for each place")
+    add("--unranked", metavar="CODE", **_SEVERAL, help="ranks that mean 'not ranked', such as 0; or nothing")
     add("--ranked-within", metavar="COLUMN", **_SEVERAL, help="what tells one judge's rankings apart")
     add("--best", metavar="COLUMN", help="the largest of the items shown")
     add("--worst", metavar="COLUMN", help="the smallest")
@@ -90,6 +97,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     add = group.add_argument
     add("--marginal-where", **_CONDITION, help="use only these rows")
+    add("--sample-weight", metavar="COLUMN", help="the sample's weights, or nothing")
     add("--census", action="store_true", help="the sample is these very items' values, in any order")
 
     add = parser.add_argument_group("where a file is ambiguous").add_argument
@@ -106,4 +114,5 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         metavar="MARK",
         help="the decimal mark (. or ,) of the columns that do not show theirs",
     )
+    add("--missing", metavar="CODE", **_SEVERAL, help="amounts that mean no answer, such as -99; or nothing")
     add("--encoding", metavar="NAME", help="the encoding of the files that are not Unicode, such as cp1251")

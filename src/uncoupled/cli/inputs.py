@@ -1,7 +1,10 @@
 """Everything that a command reads, checked before any fitting."""
 
+import os
+import re
 from argparse import Namespace
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +15,12 @@ from uncoupled.files.comparisons import read_files
 from uncoupled.files.distribution import read_marginal
 from uncoupled.files.errors import InputError, collected_warnings, counted, listed, shown
 from uncoupled.files.features import Categorical, Features, Numeric
-from uncoupled.files.items import Items, read_items
-from uncoupled.files.known import read_known
+from uncoupled.files.items import Items, look_up, read_items, read_known
 from uncoupled.files.layouts import Flags, Verdicts
-from uncoupled.files.matching import combine, compared_ids, look_up, usable_pairs
-from uncoupled.files.numerals import is_number
-from uncoupled.files.spelling import Texts
+from uncoupled.files.matching import combine, compared_ids, usable_pairs
+from uncoupled.files.spelling import Texts, is_number
 from uncoupled.files.tables import Table, read_table, split_sheet
+from uncoupled.files.tables.records import read_frame
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.brackets import BracketMarginal
 from uncoupled.marginals.empirical import EmpiricalMarginal
@@ -64,7 +66,11 @@ def input_files(options: Namespace) -> list[tuple[str, str]]:
     """Each input's flag and file, without the name of any sheet."""
     single = [(flag, getattr(options, flag, None)) for flag in ("items", "marginal", "known", "predict")]
     given = [*single, *(("comparisons", source) for source in options.comparisons)]
-    return [(flag, split_sheet(source)[0]) for flag, source in given if source is not None]
+    return [
+        (flag, split_sheet(source)[0])
+        for flag, source in given
+        if source is not None and not _is_typed(flag, source)
+    ]
 
 
 def read_inputs(options: Namespace, *, comparisons_required: bool = True) -> Inputs:
@@ -80,9 +86,7 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
     marginal, scale = _marginal(options)  # The smallest file first, so that a mistake in it shows at once.
     flags = Flags(**{field.name: getattr(options, field.name) for field in fields(Flags)})
     no_header = _has_no_header(options, "comparisons")
-    files = read_files(
-        options.comparisons, flags, options.where, no_header, options.decimal, options.encoding
-    )
+    files = read_files(options.comparisons, flags, options.where, no_header, **_reading(options))
     items = read_items(_load(options, "items"), options.id) if options.items else None
     if not (items or files):
         raise InputError("There are no items. Add --items or --comparisons.")
@@ -109,13 +113,16 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
         if predict:
             new = read_items(_load(options, "predict"), options.id)
             new_ids, new_X, texts = new.ids, features.encode(new.table), new.table
-            read.append(("Predict", [f"{_source(new.table)}: {counted(len(new.ids), 'new item')}"]))
+            used = [new.id_column, *(new.table.find(encoder.column) for encoder in encoders)]
+            lines = [f"{_source(new.table)}: {counted(len(new.ids), 'new item')}", *_unused(new.table, used)]
+            read.append(("Predict", lines))
     read += [("Comparisons", compared or ["none yet"]), ("Marginal", scale)]
-    known = {}
+    known: dict[int, float] = {}
     if options.known:
         table = _load_listing(options, "known", options.known, index)
-        known = read_known(table, index, items.id_column if items else None)
-        read.append(("Known", [f"{_source(table)}: {counted(len(known), 'measured value')}"]))
+        known, used = read_known(table, index, items.id_column if items else None)
+        lines = [f"{_source(table)}: {counted(len(known), 'measured value')}", *_unused(table, used)]
+        read.append(("Known", lines))
     return Inputs(
         options,
         index.to_numpy(),
@@ -133,8 +140,12 @@ def _read(options: Namespace, comparisons_required: bool) -> Inputs:
 
 def _load(options: Namespace, flag: str, source: str | None = None) -> Table:
     header = False if _has_no_header(options, flag) else None
-    given = {"decimal": options.decimal, "encoding": options.encoding}
-    return read_table(source or getattr(options, flag), header=header, repeats=flag == "marginal", **given)
+    source = source or getattr(options, flag)
+    return read_table(source, header=header, repeats=flag == "marginal", **_reading(options))
+
+
+def _reading(options: Namespace) -> dict[str, Any]:
+    return {"decimal": options.decimal, "encoding": options.encoding, "missing": options.missing}
 
 
 def _load_listing(options: Namespace, flag: str, source: str, ids: pd.Index) -> Table:
@@ -145,7 +156,7 @@ def _load_listing(options: Namespace, flag: str, source: str, ids: pd.Index) -> 
         with collected_warnings():
             is_id = look_up(np.array([first], dtype=object), ids, source)[0] >= 0
         if is_id:
-            return read_table(source, decimal=options.decimal, encoding=options.encoding, header=False)
+            return read_table(source, header=False, **_reading(options))
     return table
 
 
@@ -153,15 +164,43 @@ def _has_no_header(options: Namespace, flag: str) -> bool:
     return options.no_header is not None and flag in (options.no_header or ["comparisons"])
 
 
+def _is_typed(flag: str, source: str) -> bool:
+    """Whether figures were typed in place of a file, as in p10=12000,p50=22000."""
+    return flag == "marginal" and "=" in source and "/" not in source and not os.path.exists(source)  # noqa: PTH110
+
+
+def _typed(figures: str) -> Table:
+    """Percentiles, or brackets such as 0-10000=130, as the table that would hold them."""
+    rows = [part.rpartition("=")[::2] for part in re.split("[,;]", figures.strip(",; "))]
+    if not all(
+        label.strip() and is_number(value.strip()) and not is_number(label.strip()) for label, value in rows
+    ):
+        raise InputError(
+            f"--marginal {shown(figures)} is neither a file nor a list of figures. Type percentiles like "
+            "p10=12000,p50=22000,p90=48000, or brackets with counts like 0-10=13,10-50=61,50+=26. "
+            "Use no commas within a number."
+        )
+    are_levels = all(
+        re.fullmatch(r"(?i)\s*([pqd][\d.]+|[\d.]+(%|th)|min|median|max)\s*", label) for label, _ in rows
+    )
+    frame = pd.DataFrame(rows, columns=["percentile", "value"] if are_levels else ["bracket", "count"])
+    return replace(read_frame(frame, "--marginal", "typed"), unit="figure")
+
+
 def _marginal(options: Namespace) -> tuple[Marginal, list[str]]:
     if not options.marginal:
+        if options.census or options.sample_weight:
+            raise InputError("--census and --sample-weight need --marginal. Add it, or leave them out.")
         return BracketMarginal([0], [100], [1]), [
             "none given, so the estimates are percentiles, from 0 to 100"
         ]
-    table = _load(options, "marginal")
+    table = (
+        _typed(options.marginal) if _is_typed("marginal", options.marginal) else _load(options, "marginal")
+    )
     marginal, kind = read_marginal(
         table,
         sample=options.sample,
+        sample_weight=options.sample_weight,
         brackets=options.brackets,
         percentiles=options.percentiles,
         where=options.marginal_where,
@@ -178,11 +217,15 @@ def _marginal(options: Namespace) -> tuple[Marginal, list[str]]:
 
 
 def _account(file: Verdicts, kept: np.ndarray) -> list[str]:
-    used = f"{kept.sum():,} used, with {counted(file.ties[kept].sum(), 'tie')}"
+    total, ties = (f"{file.weights[which].sum():,.10g}" for which in (kept, kept & file.ties))
+    used = f"{total} used, with {ties} tie{'s' * (ties != '1')}"
     blank = f"; {counted(file.n_blank, 'blank row')} skipped" if file.n_blank else ""
-    lines = [f"{_source(file.source)}: {used}{blank}", file.meaning]
-    unused = [column for column in file.source.columns if column not in file.columns]
-    return [*lines, f"columns not used: {listed(unused)}"] if unused else lines
+    return [f"{_source(file.source)}: {used}{blank}", file.meaning, *_unused(file.source, file.columns)]
+
+
+def _unused(table: Table, used: list[str]) -> list[str]:
+    unused = [column for column in table.columns if column not in used]
+    return [f"columns not used: {listed(unused, 100)}"] if unused else []
 
 
 def _source(table: Table) -> str:
@@ -204,4 +247,5 @@ def _describe(items: Items, features: Features) -> list[str]:
     if gaps := [encoder for encoder in numeric if encoder.n_empty]:
         cells = counted(sum(encoder.n_empty for encoder in gaps), "empty cell")
         lines.append(f"{cells} in {listed([gap.column for gap in gaps])}: given the median, and marked")
+    lines += _unused(items.table, [items.id_column, *(encoder.column for encoder in features.encoders)])
     return lines if features.encoders else [*lines, "no features"]

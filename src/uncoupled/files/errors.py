@@ -1,8 +1,9 @@
 """The error and the warning for a user's input, and the wording that their messages share."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 
 class InputError(ValueError):
@@ -28,6 +29,33 @@ def collected_warnings() -> Iterator[list[str]]:
     with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
         yield messages
     messages += dict.fromkeys(str(found.message) for found in caught or () if found.category is InputWarning)
+
+
+@contextmanager
+def opening(name: str, kind: str, extra: str = "") -> Iterator[None]:
+    """The libraries that open files report damage with errors of many kinds."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except ImportError:
+        raise InputError(f"{name}: to read {kind}, run pip install 'uncoupled[{extra}]'.") from None
+    except Exception as error:
+        cure = "Download or save it again, with no password; if it is an archive, unpack it."
+        raise InputError(f"{name} is a damaged {kind} file, or none at all ({error}). {cure}") from None
+
+
+def read_each(read: Callable[[Any], Any], parts: Iterable[Any]) -> list[Any]:
+    """Read every column or file, even after one is refused, so that one error names all their problems."""
+    results, problems = [], []
+    for part in parts:
+        try:
+            results.append(read(part))
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(problems[:10]) + f"\nAnd {len(problems) - 10} more." * bool(problems[10:]))
+    return results
 
 
 def shown(value: object) -> str:

@@ -1,7 +1,7 @@
 """From verdicts by id to comparisons by row, with an account of all that is left out."""
 
-import re
-from decimal import Decimal
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,49 +9,52 @@ import pandas as pd
 from uncoupled.arrays import Indices
 from uncoupled.comparisons import Comparisons
 from uncoupled.files.errors import InputError, counted, listed, shown, warn
-from uncoupled.files.items import Items
+from uncoupled.files.items import Items, look_up
 from uncoupled.files.layouts import Verdicts
-from uncoupled.files.spelling import Texts, fold
+from uncoupled.files.spelling import each, fold, is_missing, is_number, loose
 from uncoupled.files.tables.table import Mask
-
-NO_JUDGE = "(unnamed)"
 
 
 def compared_ids(files: list[Verdicts], *, blank: bool = False) -> pd.Index:
     """The items, where there is no table of them: those compared and, if `blank`, those in blank rows."""
     named = [file.ids for file in files] + [file.blank_pairs.ravel() for file in files if blank]
     ids = pd.Index(pd.unique(np.concatenate([[""], *named], dtype=object))[1:], dtype=object)
+    for file in files:
+        _refuse_second_header(file, files)
+    # An unanswered row may read NA, NA. Then NA is no item, though elsewhere it may be Namibia.
+    alone = {i for f in files for i in f.ids[f.pairs[f.ids[f.pairs[:, 0]] == f.ids[f.pairs[:, 1]], 0]]}
+    ids = ids.drop([identifier for identifier in alone if identifier and is_missing(identifier)])
     seen: dict[str, str] = {}
     # Ids may well differ only in letter case, so with no table of items to go by they are kept apart.
+    names = ", ".join(file.source.name for file in files[:3])
     for identifier in ids:
-        if (other := seen.setdefault(_loose(identifier).lstrip("0") or identifier, identifier)) != identifier:
-            name = next(
-                file.source.name for file in files if identifier in file.ids or identifier in file.blank_pairs
-            )
+        if (other := seen.setdefault(loose(identifier).lstrip("0") or identifier, identifier)) != identifier:
             cure = "If they are one, use one spelling and letter case."
-            warn(f"{name}: {shown(other)} and {shown(identifier)} count as different items. {cure}")
+            warn(f"{names}: {shown(other)} and {shown(identifier)} count as different items. {cure}")
             break
+    if odd := [seen[key] for key in ("na", "n/a", "null", "none", "nan", "-99") if key in seen]:
+        warn(f"{names}: {listed(odd)} counts as an item. If it stands for no item, empty those cells.")
     return ids
 
 
-def look_up(named: Texts, ids: pd.Index, where: str) -> Indices:
-    """The position of each in `ids`, or -1. One that is spelled in another way is matched, with a warning."""
-    codes, distinct = pd.factorize(np.concatenate([ids, named]))  # Twice as fast as get_indexer.
-    others, positions = distinct[len(ids) :], np.arange(len(distinct))
-    positions[len(ids) :] = -1
-    if any(others):
-        loose = pd.Series(range(len(ids)), index=pd.Index(map(_loose, ids), dtype=object))
-        matches = loose[~loose.index.duplicated(keep=False)].reindex(list(map(_loose, others)), fill_value=-1)
-        positions[len(ids) :] = matches
-        if len(found := np.flatnonzero(matches >= 0)):
-            example = f"{shown(others[found[0]])} to {shown(ids[matches.iloc[found[0]]])}"
-            warn(f"{where}: matched {counted(len(found), 'id')} spelled in another way, such as {example}.")
-    return positions[codes[len(ids) :]]
+def _refuse_second_header(file: Verdicts, files: list[Verdicts]) -> None:
+    """A first row whose items are in no other is likely a header, if the others recur or look otherwise."""
+    if not len(file.pairs) or (is_first := file.source.rows == file.source.rows[0]).mean() > 0.3:
+        return
+    first, others = set(file.ids[file.pairs[is_first]].ravel()), file.ids[file.pairs[~is_first]].ravel()
+    if all(first.isdisjoint(ids) for ids in [others, *(other.ids for other in files if other is not file)]):
+        looks = [{(" " in i, is_number(i)) for i in ids} for ids in (first, others[:1000])]
+        if looks[0].isdisjoint(looks[1]) or len(set(file.source.rows)) > 2 * len(set(others)):
+            cure = "If the row is part of the header, delete it. If they are items, move it further down."
+            raise file.source.error(f"{listed(sorted(first))} are in no other row. {cure}", 0)
 
 
 def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[Indices, Mask]:
     """Each verdict's positions in `ids`, and which verdicts can be used. Only a blank file may have none."""
     name, positions = file.source.name, look_up(file.ids, ids, file.source.name)
+    if file.source.aliases and (positions < 0).all():  # The items go by the file's numbers, not its names.
+        numbers = {title: number for number, title in file.source.aliases.items()}
+        positions = look_up(each(lambda title: numbers.get(title, title), file.ids), ids, name)
     pairs, absent = positions[file.pairs], np.flatnonzero(positions < 0)
     kept, reasons = np.ones(len(pairs), dtype=bool), []
 
@@ -61,11 +64,13 @@ def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[In
             kept[which] = False
 
     empty = np.isin(file.pairs, absent[file.ids[absent] == ""])
-    leave_out(empty[:, 0] | empty[:, 1], "comparison", "with an empty id")
+    leave_out(empty[:, 0] | empty[:, 1] if items else pairs.min(axis=1) < 0, "comparison", "with an empty id")
     if items and len(unknown := pd.unique(file.ids[absent][file.ids[absent] != ""])):
-        why = f"with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)})"
-        why += f" not in {items.table.name}"
-        leave_out(pairs.min(axis=1) < 0, "comparison", why, _lost_zeros(unknown, items.ids))
+        why = f"with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)}) not in"
+        bare = {identifier.lstrip("0") for identifier in unknown if identifier.isdecimal()}
+        padded = next((i for i in items.ids if i.lstrip("0") in bare), "") if bare else ""
+        hint = f". The items have {shown(padded)}: a spreadsheet may have removed leading zeros"
+        leave_out(pairs.min(axis=1) < 0, "comparison", f"{why} {items.table.name}", hint * bool(padded))
     leave_out(pairs[:, 0] == pairs[:, 1], "self-pair", "(an item against itself)")
     leave_out(file.weights == 0, "comparison", "of weight zero")
     if not kept.any() and (len(pairs) or not file.n_blank):
@@ -77,53 +82,29 @@ def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[In
     return pairs, kept
 
 
-def combine(
-    files: list[Verdicts], usable: list[tuple[Indices, Mask]], ids: pd.Index | None = None
-) -> Comparisons:
-    """The comparisons of all the files. Sides are known only if every file has them."""
+def combine(files: list[Verdicts], usable: list[tuple[Indices, Mask]], ids: Any = None) -> Comparisons:
+    """The comparisons of all the files. Each of several that names no judge is a judge of its own."""
     parts = [(file, pairs, kept) for file, (pairs, kept) in zip(files, usable, strict=True) if kept.any()]
     if not parts:
         names = ", ".join(file.source.name for file in files)
-        raise InputError(
-            f"{names}: there is no usable comparison, since every outcome is blank. Fill some in."
-        )
+        raise InputError(f"{names}: there is no usable comparison: every outcome is blank. Fill some in.")
     files, kept = [part[0] for part in parts], np.concatenate([part[2] for part in parts])
+    for k, file in enumerate(files):
+        if files[1:] and (file.judges is None or not any(file.judges)):
+            files[k] = replace(file, judges=np.full(len(file.pairs), file.source.name, dtype=object))
 
-    def joined(name: str, default: object = None) -> np.ndarray:
-        columns = [(getattr(file, name), len(file.pairs)) for file in files]
-        filled = [np.full(n, default) if column is None else column for column, n in columns]
-        return np.concatenate(filled)[kept]
+    def joined(name: str) -> np.ndarray:
+        return np.concatenate([getattr(file, name) for file in files])[kept]
 
     judges = rankings = None
-    if any(file.judges is not None for file in files):
-        codes, names = pd.factorize(joined("judges", ""))
-        spellings: dict[str, str] = {"": NO_JUDGE}  # The first spelling stands for the others.
+    if files[0].judges is not None:
+        codes, names = pd.factorize(joined("judges"))
+        spellings: dict[str, str] = {"": "(unnamed)"}  # The first spelling stands for the others.
         judges = np.array([spellings.setdefault(fold(name), name) for name in names], dtype=object)[codes]
     if any(file.rankings is not None for file in files):
         # A pair that comes from no ranking is one of its own.
         own = [np.arange(len(file.pairs)) if file.rankings is None else file.rankings for file in files]
         rankings = pd.factorize(np.concatenate([r * len(files) + k for k, r in enumerate(own)])[kept])[0]
-    return Comparisons(
-        np.concatenate([part[1] for part in parts])[kept],
-        ties=joined("ties"),
-        weights=joined("weights"),
-        judges=judges,
-        rankings=rankings,
-        left_won=joined("left_won") if all(file.left_won is not None for file in files) else None,
-        ids=ids,
-    )
-
-
-def _loose(identifier: str) -> str:
-    """An id, whatever its letter case, and whether a spreadsheet wrote 120 as 120.0 or 1.2E+02."""
-    folded = fold(identifier)
-    if re.fullmatch(r"\d+\.\d+(e\+?\d\d?)?", folded) and (number := Decimal(folded)) == int(number):
-        return str(int(number))
-    return folded
-
-
-def _lost_zeros(unknown: Texts, ids: Texts) -> str:
-    bare = {identifier.lstrip("0") for identifier in unknown if identifier.isdecimal()}
-    if bare and (known := next((i for i in ids if i.lstrip("0") in bare), None)):
-        return f". The items have {shown(known)}: a spreadsheet may have removed leading zeros"
-    return ""
+    sides = joined("left_won") if all(file.left_won is not None for file in files) else None
+    details = {"ties": joined("ties"), "weights": joined("weights"), "judges": judges, "rankings": rankings}
+    return Comparisons(np.concatenate([part[1] for part in parts])[kept], left_won=sides, ids=ids, **details)

@@ -1,122 +1,153 @@
 """A table that gives the target's distribution: a sample, brackets with counts, or percentiles."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from uncoupled.files.distribution.brackets import (
-    COUNT,
-    counted_values,
-    is_brackets,
-    labelled_brackets,
-    numeric_brackets,
-)
-from uncoupled.files.distribution.percentiles import (
-    is_levels,
-    long_percentiles,
-    percentile_level,
-    wide_percentiles,
-)
+from uncoupled.files.distribution.brackets import COUNT, is_brackets, read_brackets, read_counted
+from uncoupled.files.distribution.percentiles import header_levels, is_levels, read_long, read_wide
 from uncoupled.files.errors import InputError, counted, listed, shown, warn
-from uncoupled.files.spelling import keyword
-from uncoupled.files.tables import Table
+from uncoupled.files.spelling import CURRENCIES, each, fold, keyword
+from uncoupled.files.tables.table import NOTHING, Column, Table
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.empirical import EmpiricalMarginal
 
 SMALL_SAMPLE = 30
 _EDGE = "(bin|bracket|range|income|value)?({})(edge|bound|limit|income|value)?"
 _LOWER, _UPPER = _EDGE.format("lower|low|lo|min|from|start"), _EDGE.format("upper|high|hi|max|to|end")
-_ID = "(item|row)?id|index|row"
-_ERROR = ".*(marginoferror|standarderror|stderr).*|.*moe|moe.*|se"
+_ID, _ERROR = "(item|row)?id|index|row", ".*(marginoferror|standarderror|stderr).*|.*moe|moe.*|se"
+_UNIT = f"{_ID}|name|(person|household|hh|respondent|student|pupil|candidate|item|script)(id|name)?"
+_WEIGHT = "(sampl(e|ing)|survey|person|household|hh|final|design|[pf])?(weights?|wgt)|(per|hh)wt|p?wgtp"
+_FREQUENCY = "counts?|freq|frequency"
+_AMOUNTS = re.compile(rf"[{CURRENCIES}<>≤≥]|\d[,. ]?000\b|^\D*\d+(\D[^\d:]+|-)\d+\D*$")
+# Letters that could be a unit, as k, m and bn could, are no footnotes.
+_FOOTNOTE = re.compile(r"^([\d:][\d,. ]*?)( (?!bn)[bcdefnprsuz]{1,3}| ?\*+| ?\[\w{1,7}]| ?\([a-z]\))$")
+_TYPED = "Or type the figures, as in --marginal p10=12000,p50=22000,p90=48000."
 _FLAGS = (
-    "Name the columns with --sample VALUE, --brackets LABEL COUNT, --brackets LOWER UPPER COUNT "
-    "or --percentiles LEVEL VALUE."
+    "Name the columns with --sample VALUE, --brackets LABEL COUNT, --brackets LOWER UPPER COUNT or "
+    "--percentiles LEVEL VALUE. Grades must be written as numbers."
 )
 
 
 def read_marginal(
     table: Table,
-    *,
     sample: str | None = None,
+    sample_weight: str | None = None,
     brackets: Sequence[str] = (),
     percentiles: Sequence[str] = (),
     where: Sequence[str] = (),
 ) -> tuple[Marginal, str]:
-    """The marginal, and in words how the table was understood."""
+    """The marginal, and in words what each column of the table was taken for."""
     if len(brackets) not in (0, 2, 3):
         raise InputError("--brackets takes two columns, LABEL COUNT, or three, LOWER UPPER COUNT.")
-    table = table.where(where)
-    try:
-        if sample:
-            return _sample(table, table.find(sample))
-        if brackets:
-            return (labelled_brackets if len(brackets) == 2 else numeric_brackets)(
-                table, *map(table.find, brackets)
-            )
-        if percentiles:
-            return long_percentiles(table, *table.find_all(*percentiles))
-        return _recognise(table, [table.find(condition.partition("=")[0]) for condition in where])
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"{table.name}: {error}") from None
-
-
-def _recognise(table: Table, selectors: list[str]) -> tuple[Marginal, str]:
+    table = _plain(table, footnotes=not sample).where(where)
+    selectors = [table.find(condition.partition("=")[0]) for condition in where]
     columns = [column for column in table.columns if column not in selectors]
-    if len(columns) == 1:
-        return _sample(table, columns[0])
-    ids = table.matching(_ID)
-    errors = table.matching(_ERROR)
-    if set(table.repeated) - set(errors):
-        raise InputError(f"{table.name}: some of {listed(table.columns, 40)} share a name. {_FLAGS}")
-    skipped = ids + table.unnamed + errors
-    numeric = [c for c in columns if c not in skipped and table.is_numeric(c) and table.filled(c).any()]
-    counts = [column for column in table.matching(COUNT) if column not in skipped]
+    numeric = table.numeric(*selectors, *table.matching(f"{_ID}|{_ERROR}"), *table.unnamed)
+    found: tuple[Marginal, str] | None = None
+    try:
+        if named := table.find_all(*brackets, *percentiles):
+            found = read_brackets(table, *named) if brackets else read_long(table, *named)
+        elif columns[1:] and not (sample or sample_weight):
+            found = _grouped(table, columns, numeric)
+        if not found:
+            column = table.find(sample) if sample else _sampled_column(table, columns, numeric, sample_weight)
+            found = _sample(table, column, numeric, sample_weight)
+    except ValueError as error:
+        problem = error if isinstance(error, InputError) else table.error(str(error))
+        raise InputError(f"{problem} {_TYPED}") from None
+    marginal, meaning = found
+    unused = [column for column in columns if shown(column) not in meaning]
+    return marginal, meaning + f"; columns not used: {listed(unused, 100)}" * bool(unused)
 
-    def only(candidates: list[str], *taken: str) -> str:
-        if len(left := [column for column in candidates if column not in taken]) != 1:
-            raise InputError(f"{table.name}: it is unclear what {listed(table.columns, 40)} hold. {_FLAGS}")
-        return left[0]
+
+def _plain(table: Table, *, footnotes: bool) -> Table:
+    r"""Without marks after figures, and with a column for each key that Eurostat packs as `unit,geo\time`."""
+    cells, first = dict(table.cells), table.columns[0]
+    for name, column in table.cells.items() if footnotes and (table.columns[1:]) else ():
+        if not column.all_stored and (marked := next(filter(_FOOTNOTE.match, table.text(name)[:999]), "")):
+            warn(f"{table.name}: marks after figures, as in {shown(marked)}, were taken for footnotes.")
+            cells[name] = replace(column, text=each(partial(_FOOTNOTE.sub, r"\1"), column.text()).copy)
+    if "\\" in first and all(cell.count(",") == first.count(",") for cell in table.text(first)):
+        names = first.partition("\\")[0].split(",")
+        keys = np.array([[*cell.split(","), *names][: len(names)] for cell in cells.pop(first).text()], "O")
+        cells = {name: Column(key.copy) for name, key in zip(names, keys.T, strict=True)} | cells
+    return replace(table, cells=cells)
+
+
+def _grouped(table: Table, columns: list[str], numeric: list[str]) -> tuple[Marginal, str] | None:
+    """Percentiles or brackets, if the table shows either."""
+    counts, wide = table.matching(COUNT), header_levels(table, columns)
 
     def count(*edges: str) -> str:
-        column = only(counts or numeric, *edges)
+        column = _only(table, [c for c in counts or numeric if c not in edges])
         cells, alone = table.text(column)[table.filled(column)], len(numeric) <= 1 + len(edges)
+        cure = f"Which of {listed(numeric)} has the counts? {_FLAGS}"
         # The same figure on every row may be the total, unless such shares add up.
         repeated = len(set(cells)) == 1 < len(cells) and ("total" in keyword(column) or not alone)
         if repeated and not np.isclose(np.nansum(table.numbers(column)), [1, 100], rtol=0.01).any():
-            problem = f"{shown(column)} is the same on every row, like a total"
-        elif column not in counts and is_levels(table, column):
-            problem = f"{shown(column)} numbers the brackets"
-        else:
-            return column
-        raise InputError(f"{table.name}: {problem}. Which of {listed(numeric)} has the counts? {_FLAGS}")
+            raise table.error(f"{shown(column)} is the same on every row, like a total. {cure}")
+        if column not in counts and is_levels(table, column):
+            raise table.error(f"{shown(column)} numbers the brackets. {cure}")
+        return column
 
-    wide = [column for column in columns if np.isfinite(percentile_level(column))]
-    if len(wide) > 2 or (len(wide) == 2 and not table.matching(_LOWER)):
-        return wide_percentiles(table, wide)
-    lower, upper = table.named("--brackets", _LOWER), table.named("--brackets", _UPPER)
-    if lower and upper:
-        return numeric_brackets(table, lower, upper, count(lower, upper))
-    for column in columns:
-        if column not in ids and is_levels(table, column):
-            return long_percentiles(table, column, only(table.matching("values?") or numeric, column))
-        if column not in ids + numeric and is_brackets(table, column):
-            return labelled_brackets(table, column, count())
-    if (
-        counts
-        and len(numeric) == 2
-        and keyword(value := only(numeric, *counts)) in ("value", "score", "rating", "target")
-    ):
-        return counted_values(table, value, only(counts))
-    # A short column of counts beside labels is a table of some kind, not a sample.
-    return _sample(table, only(numeric if len(numeric) > 1 else [c for c in numeric if c not in counts]))
+    if len(wide) > 1 + bool(table.matching(_LOWER)) and wide.keys().isdisjoint(table.repeated):
+        return read_wide(table, wide)
+    if set(table.repeated) - set(table.matching(_ERROR)):
+        raise table.error(f"some of {listed(table.columns, 40)} share a name. {_FLAGS}")
+    if (lower := table.named("--brackets", _LOWER)) and (upper := table.named("--brackets", _UPPER)):
+        return read_brackets(table, lower, upper, count(lower, upper))
+    for column in (column for column in columns if column not in table.matching(_ID)):
+        if is_levels(table, column):
+            values = [c for c in table.matching("values?") or numeric if c != column]
+            return read_long(table, column, _only(table, values))
+        if column not in numeric and is_brackets(table, column):
+            return read_brackets(table, column, count())
+    values = [c for c in table.matching("value|score|rating|target") if c in numeric]
+    is_counted = values and len(numeric) == 2 and len(counts) == 1 and not table.matching(_WEIGHT)
+    return read_counted(table, values[0], counts[0]) if is_counted else None
 
 
-def _sample(table: Table, column: str) -> tuple[Marginal, str]:
-    values = table.numbers(column)
-    table.report(np.isnan(values), f"with no {shown(column)}")
-    marginal = EmpiricalMarginal(values[~np.isnan(values)])
+def _sampled_column(table: Table, columns: list[str], numeric: list[str], weight: str | None) -> str:
+    """The one column of figures, unless another says that the rows are groups and not single items."""
+    words = [c for c in columns if c not in table.matching(_UNIT) and not table.is_numeric(c)]
+    if len(columns) == 1 or not numeric:
+        return _only(table, words if columns[1:] else columns)
+    weights = [c for c in numeric if fold(c) == fold(weight or "")]
+    weights += table.matching(_WEIGHT if numeric[1:] else COUNT)
+    column = _only(table, [c for c in numeric if c not in weights])
+    for other in () if table.matching(_UNIT) else words:
+        labels = table.select(slice(1000)).text(other)
+        short = len(table) < SMALL_SAMPLE and len({label.rstrip("0123456789") for label in labels}) > 1
+        named = short or re.search("group|band|bracket|class|range|categor|grade|level", keyword(other))
+        if (named and len(set(labels)) == len(table)) or each(_AMOUNTS.search, labels, bool).mean() > 0.5:
+            problem = f"{shown(other)} describes the rows, so {shown(column)} may not be a sample"
+            raise table.error(f"{problem}, but counts or averages. {_FLAGS}")
+    return column
+
+
+def _sample(table: Table, column: str, numeric: list[str], weight: str | None) -> tuple[Marginal, str]:
+    usual = [c for c in table.matching(f"{_WEIGHT}|{_FREQUENCY}") if c in numeric and c != column]
+    weights = [] if weight == NOTHING else [table.find(weight)] if weight else usual
+    # Among other measures, a plain "weight" or "count" may be one more of them.
+    if weights[1:] or (not weight and numeric[2:] and set(weights) & set(table.matching("weight|count"))):
+        cure = f"Name the right column with --sample-weight, or add --sample-weight {NOTHING}."
+        raise table.error(f"{listed(weights)} may hold the sample's weights. {cure}")
+    if set(weights) & set(table.matching(_FREQUENCY)):
+        return read_counted(table, column, *weights)
+    values = table.amounts(column)
+    table = table.without(np.isnan(values), f"with no {shown(column)}")
+    marginal = EmpiricalMarginal(values[~np.isnan(values)], table.counts(*weights) if weights else None)
     if (n := len(marginal.sample)) < SMALL_SAMPLE:
         warn(f"{table.name}: a sample of only {n} values gives a rough scale for the estimates.")
-    return marginal, f"a sample of {counted(n, 'value')} in {shown(column)}"
+    weighted = f", weighted by {listed(weights)}" if weights else ""
+    return marginal, f"a sample of {counted(n, 'value')} in {shown(column)}{weighted}"
+
+
+def _only(table: Table, candidates: list[str]) -> str:
+    if len(candidates) != 1:
+        raise table.error(f"it is unclear what {listed(table.columns, 40)} hold. {_FLAGS}")
+    return candidates[0]

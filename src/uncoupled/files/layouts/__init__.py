@@ -2,26 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
-from uncoupled.files.errors import InputError, MismatchError, listed, shown, warn
-from uncoupled.files.layouts import orders, pairs, ranks
-from uncoupled.files.layouts.flags import Flags
-from uncoupled.files.layouts.verdicts import Verdicts, judge_columns, judge_names
+import numpy as np
+import pandas as pd
+
+from uncoupled.files.errors import MismatchError, listed, shown, warn
+from uncoupled.files.layouts import pairs, rankings
+from uncoupled.files.layouts.cells import below_captions, groups, judge_names
+from uncoupled.files.layouts.verdicts import Flags, Verdicts, judge_columns
+from uncoupled.files.spelling import each
 from uncoupled.files.tables import Table
 
-__all__ = ["Flags", "Verdicts", "read_verdicts"]
-
+_ROW = {"weight", "ranked_within"}
 # Each layout, in the order in which they are tried, with the flags that it takes beside --judge.
 _LAYOUTS: dict[Callable[[Table, Flags], Verdicts | None], set[str]] = {
-    pairs.pair_and_outcome: {"left", "right", "outcome", "outcome_codes", "grades", "weight"},
-    pairs.winner_and_loser: {"winner", "loser", "weight"},
-    pairs.counts_of_wins: {"left", "right", "wins"},
-    ranks.row_for_each_rank: {"item", "rank", "rank_one", "ranked_within"},
-    orders.best_and_worst: {"best", "worst", "options", "item", "ranked_within", "weight"},
+    pairs.pair_and_outcome: {"left", "right", "outcome", "outcome_codes", "grades", *_ROW},
+    pairs.winner_and_loser: {"winner", "loser", "ties", *_ROW},
+    pairs.counts_of_wins: {"left", "right", "wins", "ties"},
+    rankings.row_for_each_rank: {"item", "rank", "rank_one", "unranked", "ranked_within"},
+    rankings.best_and_worst: {"best", "worst", "options", "item", *_ROW},
     pairs.two_scores: {"left", "right", "scores", "winning_score", "weight"},
-    orders.items_in_order: {"order", "rank_one", "weight"},
+    rankings.items_in_order: {"order", "options", "rank_one", "weight"},
     pairs.matrix_of_wins: {"matrix_winner"},
-    ranks.columns_of_ranks: {"item", "ranks", "rank_one", "ranked_within", "weight"},
+    rankings.columns_of_ranks: {"item", "ranks", "rank_one", "unranked", *_ROW},
 }
 _CURE = (
     "Name the columns: --winner and --loser; or --left, --right and --outcome; or, for rankings, --rank-one "
@@ -34,50 +38,44 @@ def read_verdicts(table: Table, given: Flags) -> Verdicts:
     used = {flag for flag, value in vars(given).items() if value} - {"judge"}
     named = ", ".join(f"--{flag.replace('_', '-')}" for flag in sorted(used))
     if not (layouts := [layout for layout, flags in _LAYOUTS.items() if used <= flags]):
-        raise InputError(f"{table.name}: {named} belong to different layouts. Use those of one: see --help.")
+        raise table.error(f"{named} belong to different layouts. Use those of one: see --help.")
     for column in filter(None, (given.winner, given.loser, given.left, given.right, given.item, given.rank)):
         table.find(column)
+    table = below_captions(table)
     for layout in layouts:
         if verdicts := layout(table, given):
-            if "weight" in _LAYOUTS[layout]:
-                verdicts = _with_weights(verdicts, given)
-            _warn_of_pooling(verdicts)
-            return _with_judges(verdicts, given)
-    header, alone = listed(table.columns), f" with {named}" * bool(used)
-    raise MismatchError(
-        f"{table.name}: the header ({header}){alone} does not show which item is the larger. {_CURE}"
-    )
+            return _with_other_columns(verdicts, given, weighted="weight" in _LAYOUTS[layout])
+    problem, cure = f"the header ({listed(table.columns)}){f' with {named}' * bool(used)}", _CURE
+    if pair := pairs.left_and_right(table, given):
+        cure = f"Name the column that chooses between {listed(pair)} with --outcome, or two with --wins."
+    raise MismatchError(f"{table.name}: {problem} does not show which item is the larger. {cure}")
 
 
-def _with_weights(verdicts: Verdicts, given: Flags) -> Verdicts:
-    table = verdicts.source
-    if not (column := given.weight or table.named("--weight", "weights?", "counts?|freq|frequency")):
-        return verdicts
-    *_, column = columns = table.find_all(*verdicts.columns, column)
-    meaning = f"{verdicts.meaning}, weighted by {shown(column)}"
-    return replace(verdicts, weights=table.counts(column), meaning=meaning, columns=columns)
+def _with_other_columns(found: Verdicts, given: Flags, *, weighted: bool) -> Verdicts:
+    """Weights, judges and rankings are found in the same way in every layout that has not read them."""
+    table = found.source
+    if table.aliases:
+        found = replace(found, ids=each(lambda number: table.aliases.get(number, number), found.ids))
 
+    def adding(columns: list[str], words: str, **details: Any) -> Verdicts:
+        meaning, used = f"{found.meaning}{words} {listed(columns)}", table.find_all(*found.columns, *columns)
+        return replace(found, meaning=meaning, columns=used, **details)
 
-def _with_judges(verdicts: Verdicts, given: Flags) -> Verdicts:
-    if verdicts.judges is not None or not (
-        judges := judge_columns(verdicts.source, given, *verdicts.columns)
-    ):
-        return verdicts
-    return replace(
-        verdicts,
-        judges=judge_names(verdicts.source, judges),
-        meaning=f"{verdicts.meaning}; judged by {listed(judges)}",
-        columns=verdicts.columns + judges,
-    )
-
-
-def _warn_of_pooling(verdicts: Verdicts) -> None:
-    table = verdicts.source
+    if weighted and (weight := given.weight or table.named("--weight", "weights?", "counts?|freq|frequency")):
+        found = adding([table.find(weight)], ", weighted by", weights=table.counts(weight))
+        if found.rankings is not None:
+            total = found.weights[np.unique(found.rankings, return_index=True)[1]].sum()
+            found.meaning += f", which makes {total:,.10g} rankings"
+    if judges := judge_columns(table, given, *found.columns) if found.judges is None else []:
+        found = adding(judges, "; judged by", judges=judge_names(table, judges))
+    within = table.find_all(*given.ranked_within) or table.matching("ranking(id)?")
+    if found.rankings is None and len(table) and (within := [c for c in within if c not in found.columns]):
+        sets = groups(table, judges + within, complete=False)
+        again = pd.MultiIndex.from_arrays([sets, *found.ids[found.pairs].T]).duplicated()
+        if given.ranked_within or again.mean() < 0.1:  # A ranking states a pair once.
+            found = adding(within, "; from the rankings in", rankings=sets)
     for column in table.matching("question|criterion|attribute|dimension|trait"):
-        if (
-            column not in verdicts.columns
-            and not table.is_numeric(column)
-            and len(set(table.text(column))) > 1
-        ):
+        if column not in found.columns and not table.is_numeric(column) and len(set(table.text(column))) > 1:
             cure = "If they ask different things, choose one with --where COLUMN=VALUE."
             warn(f"{table.name}: the rows of every {shown(column)} are pooled. {cure}")
+    return found

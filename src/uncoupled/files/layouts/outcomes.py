@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse, islice
 from math import isfinite
 
 import numpy as np
@@ -9,14 +10,14 @@ import pandas as pd
 
 from uncoupled.arrays import Floats
 from uncoupled.files.errors import InputError, MismatchError, listed, shown
-from uncoupled.files.layouts.flags import Flags
-from uncoupled.files.numerals import is_number, parse
-from uncoupled.files.spelling import MISSING, Texts, each, fold, keyword
+from uncoupled.files.layouts.cells import TIES
+from uncoupled.files.layouts.verdicts import Flags
+from uncoupled.files.spelling import Texts, each, fold, is_missing, is_number, keyword, parse
 from uncoupled.files.tables import Table
 
 LEFT, RIGHT, TIE = 1.0, -1.0, 0.0
 _BLANK = 2.0  # In this file, NaN is a cell that cannot be read.
-_TIES = {"tie", "tied", "equal", "draw", "same", "tiebothbad", "bothbad"}
+_PASSES = {"notsure", "unsure", "skip", "skipped", "pass", "dontknow", "cantsay", "canttell"}
 _CURE = "Say what the values mean with --outcome-codes LEFT RIGHT [TIE], or for a scale --grades LEFT RIGHT"
 
 
@@ -25,54 +26,51 @@ def read_outcomes(table: Table, left: str, right: str, column: str, given: Flags
     cells, codes = table.text(column), given.outcome_codes or given.grades
     if given.outcome_codes and given.grades:
         raise InputError("Use --outcome-codes or --grades, not both.")
+    sides, clash = _by_word_or_id(table, left, right, cells)
+    reading, expected = "the winner's id or side", "an id of this row, 'left', 'right' or 'tie'"
+    values = list(islice(filterfalse(is_missing, pd.unique(cells)), 12))
+    # With few items, codes such as 0, 1 and 2 can all pass for ids.
+    coded = 0 < len(values) <= 3 and all(is_number(v) and abs(parse(v, ".")) <= 2 for v in values)
     if codes:
+        plain = np.isin(sides, (LEFT, RIGHT)).any() and not np.isnan(sides).any()
         sides = (_by_code if given.outcome_codes else _by_grade)(cells, codes)
+        if plain and (given.grades or np.isnan(sides).any()):
+            raise MismatchError(f"{table.name}, column {shown(column)} names the winners. It needs no codes.")
         senses = zip(codes, (f"{shown(left)} is larger", f"{shown(right)} is larger", "a tie"), strict=False)
         reading = "where " + ", ".join(f"{shown(code)} means {sense}" for code, sense in senses)
         expected = f"one of {listed(codes)}" if given.outcome_codes else f"a grade from {' to '.join(codes)}"
-        plain = _by_word(cells, left, right), _by_id(cells, table.text(left), table.text(right))
-        if (given.grades or np.isnan(sides).any()) and any(
-            np.isin(other, (LEFT, RIGHT)).any() and not np.isnan(other).any() for other in plain
-        ):
-            raise MismatchError(f"{table.name}, column {shown(column)} names the winners. It needs no codes.")
-    else:
-        sides, reading = _by_word_or_id(table, left, right, column)
-        expected = "an id of this row, 'left', 'right' or 'tie'"
-    table.refuse(np.isnan(sides), column, f"is not {expected}. {_CURE}, or correct the cell.")
-    return np.where(sides == _BLANK, np.nan, sides), reading
-
-
-def yes_or_no(cells: Texts) -> Floats:
-    """1 for yes, 0 for no or an empty cell, and NaN for anything else."""
-    meanings = dict.fromkeys((1, "true", "yes", "y", "t", "x", *_TIES), 1.0)
-    meanings |= dict.fromkeys((0, "false", "no", "n", "f", ""), 0.0)
-    return each(lambda cell: meanings.get(_code(cell), np.nan), cells, float)
-
-
-def _by_word_or_id(table: Table, left: str, right: str, column: str) -> tuple[Floats, str]:
-    cells = table.text(column)
-    by_word, by_id = _by_word(cells, left, right), _by_id(cells, table.text(left), table.text(right))
-    unread_words, unread_ids = np.isnan(by_word).sum(), np.isnan(by_id).sum()
-    values = [value for value in pd.unique(cells) if fold(value) not in MISSING]
-    # With few items, codes such as 0, 1 and 2 can all pass for ids.
-    coded = 0 < len(values) <= 3 and all(is_number(v) and abs(parse(v, ".")) <= 2 for v in values)
-    if (coded and (unread_ids or keyword(column) in ("outcome", "result"))) or (
-        unread_words == unread_ids == 0 and not np.array_equal(by_word, by_id)
-    ):
+    elif clash or (coded and (np.isnan(sides).any() or keyword(column) in ("outcome", "result"))):
         raise InputError(
             f"{table.name}, column {shown(column)}: {listed(sorted(values))} do not show which direction "
             f"wins. {_CURE}: for example, --outcome-codes 1 -1 0 if 1 means that {shown(left)} is larger, "
             f"-1 that {shown(right)} is, and 0 a tie. If they are ids, call the column 'winner'."
         )
-    return (by_word, "the winning side") if unread_words < unread_ids else (by_id, "the winner's id")
+    table.refuse(np.isnan(sides), column, f"is not {expected}. {_CURE}, or correct the cell.")
+    return np.where(sides == _BLANK, np.nan, sides), reading
+
+
+def _by_word_or_id(table: Table, left: str, right: str, cells: Texts) -> tuple[Floats, bool]:
+    """The sides, by whichever reading fits every cell or else by both; and whether the two disagree."""
+    words = {"left": LEFT, "right": RIGHT, "l": LEFT, "r": RIGHT, "first": LEFT, "second": RIGHT}
+    if keyword(left).endswith("a") and keyword(right).endswith("b"):
+        words |= {"a": LEFT, "b": RIGHT}
+    if re.search("right|second", keyword(left)) or re.search("left|first", keyword(right)):
+        words = {word: -side for word, side in words.items()}  # The user named the columns the other way.
+    words |= {keyword(left): LEFT, keyword(right): RIGHT}
+    by_word = each(lambda cell: words.get(keyword(cell), np.nan), cells, float)
+    by_id = _by_id(cells, table.text(left), table.text(right))
+    all_ids = not np.isnan(by_id).any()
+    all_words = not np.isnan(by_word[~np.isin(by_id, (TIE, _BLANK))]).any()
+    if not (all_ids or all_words):  # Among ids, a word that is the id of another row is more likely a slip.
+        by_word[pd.Index(cells).isin([*table.text(left), *table.text(right)]) & np.isnan(by_id)] = np.nan
+    sides = by_id if all_ids else np.where(np.isnan(by_word), by_id, by_word)
+    return sides, all_ids == all_words and bool((by_word * by_id == -1).any())
 
 
 def _by_code(cells: Texts, codes: Sequence[str]) -> Floats:
     """Commas part several codes with one meaning, unless a cell holds them too."""
     listings = [[code] if code in cells else code.split(",") for code in codes]
-    meanings = {
-        _code(code): side for found, side in zip(listings, (LEFT, RIGHT, TIE), strict=False) for code in found
-    }
+    meanings = {_code(c): side for side, cs in zip((LEFT, RIGHT, TIE), listings, strict=False) for c in cs}
     if len(codes) < 2 or len(meanings) < sum(map(len, listings)):
         raise InputError(f"--outcome-codes takes two or three different values, not {listed(codes)}.")
     return each(lambda cell: meanings.get(_code(cell), _neither(cell)), cells, float)
@@ -92,16 +90,6 @@ def _by_grade(cells: Texts, ends: Sequence[str]) -> Floats:
     return each(side, cells, float)
 
 
-def _by_word(cells: Texts, left: str, right: str) -> Floats:
-    words = {"left": LEFT, "right": RIGHT, "first": LEFT, "second": RIGHT}
-    if keyword(left).endswith("a") and keyword(right).endswith("b"):
-        words |= {"a": LEFT, "b": RIGHT}
-    if re.search("right|second", keyword(left)) or re.search("left|first", keyword(right)):
-        words = {word: -side for word, side in words.items()}  # The user named the columns the other way.
-    words |= {keyword(left): LEFT, keyword(right): RIGHT}
-    return each(lambda cell: words.get(keyword(cell), _neither(cell)), cells, float)
-
-
 def _by_id(cells: Texts, left: Texts, right: Texts) -> Floats:
     filled = cells != ""
     sides = np.select([filled & (cells == left), filled & (cells == right)], [LEFT, RIGHT], np.nan)
@@ -118,6 +106,6 @@ def _code(cell: str) -> str | float:
 
 
 def _neither(cell: str) -> float:
-    if keyword(cell) in _TIES or cell == "=":
+    if keyword(cell) in TIES or cell == "=":
         return TIE
-    return _BLANK if fold(cell) in MISSING else np.nan
+    return _BLANK if is_missing(cell) or keyword(cell) in _PASSES else np.nan

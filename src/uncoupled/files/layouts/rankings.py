@@ -1,86 +1,201 @@
-"""From rankings to every pair that one of them orders."""
+"""The layouts of rankings, whose cells are ranks, items, or marks for the best and the worst."""
 
-from dataclasses import dataclass
+import re
+from ast import literal_eval
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.files import limits
-from uncoupled.files.errors import InputError, counted, shown, warn
-from uncoupled.files.layouts.flags import Flags
-from uncoupled.files.layouts.verdicts import Verdicts
-from uncoupled.files.spelling import Texts
-from uncoupled.files.tables import Table
+from uncoupled.files.errors import listed, shown, warn
+from uncoupled.files.layouts.cells import (
+    check_sizes,
+    groups,
+    judge_names,
+    read_marks,
+    read_ranks,
+    spelled_out,
+    yes_or_no,
+)
+from uncoupled.files.layouts.pairs import two_columns
+from uncoupled.files.layouts.verdicts import Flags, Rankings, Verdicts, direction, expand, judge_columns
+from uncoupled.files.spelling import Texts, each, is_missing, tidy
+from uncoupled.files.tables.table import NOTHING, Table
+
+_ITEM = "(item|candidate|household)(id)?"
+_NO_RANKS = "id|weights?|counts?|freq|frequency|left|right|winner|loser"
+_PLACE = r"(rank|place|choice|position|column)?(\d\d?(st|nd|rd|th)?|first|second|third)(rank|place|choice)?"
+_CURE = (
+    "Name the columns of ranks with --ranks. If each row is an item, name it with --item, and any column "
+    "within which the ranks start again with --ranked-within. If the cells are items, use --order."
+)
+_ORDER = "order|ordering|rankings?|ranked(items)?|votes|ballot"
+_OPTION = r"(option|item|alternative|choice|candidate|other|word)(s|\d+|[a-z])?|shown"
+_ENDS = [("best", "worst"), ("most(important|preferred)?", "least(important|preferred)?")]
+_MARKS = "><|;,\n"  # What parts the items of a list: the first of these that most cells have.
 
 
-@dataclass
-class Rankings:
-    """What every layout of rankings is reshaped to: an entry for each item of each ranking."""
-
-    rows: Indices  # Of the table.
-    ranking: Indices
-    items: Texts
-    places: Floats  # A lower place is a larger target.
-    judges: Texts | None = None  # If they are not in a column of the table.
-    ties: bool = True  # Whether two items at one place are a tie, or not compared.
-
-
-def direction(table: Table, given: Flags) -> int:
-    if not given.rank_one:
-        raise InputError(
-            f"{table.name} does not show which end of a ranking is high. Use --rank-one highest if the item "
-            "that is ranked first has the largest target, or --rank-one lowest."
-        )
-    return 1 if given.rank_one == "highest" else -1
-
-
-def check_sizes(table: Table, sizes: Indices) -> None:
-    cure = "Use a sample of the rankings, or split long ones into random groups of items (--ranked-within)."
-    n_pairs = int((sizes * (sizes - 1) // 2).sum())
-    limits.check(n_pairs, limits.PAIRS, table.name, "pairs in its rankings", cure)
+def row_for_each_rank(table: Table, given: Flags) -> Verdicts | None:
+    rank = given.rank or table.named("--rank", "rank|ranking", "position|place")
+    item = rank and (given.item or table.named("--item", "item(id)?", f"id|name|{_ITEM}"))
+    if not (rank and item and (given.rank or table.is_numeric(rank))):
+        return None
+    item, rank, *within = columns = table.find_all(item, rank, *given.ranked_within)
+    if not (keys := judge_columns(table, given, *columns) + within) and len(table.columns) > 2:
+        raise table.error(f"which of {listed(table.columns)} is the judge? Use --judge.")
+    sign, items, steps = direction(table, given), table.text(item), pd.Series(table.numbers(rank))
+    # A program that counts from 0 writes each ranking in its order.
+    counts_up = steps.groupby(groups(table, keys, complete=False)).cumcount().eq(steps).all()
+    unranked = given.unranked or [NOTHING] * bool(counts_up)
+    places = sign * read_ranks(table, [rank], len(set(items)), unranked)[:, 0]
+    rows = np.flatnonzero(np.isfinite(places) & (items != ""))
+    found = Rankings(rows, groups(table.select(rows), keys), items[rows], places[rows])
+    # One judge's rankings of several sets would pass for a single ranking that is full of ties.
+    for column in (c for c in table.columns if c not in columns + keys and _repeats(found).any()):
+        sets = steps[rows].groupby([found.ranking, table.text(column)[rows]])
+        if (sets.min() == 1).all() and (sets.nunique() > 1).all() and len(sets) > found.ranking.max() + 1:
+            cure = "If those are separate rankings, name that column with --ranked-within."
+            warn(f"{table.name}: the ranks start again at 1 in each {shown(column)}. {cure}")
+    return expand(table, found, columns, f"of {shown(item)}, where {shown(rank)} 1 is the {given.rank_one}")
 
 
-def expand(table: Table, found: Rankings, columns: list[str], meaning: str) -> Verdicts:
-    blank = np.bincount(found.rows, minlength=len(table)) == 0
-    table.report(blank, "with no ranked item")
-    (codes, ids), ranking, places = pd.factorize(found.items), found.ranking, found.places
-    kept = _placed_once(table.select(found.rows), ranking * len(ids) + codes, found)
-    sizes = np.bincount(ranking[kept])
-    check_sizes(table, sizes)
-    if alone := int((sizes == 1).sum()):
-        warn(f"{table.name}: no pair comes from {counted(alone, 'ranking')} of a single item.")
-    # Each entry, in this order, is paired with those that follow it in its ranking.
-    order = kept[np.lexsort((places[kept], ranking[kept]))]
-    followers = np.repeat(np.cumsum(sizes), sizes) - np.arange(len(order)) - 1
-    first = np.repeat(np.arange(len(order)), followers)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(followers) - followers, followers)
-    compared = found.ties | (places[order[first]] != places[order[second]])
-    larger, smaller = order[first[compared]], order[second[compared]]
-    return Verdicts(
-        table.select(found.rows[larger]),
-        f"{counted(int((sizes > 0).sum()), 'ranking')} {meaning}",
-        columns,
-        found.items,
-        pairs=np.column_stack([larger, smaller]),
-        ties=places[larger] == places[smaller],
-        weights=np.ones(len(larger)),
-        judges=None if found.judges is None else found.judges[larger],
-        rankings=ranking[larger],
-        n_blank=int(blank.sum()),
-    )
+def _marked_best_and_worst(table: Table, given: Flags, ends: list[str]) -> Verdicts | None:
+    """A row for each item that was shown, with a yes or no under "best" and under "worst"."""
+    best, worst = (yes_or_no(table.text(end)) for end in ends)
+    # Items that are called x and y would look like two marks on every row.
+    if given.options or not (1 in best and 1 in worst and ((marks := best + worst) < 2).mean() >= 0.5):
+        return None
+    if not (item := given.item or table.named("--item", f"{_ITEM}|option|alternative")):
+        raise table.error(f"{listed(ends)} say yes or no. Of which column's items? Use --item.")
+    within = given.ranked_within or table.matching("(set|task|block|trial|screen)(id)?")
+    columns = table.find_all(*ends, item, *within)
+    ranking = groups(table, judge_columns(table, given, *columns) + columns[3:])
+    for end in ends:
+        marked = read_marks(table, end) == 1
+        again = marked & pd.Index(np.where(marked, ranking, -1)).duplicated()
+        table.refuse(again, end, "marks a second item of a set. Tell the sets apart with --ranked-within.")
+    table.refuse(marks > 1, ends[1], "marks an item that is also the best. Correct the row.")
+    rows = np.flatnonzero(np.bincount(ranking, marks)[ranking])  # A set with no mark was not answered.
+    found = Rankings(rows, ranking[rows], table.text(item)[rows], (worst - best)[rows], ends_only=True)
+    meaning = f"of {shown(item)}, where {shown(ends[0])} marks the largest and {shown(ends[1])} the smallest"
+    return expand(table, found, columns, meaning)
 
 
-def _placed_once(source: Table, keys: Indices, found: Rankings) -> Indices:
-    """The entries to keep. An item at two places in a ranking has neither; at one place, it counts once."""
-    if not (repeats := pd.Index(keys).duplicated()).any():
-        return np.arange(len(keys))
-    problem = (
-        f"{source.name}, {source.place(repeats)}: {shown(found.items[repeats][0])} is twice in one ranking "
-        f"({counted(repeats.sum(), 'such case')})."
-    )
-    cure = "If a judge made several rankings, name the columns that tell them apart with --ranked-within."
-    if 3 * repeats.sum() > len(keys):  # Too many for slips.
-        raise InputError(f"{problem} {cure}")
-    warn(f"{problem} Where its places differ, it is left out of that ranking. {cure}")
-    return np.flatnonzero(~repeats & (pd.Series(found.places).groupby(keys).transform("nunique") == 1))
+def columns_of_ranks(table: Table, given: Flags) -> Verdicts | None:
+    """A row for each judge and a column for each item or, given a column of items, the other way round."""
+    if not (given.ranks or given.rank_one):
+        return None
+    item = given.item or (None if judge_columns(table, given) else table.named("--item", _ITEM))
+    keys = table.find_all(*filter(None, [item]), *given.ranked_within)
+    judges = judge_columns(table, given, *keys)
+    others = [*keys, *judges, *table.unnamed, *table.matching(_NO_RANKS), given.weight]
+    if not (columns := table.find_all(*given.ranks) or table.numeric(*others)):
+        return None
+    limits.check_shape(len(table), len(columns), limits.CELLS, table.name)
+    n_items = len(set(table.text(item))) if item else len(columns)
+    places = direction(table, given) * read_ranks(table, columns, n_items, given.unranked)
+    names, (i, j) = _names([table.captions.get(c) or c for c in columns]), np.nonzero(np.isfinite(places))
+    if item:
+        source, used = table.select(i), keys + judges + columns
+        ranking = pd.factorize(groups(source, judges + keys[1:]) * len(columns) + j)[0]
+        who = judge_names(source, judges) + " / " + names[j] if judges else names[j]
+        found = Rankings(i, ranking, source.text(item), places[i, j], who)
+        meaning = f"of {shown(item)}, one in each of {listed(columns, 4)}"
+    else:
+        check_sizes(table, np.bincount(i))
+        found, used = Rankings(i, i, names[j], places[i, j]), columns
+        meaning = f"of {listed(names.tolist(), 4)}, one in each row"
+    # Ages, ratings or ids, or ranks that were read the wrong way round, repeat or are out of range.
+    tied = 2 * len(set(found.ranking[_repeats(found)])) > len(set(found.ranking))
+    odd = ((np.abs(found.places) > len(set(found.items))) | (found.places % 0.5 > 0)).any()
+    if not given.ranks and (tied or odd or set(columns) <= set(table.matching(_PLACE))):
+        raise table.error(f"it is unclear whether {listed(columns)} hold ranks. {_CURE}")
+    if tied:
+        warn(f"{table.name}: most rankings repeat a rank, which counts as a tie. Is that right? {_CURE}")
+    return expand(table, found, used, f"{meaning}, where 1 is the {given.rank_one}")
+
+
+def _repeats(found: Rankings) -> np.ndarray:
+    return pd.MultiIndex.from_arrays([found.ranking, found.places]).duplicated()
+
+
+def _names(captions: list[str]) -> Texts:
+    """Without the question in "Order by size - quince", "Order by size [quince]" or "rank_quince"."""
+    shared = commonprefix(captions)  # noqa: RUF071 (these are no paths)
+    if question := re.match(r".*( - |: | \[)|(rank|column)[_ .]", shared, re.IGNORECASE | re.DOTALL):
+        captions = [name[question.end() :].removesuffix("]" * question[0].endswith("[")) for name in captions]
+    return np.array(captions, dtype=object)
+
+
+def items_in_order(table: Table, given: Flags) -> Verdicts | None:
+    """A list in one cell, or a column for each place."""
+    usual = [c for c in table.matching(_ORDER) if re.search("[><|;, ]", "".join(table.text(c)))]
+    if not given.order and len(usual) != 1:
+        return None
+    columns, sign = table.find_all(*given.order) or usual, direction(table, given)
+    rows, items, places = _listed_items(table, columns)
+    items, options = spelled_out(table, rows, items, columns, table.find_all(*given.options))
+    meaning = f"in {listed(columns, 4)}, where the first item is the {given.rank_one}"
+    return expand(table, Rankings(rows, rows, items, sign * places), columns + options, meaning)
+
+
+def best_and_worst(table: Table, given: Flags) -> Verdicts | None:
+    """The best beats the other options, and they beat the worst. They are not compared with each other."""
+    if not (ends := two_columns(table, [given.best, given.worst], _ENDS, "--best and --worst")):
+        return None
+    if (marked := _marked_best_and_worst(table, given, ends)) or given.item or given.ranked_within:
+        return marked
+    options = [c for c in table.find_all(*given.options) or table.matching(_OPTION) if c not in ends]
+    end_rows, chosen, end_places = _listed_items(table, ends)
+    chosen, lettered = spelled_out(table, end_rows, chosen, ends, options)
+    rows, items, _ = _listed_items(table, options := lettered or options)
+    between = np.isin(rows, end_rows)
+    for place, end in enumerate(ends):  # The options include the chosen items on every row, or on none.
+        picks = pd.Series(chosen[end_places == place], end_rows[end_places == place], dtype=object)
+        same = items == picks.reindex(rows).to_numpy()
+        absent = np.isin(np.arange(len(table)), picks.index.difference(rows[same]))
+        table.refuse(absent & (same.sum() > len(table) // 20), end, "is not one of the options. Use its id.")
+        between &= ~same
+    rows, items = np.concatenate([end_rows, rows[between]]), np.concatenate([chosen, items[between]])
+    found = Rankings(rows, rows, items, np.append(2 * end_places, np.ones(between.sum())), ends_only=True)
+    meaning = f"in which {shown(ends[0])} is the largest and {shown(ends[1])} the smallest"
+    return expand(table, found, ends + options, meaning + f", beside {listed(options, 4)}" * bool(options))
+
+
+def _listed_items(table: Table, columns: list[str]) -> tuple[Indices, Texts, Floats]:
+    """The row, the id and the place of every item."""
+    cells = np.array([table.text(c) for c in columns], dtype=object).reshape(len(columns), len(table)).T
+    filled = ~each(is_missing, cells.ravel(), bool).reshape(cells.shape)
+    (rows, places), cells = np.nonzero(filled), cells[filled]
+    if len(columns) != 1:
+        check_sizes(table, np.bincount(rows))
+        return rows, cells, places.astype(float)
+
+    cells = np.array([re.sub("->|→", ">", cell) for cell in cells], dtype=object)
+    uses = {mark: sum(mark in cell for cell in cells) for mark in _MARKS}
+    mark = next((mark for mark in _MARKS if 2 * uses[mark] > max(uses.values())), " ")
+    check_sizes(table, np.array([1 + cell.count(mark) for cell in cells], dtype=np.intp))
+    entries = []
+    for row, cell in zip(rows, cells.tolist(), strict=True):
+        try:
+            entries += [(row, item, k) for k, tied in enumerate(_split(cell, mark)) for item in tied if item]
+        except (ValueError, SyntaxError, TypeError, RecursionError):
+            table.refuse(np.arange(len(table)) == row, columns[0], "is not a list. Write it like a > b = c.")
+    found = np.array(entries, dtype=object).reshape(-1, 3)
+    return found[:, 0].astype(np.intp), found[:, 1], found[:, 2].astype(float)
+
+
+def _split(cell: str, mark: str) -> list[list[str]]:
+    """The items at each place of `a, b`, `[1, 2]`, `["a", ["b", "c"]]`, `1. a; 2. b` or `a > b = c`."""
+    if re.match(r"""[\[(][\s\[]*["']""", cell):
+        places = (place if isinstance(place, list) else [place] for place in literal_eval(cell))
+        return [[tidy(str(item)) for item in tied] for tied in places]
+    cell = cell[1:-1] if cell[0] + cell[-1] in ("[]", "()") else cell
+    if "{" in cell or "[" in cell or ("<" in cell and ">" in cell):
+        raise ValueError("Inner brackets may well mark ties, and two directions give no order.")
+    parts = cell.split(mark)
+    if all(re.match(rf"\s*{k}[.)] ", part) for k, part in enumerate(parts, 1)):
+        parts = [part.split(maxsplit=1)[-1] for part in parts]
+    return [list(map(tidy, part.split("=") if mark in "<>" else [part])) for part in parts]

@@ -1,22 +1,71 @@
-"""Comparisons as a file states them: by id, before the ids are looked up."""
+"""What the user says about a table of comparisons, and the verdicts or rankings that the table states."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from uncoupled.arrays import Floats, Indices
-from uncoupled.files.layouts.flags import Flags
+from uncoupled.comparisons import pairs_in_rankings
+from uncoupled.files.errors import InputError, counted, shown, warn
+from uncoupled.files.layouts.cells import check_sizes, spelled_out
 from uncoupled.files.spelling import Texts
 from uncoupled.files.tables.table import Mask, Table
 
+_DIRECTIONS = {
+    "winning_score": ("higher", "lower", "the item with the higher score has the larger target"),
+    "matrix_winner": ("row", "column", "this is a matrix whose cells count a row's wins over a column"),
+    "rank_one": ("highest", "lowest", "the item that is ranked first has the largest target"),
+}
 _JUDGE = (
     "(judge|rater|ranker|worker|annotator|respondent|voter|reviewer|assessor)(id)?",
     "(person|participant|user|evaluator|coder)(id)?|responseid|(judge|rater|worker|annotator|reviewer)name",
 )
 
 
+@dataclass(frozen=True)
+class Flags:
+    """The command line's flags, which are also the keywords of `read_comparisons`."""
+
+    winner: str | None = None
+    loser: str | None = None
+    left: str | None = None
+    right: str | None = None
+    outcome: str | None = None
+    outcome_codes: Sequence[str] = ()
+    grades: Sequence[str] = ()
+    wins: Sequence[str] = ()
+    ties: str | None = None
+    scores: Sequence[str] = ()
+    winning_score: str | None = None
+    matrix_winner: str | None = None
+    item: str | None = None
+    rank: str | None = None
+    ranks: Sequence[str] = ()
+    order: Sequence[str] = ()
+    rank_one: str | None = None
+    unranked: Sequence[str] = ()
+    ranked_within: Sequence[str] = ()
+    best: str | None = None
+    worst: str | None = None
+    options: Sequence[str] = ()
+    judge: Sequence[str] = ()
+    weight: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, (one, other, _) in _DIRECTIONS.items():
+            if getattr(self, name) not in (None, one, other):
+                raise InputError(f"{name} must be {one!r} or {other!r}.")
+        for name in ("grades", "wins", "scores"):
+            if len(getattr(self, name)) not in (0, 2):
+                raise InputError(f"{name} takes two values, for the left and the right item.")
+
+
 @dataclass
 class Verdicts:
+    """Comparisons by id, before the ids are looked up."""
+
     source: Table  # The row that each pair came from.
     meaning: str  # How the table was understood, in words for the user.
     columns: list[str]  # Those that were used.
@@ -38,9 +87,52 @@ def judge_columns(table: Table, given: Flags, *taken: str) -> list[str]:
     return [column for pattern in _JUDGE for column in table.matching(pattern) if column not in taken][:1]
 
 
-def judge_names(table: Table, columns: list[str]) -> Texts:
-    """A name for each row, such as "north / Ana" if it takes two columns to tell the judges apart."""
-    names = table.text(columns[0])
-    for column in columns[1:]:
-        names = names + " / " + table.text(column)
-    return names
+@dataclass
+class Rankings:
+    """What every layout of rankings is reshaped to: an entry for each item of each ranking."""
+
+    rows: Indices  # Of the table.
+    ranking: Indices
+    items: Texts
+    places: Floats  # A lower place is a larger target.
+    judges: Texts | None = None  # If they are not in a column of the table.
+    ends_only: bool = False  # Whether just the best and the worst are placed, and the others not compared.
+
+
+def direction(table: Table, given: Flags, name: str = "rank_one") -> int:
+    """1 or -1, by the first or the second value of a flag that nothing in a table can stand in for."""
+    flag, (one, other, sense) = "--" + name.replace("_", "-"), _DIRECTIONS[name]
+    if not getattr(given, name):
+        raise table.error(f"nothing shows which direction wins. Use {flag} {one} if {sense}; else {other}.")
+    return 1 if getattr(given, name) == one else -1
+
+
+def expand(table: Table, found: Rankings, columns: list[str], meaning: str) -> Verdicts:
+    blank = np.bincount(found.rows, minlength=len(table)) == 0
+    table.report(blank, "with no ranked item")
+    (codes, ids), ranking, places = pd.factorize(found.items), found.ranking, found.places
+    keys, kept = ranking * len(ids) + codes, np.arange(len(codes))
+    if (again := pd.Index(keys).duplicated()).any():
+        cure = "If a judge made several rankings, name the columns that tell them apart with --ranked-within."
+        twice = f"{shown(found.items[again][0])} is twice in one ranking ({counted(again.sum(), 'such case')}"
+        problem = table.select(found.rows).error(f"{twice}). {cure}", again)
+        if 3 * again.sum() > len(keys):  # Too many for slips.
+            raise problem
+        warn(f"{problem} Where its places differ, it is left out of that ranking.")
+        kept = kept[~again & (pd.Series(places).groupby(keys).transform("nunique") == 1)]
+    check_sizes(table, sizes := np.bincount(ranking[kept]))
+    if alone := int((sizes == 1).sum()):
+        warn(f"{table.name}: no pair comes from {counted(alone, 'ranking')} of a single item.")
+    order = kept[np.lexsort((places[kept], ranking[kept]))]
+    if found.ends_only:  # Each entry meets the first and the last of its ranking.
+        entries, ends = np.arange(len(order)), np.repeat(np.cumsum(sizes), sizes)
+        both = np.column_stack([ends - np.repeat(sizes, sizes), entries, entries, ends - 1]).reshape(-1, 2)
+        pairs = order[np.unique(both[np.not_equal(*places[order[both.T]])], axis=0)]
+    else:
+        pairs = order[pairs_in_rankings(sizes)]
+    (larger, smaller), (items, options) = pairs.T, spelled_out(table, found.rows, found.items, columns)
+    meaning = f"{counted(int((sizes > 0).sum()), 'ranking')} {meaning}"
+    source, ties = table.select(found.rows[larger]), places[larger] == places[smaller]
+    judges = None if found.judges is None else found.judges[larger]
+    details = ties, np.ones(len(pairs)), judges, ranking[larger]
+    return Verdicts(source, meaning, columns + options, items, pairs, *details, n_blank=int(blank.sum()))

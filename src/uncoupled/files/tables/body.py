@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from uncoupled.arrays import Indices
 from uncoupled.files.errors import InputError, listed, shown, warn
-from uncoupled.files.numerals import parse
-from uncoupled.files.spelling import keyword, tidy
+from uncoupled.files.spelling import keyword, parse, tidy
 from uncoupled.files.tables.table import Column, Table
 
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "all"}
@@ -22,9 +21,7 @@ _LISTS = (list, tuple, np.ndarray)
 _REMARK = re.compile(r"```|# |(sources?|(foot)?notes?):", re.IGNORECASE)
 
 
-def build_table(
-    name: str, format: str, names: Sequence[str], columns: Sequence[Column], lines: Indices, **details: Any
-) -> Table:
+def build_table(name: str, format: str, names: list, columns: list, lines: Indices, **details: Any) -> Table:
     everything = np.arange(len(lines))
     cells, unnamed, repeated = {}, [], []
     for j, (title, column) in enumerate(zip(names, columns, strict=True), 1):
@@ -42,7 +39,13 @@ def build_table(
     table = _without_footer(table.select(np.delete(everything, empty.rows)))
     if not len(table):
         raise InputError(f"{name} has a header ({listed(table.columns)}) but no rows. Export it again.")
-    _check_repeated_header(table)
+    names, repeats = [title for title in cells if title not in unnamed], table
+    # In a file headed `a,b`, two items may well be called a and b.
+    if any(len(title) > 1 for title in names) and not any(cells[title].all_stored for title in names):
+        for title in names:
+            repeats = repeats.select(repeats.text(title) == title)
+        if len(repeats):
+            raise repeats.error("this repeats the header. Delete it; if there is none, add --no-header.", 0)
     return table
 
 
@@ -63,6 +66,9 @@ def column_of(values: NDArray[Any]) -> Column:
 def as_text(value: object) -> str:
     if isinstance(value, str):
         return tidy(value)
+    if isinstance(value, bytes):  # Text that was stored without its type, or else such as a UUID.
+        text = value.decode(errors="surrogateescape")
+        return tidy(text) if text.isprintable() else value.hex()
     if isinstance(value, _LISTS):
         return repr([list(map(as_text, v)) if isinstance(v, _LISTS) else as_text(v) for v in value])
     if pd.isna(value):
@@ -82,11 +88,8 @@ def _without_footer(table: Table) -> Table:
             break
         labels.append(label)
     # Footnotes may follow a remark, where there are other columns to tell them from data.
-    remarks = [
-        bool(_REMARK.match(label)) and (len(table.cells) > 1 or not k) for k, label in enumerate(labels)
-    ]
-    if any(remarks):
-        n = int(np.flatnonzero(remarks)[-1]) + 1
+    labels = labels if table.columns[1:] else labels[:1]
+    if n := max((k for k, label in enumerate(labels, 1) if _REMARK.match(label)), default=0):
         warn(f"{table.name}, {table.place(-n)}: skipped a remark, {shown(labels[n - 1])}.")
         return _without_footer(table.select(slice(-n)))
     last = table.select(slice(-1, None))
@@ -100,15 +103,3 @@ def _without_footer(table: Table) -> Table:
 def _ends_in_its_sum(table: Table, column: str) -> bool:
     readings = (np.array([parse(text, mark) for text in table.text(column)]) for mark in ".,")
     return any(x[-1] and np.isclose(np.nansum(x[:-1]), x[-1], rtol=1e-3, atol=0) for x in readings)
-
-
-def _check_repeated_header(table: Table) -> None:
-    names = [column for column in table.cells if column not in table.unnamed]
-    # In a file headed `a,b`, two items may well be called a and b.
-    if any(len(name) > 1 for name in names) and not any(table.cells[name].all_stored for name in names):
-        repeats = table
-        for name in names:
-            repeats = repeats.select(repeats.text(name) == name)
-        if len(repeats):
-            cure = "Delete the row; or, if the file has no header, add --no-header."
-            raise InputError(f"{table.name}, {repeats.place(0)}: this repeats the header. {cure}")

@@ -14,8 +14,7 @@ import pandas as pd
 from uncoupled.arrays import Indices
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError, counted, warn
-from uncoupled.files.numerals import is_number, usual_decimal
-from uncoupled.files.spelling import MISSING, Texts, tidy
+from uncoupled.files.spelling import NO_VALUE, Texts, is_number, tidy, usual_decimal
 from uncoupled.files.tables.body import build_table, warn_of_titles
 from uncoupled.files.tables.header import HEAD_ROWS, Row, count_comments, find_header
 from uncoupled.files.tables.table import Column, Table
@@ -24,7 +23,7 @@ SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}  # On a d
 NO_SEPARATOR = "\x1f"
 LARGE = 2**21  # From this many bytes, pandas converts plain decimals itself, which saves time and memory.
 _HEAD_BYTES, _HEAD_CELLS = 2**21, 2**17  # Less of a wide file is looked at.
-_MISSING = sorted({form for word in MISSING for form in (word, word.upper(), word.title())} | {"NaN"})
+_MISSING = sorted({form for word in NO_VALUE for form in (word, word.upper(), word.title())} | {"NaN"})
 
 
 def read_delimited(data: bytes, name: str, decimal: str | None, header: bool | None) -> Table:
@@ -44,22 +43,25 @@ def read_delimited(data: bytes, name: str, decimal: str | None, header: bool | N
     width = rows.widths[widest]
     rule = "|".join(head[start]) if separator == "|" and start < len(head) else ""
     start += bool(re.fullmatch(r"[|:]*--[-|:]*", rule))  # The line under a header in Markdown.
-    columns, mark = rows.columns(start, head[start:], points_are_decimal=separator == "," and decimal != ",")
+    columns, mark = rows.columns(start, head[start:], by_point=separator == "," and decimal != ",")
     if long := [start + k for column in columns[width:] for k in np.flatnonzero(column.text())[:1]]:
         raise InputError(
             f"{name}, line {rows.lines[min(long)]}: {rows.widths[min(long)]} cells, but line "
             f"{rows.lines[widest]} has {width}. Name every column, and quote any cell that holds a separator."
         )
-    _warn_of_swallowed_rows(rows, start, columns[:width])
+    for row in np.flatnonzero(rows.spans[start:] > 1)[:HEAD_ROWS]:  # Two stray quotes swallow rows.
+        cells = (column.text()[row] for column in columns[:width] if not column.all_stored)
+        if any("\n" in cell and cell.count(separator) >= width - 1 for cell in cells):
+            place = f"{name}, line {rows.lines[start + row]}"
+            warn(f"{place}: a quoted cell spans several lines. If they are rows, remove the quotes.")
+            break
     format = "text" if separator == NO_SEPARATOR else f"{SEPARATORS.get(separator, 'space')}-separated"
     details = {"unit": "line", "separator": separator, "stored_decimal": mark}
     table = build_table(name, format, found.names[:width], columns[:width], rows.lines[start:], **details)
     last_named = max((j for j, cell in enumerate(head[widest]) if cell), default=0)
     if (short := rows.widths[start:][table.rows] <= last_named).any():
-        raise InputError(
-            f"{name}, {table.place(short)}: fewer cells than the header has "
-            f"({counted(short.sum(), 'such row')}). Complete the row, or delete it."
-        )
+        problem = f"fewer cells than the header has ({counted(short.sum(), 'such row')})"
+        raise table.error(f"{problem}. Complete the row, or delete it.", short)
     return table
 
 
@@ -78,13 +80,11 @@ class _Rows:
         n_rows = min(HEAD_ROWS, _HEAD_CELLS // self.width)
         return [list(map(tidy, row)) for row in self._split(0, nrows=n_rows).to_numpy()]
 
-    def columns(
-        self, start: int, head: list[Row], points_are_decimal: bool
-    ) -> tuple[list[Column], str | None]:
+    def columns(self, start: int, head: list[Row], by_point: bool) -> tuple[list[Column], str | None]:
         """The columns from this row on, and the decimal mark of those that pandas read as numbers."""
         frame, mark, plain = None, ".", set[int]()
         if len(self.data) >= LARGE:
-            mark, plain = _plain_columns(head, points_are_decimal)
+            mark, plain = _plain_columns(head, by_point)
             types = {j: float if j in plain else object for j in range(self.width)}
             with suppress(ValueError):  # Some cell further down is not plain: its text will show which.
                 frame = self._split(start, types, decimal=mark, na_values=dict.fromkeys(plain, _MISSING))
@@ -108,8 +108,7 @@ class _Rows:
         try:
             return pd.read_csv(stream, sep=self.separator, names=range(self.width), dtype=dtype, **options)
         except pd.errors.ParserError:  # The quote makes one row of all that follows it.
-            place = f"{self.name}, line {self.lines[-1]}"
-            raise InputError(f'{place}: a quote (") is never closed. Close it.') from None
+            raise InputError(f'{self.name}, line {self.lines[-1]}: a quote (") is open. Close it.') from None
 
 
 def _split_comments(data: bytes, header: bool | None) -> tuple[list[str], bytes]:
@@ -119,16 +118,6 @@ def _split_comments(data: bytes, header: bool | None) -> tuple[list[str], bytes]
     n = count_comments((re.split("[,;\t|]", line) for line in lines), header)
     stream.seek(0)
     return [line.decode().strip(" \n,;\t|") for line in islice(stream, n)], stream.read()
-
-
-def _warn_of_swallowed_rows(rows: _Rows, start: int, columns: list[Column]) -> None:
-    """Two stray quotes make one cell of all the rows between them."""
-    for row in np.flatnonzero(rows.spans[start:] > 1)[:HEAD_ROWS]:
-        cells = (column.text()[row] for column in columns if not column.all_stored)
-        if any("\n" in cell and cell.count(rows.separator) >= len(columns) - 1 for cell in cells):
-            place = f"{rows.name}, line {rows.lines[start + row]}"
-            warn(f"{place}: a quoted cell spans several lines. If they are rows, remove the quotes.")
-            return
 
 
 def _measure(data: bytes, separator: str) -> tuple[Indices, Indices]:
@@ -165,14 +154,14 @@ def _find_separator(data: bytes, decimal: str | None) -> str:
     return " " if not any(map(is_number, lines)) and agreement(" ") > 0.9 else NO_SEPARATOR
 
 
-def _plain_columns(rows: list[Row], points_are_decimal: bool) -> tuple[str, set[int]]:
+def _plain_columns(rows: list[Row], by_point: bool) -> tuple[str, set[int]]:
     """The usual decimal mark, and the columns that start with nothing but decimals that use it."""
     marks: dict[str | None, set[int]] = {".": set(), ",": set(), None: set()}  # None: 1.234 all the way down.
     for j, cells in enumerate(zip(*rows, strict=True)):
         numeric = all(cell in _MISSING or re.fullmatch(r"[-+.,\deE]+", cell) for cell in cells)
         if numeric and any(re.search(r"[.,]\d", cell) for cell in cells):
             marks[usual_decimal(cells)].add(j)
-    if points_are_decimal and not marks[","]:
+    if by_point and not marks[","]:
         marks["."] |= marks[None]
     mark = max(".,", key=lambda mark: len(marks[mark]))
     return mark, marks[mark]

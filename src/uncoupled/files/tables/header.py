@@ -2,19 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import accumulate, chain, dropwhile, pairwise, takewhile
+from typing import NamedTuple
 
-from uncoupled.files.numerals import is_number
+from uncoupled.files.spelling import is_number
 
 HEAD_ROWS = 1000  # How many rows, after the comments, are looked at to find the header.
-SHEET = ["left", "right", "winner"]  # The header of a sheet of pairs to ask.
+SHEET = {"left", "right", "winner"}  # In the header of a sheet of pairs to ask.
 
 Row = list[str]
 
 
-@dataclass
-class Header:
+class Header(NamedTuple):
     names: Row  # Empty where a column has no name.
     top: int  # The table's first row.
     start: int  # Its first row of data.
@@ -40,11 +39,11 @@ def count_comments(rows: Iterable[Row], header: bool | None) -> int:
 
 def find_header(rows: list[Row], header: bool | None) -> Header:
     """`rows` are of one length, and the first is not empty. `header` says whether there is one, if known."""
-    if header is False and rows[0][:3] != SHEET:
+    if header is False and not SHEET.issubset(rows[0]):
         return Header([f"column {j + 1}" for j in range(len(rows[0]))], 0, 0)
     filled = {i: {j for j, cell in enumerate(row) if cell} for i, row in enumerate(rows) if any(row)}
     candidates = _below_title_block(rows, filled)
-    wider = list(dropwhile(lambda i: len(filled[i]) == 1 and not _has_number(rows[i]), candidates))
+    wider = list(dropwhile(lambda i: len(filled[i]) == 1 and not any(_numbers(rows[i])), candidates))
     typical = wider if len(wider) > 2 else candidates
     dense = {j for j, n in Counter(j for i in typical for j in filled[i]).items() if n > len(typical) / 2}
     # The header is the first full row, though pandas and R leave the first column unnamed.
@@ -52,10 +51,12 @@ def find_header(rows: list[Row], header: bool | None) -> Header:
     k = next((k for k, i in enumerate(candidates) if needed <= filled[i]), 0)
     # Where only one column is always filled, a title looks like a full row.
     if wider and len(filled[candidates[k]]) == 1 and candidates[k + 1 : k + 2] == wider[:1]:
-        k += filled[candidates[k]] < filled[wider[0]] and not _has_number(rows[wider[0]])
+        k += filled[candidates[k]] < filled[wider[0]] and not any(_numbers(rows[wider[0]]))
 
     first, numbers = candidates[k], _numbers(rows[candidates[k]])
-    if k and any(numbers) and not header and (all(numbers) or len(filled[candidates[k - 1]]) > 1):
+    following = zip(rows[first], rows[candidates[min(k + 1, len(candidates) - 1)]], strict=True)
+    heads = sum(cell.isalpha() and len(cell) > 3 and is_number(under) for cell, under in following) > 1
+    if k and any(numbers) and not (header or heads) and (all(numbers) or len(filled[candidates[k - 1]]) > 1):
         return _stacked(rows, candidates[k - 1])  # The first full row is data, so the header has gaps.
     # Numbers are data, unless pandas numbered the columns. So are fractions, with the same mix below.
     fractions = any(is_number(cell) and "." in cell for cell in rows[first])
@@ -73,7 +74,7 @@ def _below_title_block(rows: list[Row], filled: dict[int, set[int]]) -> list[int
         if len(filled[above]) > 2 or all(_numbers(rows[above])):
             break
         widest = len(filled[words]) >= max(len(filled[above]), len(filled[figures]))
-        if words > above + 1 and widest and not _has_number(rows[words]) and all(_numbers(rows[figures])):
+        if words > above + 1 and widest and not any(_numbers(rows[words])) and all(_numbers(rows[figures])):
             return order[k:]
     return order
 
@@ -81,10 +82,13 @@ def _below_title_block(rows: list[Row], filled: dict[int, set[int]]) -> list[int
 def _stacked(rows: list[Row], i: int) -> Header:
     """Where names repeat, the rows above and below tell the columns apart, as in "Hill farms Number"."""
     names = list(filter(None, rows[i]))
-    if len(set(names)) == len(names):
-        return Header(rows[i], i, i + 1)
     above = list(takewhile(lambda row: any(row[1:]), reversed(rows[:i])))[::-1]
-    below = list(takewhile(lambda row: not _has_number(row), rows[i + 1 :]))
+    if len(set(names)) == len(names):
+        # A survey's export names the respondent in its first row, and only the options in its second.
+        if above and above[-1][0] and not rows[i][0] and not any(map(is_number, above[-1])):
+            return Header([own or over for own, over in zip(rows[i], above[-1], strict=True)], i - 1, i + 1)
+        return Header(rows[i], i, i + 1)
+    below = list(takewhile(lambda row: not any(_numbers(row)), rows[i + 1 :]))
     below = below if len(below) <= min(3, len(rows) - i - 2) else []
     # A heading holds for the empty cells to its right.
     spread = [accumulate(row, _own_or_left) for row in above]
@@ -99,7 +103,3 @@ def _own_or_left(left: str, cell: str) -> str:
 
 def _numbers(row: Row) -> list[bool]:
     return [is_number(cell) for cell in row if cell]
-
-
-def _has_number(row: Row) -> bool:
-    return any(map(is_number, row))

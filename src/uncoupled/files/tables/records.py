@@ -1,20 +1,24 @@
-"""Formats that name their own columns: JSON, JSON Lines, Parquet, PrefLib and a DataFrame."""
+"""Formats that name their own columns: JSON, JSON Lines, Parquet, Stata, PrefLib and a DataFrame."""
 
 import io
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from uncoupled.files import limits
-from uncoupled.files.errors import InputError, listed
+from uncoupled.files.errors import InputError, listed, opening, warn
+from uncoupled.files.spelling import is_number
 from uncoupled.files.tables.body import as_text, build_table, column_of
 from uncoupled.files.tables.header import HEAD_ROWS, find_header
 from uncoupled.files.tables.table import Table
 
-PREFLIB = re.compile(rb"(?:#.*+\n){0,20}# DATA TYPE: [st]o[ci]")
+STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
+_PREFLIB = re.compile(rb"(?:#.*+\n){0,20}# DATA TYPE: [st]o[ci]")
+_OLD_PREFLIB = re.compile(rb"\d++\n(1,.++\n2,.++\n(?:\d++,.++\n)*?)\d++,\d++,\d++\n(?=\d++,[\d{])")
 _SPACE = re.compile(r"\s*")
 
 
@@ -23,22 +27,17 @@ def read_frame(frame: pd.DataFrame, name: str, format: str, *, index: bool = Fal
     if index or any(frame.index.names) or frame.index.dtype.kind not in "iu":
         names = ["" if level in frame.columns else level or "" for level in frame.index.names]
         frame = frame.rename_axis(names).reset_index(allow_duplicates=True)
-    columns = [
-        column_of(column.to_numpy(None if column.dtype in (np.float64, np.int64) else object))
-        for _, column in frame.items()
-    ]
-    lines = first + np.arange(len(frame))
+    kinds = [None if dtype in (np.float64, np.int64) else object for dtype in frame.dtypes]
+    columns = [column_of(frame.iloc[:, j].to_numpy(kind)) for j, kind in enumerate(kinds)]
+    names, lines = list(map(as_text, frame.columns)), first + np.arange(len(frame))
     # A number in quotes is written as in a comma-separated file.
-    return build_table(name, format, list(map(as_text, frame.columns)), columns, lines, separator=",")
+    return build_table(name, format, names, columns, lines, separator=",")
 
 
 def read_parquet(data: bytes, name: str) -> Table:
-    try:
-        from pyarrow import ArrowException, parquet
-    except ImportError:
-        cure = "Run pip install 'uncoupled[parquet]', or save it as CSV."
-        raise InputError(f"{name}: reading Parquet needs an extra. {cure}") from None
-    try:
+    with opening(name, "Parquet", "parquet"):
+        from pyarrow import parquet
+
         about = parquet.read_metadata(io.BytesIO(data))
         groups = list(map(about.row_group, range(about.num_row_groups)))
         limits.check_shape(about.num_rows, about.num_columns, limits.CELLS, name)
@@ -47,26 +46,40 @@ def read_parquet(data: bytes, name: str) -> Table:
         size = sum(group.total_byte_size for group in groups)
         limits.check(size, limits.COMPACT_BYTES, name, "bytes once unpacked", "Save it as CSV.")
         # As dictionaries, a text that is repeated is held once.
-        paths = [column.path for column in about.schema]
-        frame = parquet.ParquetFile(io.BytesIO(data), read_dictionary=paths).read().flatten().to_pandas()
-    except InputError:
-        raise
-    except (ArrowException, OSError, ValueError, KeyError) as error:
-        raise InputError(f"{name} is a damaged Parquet file ({error}). Download or save it again.") from None
+        plain = [column.path for column in about.schema if "." not in column.path]
+        table = parquet.ParquetFile(io.BytesIO(data), read_dictionary=plain).read()
+        frame = table.flatten().to_pandas(integer_object_nulls=True)  # Floats would round long ids.
     return read_frame(frame, name, "Parquet")
 
 
-def read_preflib(data: bytes, name: str) -> Table:
-    """Below its comments, each line is a count and a ranking with any ties in braces: `3: 1,{2,4},5`."""
-    rows, lines = [], []
-    for number, line in enumerate(data.decode().split("\n"), 1):
+def read_stata(data: bytes, name: str) -> Table:
+    """A column whose values all have labels holds those labels, as Stata shows it."""
+    with opening(name, "Stata"):
+        frame = pd.read_stata(io.BytesIO(data), convert_categoricals=False)
+    with suppress(ValueError):  # Labels that repeat cannot stand for the values.
+        labelled = pd.read_stata(io.BytesIO(data)).select_dtypes("category").items()
+        frame = frame.assign(**{c: s for c, s in labelled if s.cat.categories.inferred_type == "string"})
+    return read_frame(frame, name, "Stata")
+
+
+def read_preflib(data: bytes, name: str) -> Table | None:
+    """Below the items' names, each line is a count and a ranking with any ties in braces: `3: 1,{2,4},5`."""
+    if _PREFLIB.match(data):
+        top, names = 0, re.findall(r"(?m)^# ALTERNATIVE NAME (\d+):(.*)", data.decode())
+    elif (old := _OLD_PREFLIB.match(data)) and data.startswith(b"%d\n" % old[1].count(b"\n")):
+        top, names = old[0].count(b"\n"), re.findall(r"(\d+),(.*)", old[1].decode())
+    else:
+        return None
+    rows = {}
+    for number, line in enumerate(data.decode().split("\n")[top:], top + 1):
         if not line.startswith("#"):
-            count, _, order = line.partition(":")
+            count, _, order = line.partition("," if top else ":")
             places = re.findall(r"\{([^{}]*)\}|([^,{}\s]+)", order)
-            rows.append((count, " > ".join(tied.replace(",", " = ") + alone for tied, alone in places)))
-            lines.append(number)
-    columns = list(map(column_of, np.array(rows, dtype=object).reshape(-1, 2).T))
-    return build_table(name, "PrefLib", ["count", "order"], columns, np.array(lines), unit="line")
+            rows[number] = count, " > ".join(tied.replace(",", " = ") + alone for tied, alone in places)
+    columns = list(map(column_of, np.array([*rows.values()], dtype=object).reshape(-1, 2).T))
+    aliases = {number: as_text(title) for number, title in names}
+    details = {"unit": "line", "aliases": aliases if len({"", *aliases.values()}) > len(aliases) else {}}
+    return build_table(name, "PrefLib", ["count", "order"], columns, np.array([*rows]), **details)
 
 
 def is_json(data: bytes) -> bool:
@@ -77,7 +90,8 @@ def is_json(data: bytes) -> bool:
 def read_json(data: bytes, name: str, header: bool | None) -> Table:
     cure = "Use a random sample, or save it as CSV."
     limits.check(sum(map(data.count, b",[{\n")), limits.JSON_VALUES, name, "commas, brackets and lines", cure)
-    text, documents, end, decoder = data.decode(), [], 0, json.JSONDecoder()
+    # Integers stay text, since pandas rounds long ones in a column that has a gap.
+    text, documents, end, decoder = data.decode(), [], 0, json.JSONDecoder(parse_int=str)
     try:
         while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
             document, end = decoder.raw_decode(text, start)
@@ -85,20 +99,18 @@ def read_json(data: bytes, name: str, header: bool | None) -> Table:
         frame = _frame(documents if len(documents) > 1 else documents[0], name, header)
         return read_frame(frame, name, "JSON Lines" if len(documents) > 1 else "JSON")
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{name}, line {error.lineno}: this is not JSON ({error.msg}). Correct it."
-        ) from None
-    except RecursionError:
-        raise InputError(f"{name}: the JSON is nested too deeply. Save a list of records.") from None
+        raise InputError(f"{name}, line {error.lineno}: this is not JSON ({error.msg}). Mend it.") from None
+    except (RecursionError, UnicodeError):
+        raise InputError(f"{name}: the JSON is nested too deeply, or its text is broken. Save CSV.") from None
 
 
 def _frame(document: Any, name: str, header: bool | None) -> pd.DataFrame:
     if isinstance(document, dict):
         return _keyed_frame(document, name, header)
     if all(isinstance(row, dict) for row in document):
-        records = [_flat(row) if dict in map(type, row.values()) else row for row in document]
-        limits.check_shape(len(records), len(set().union(*records)), limits.CELLS, name)
-        return pd.DataFrame(records, dtype=object)
+        inner = {(k, j) for row in document for k, v in row.items() if isinstance(v, dict) for j in v}
+        limits.check_shape(len(document), len(inner.union(*document)), limits.CELLS, name)
+        return pd.json_normalize(document)
     if any(odd := [isinstance(row, dict) != isinstance(document[0], dict) for row in document]):
         raise InputError(f"{name}, row {odd.index(True) + 1}: this is not like the first record. Remove it.")
     rows = [row if isinstance(row, list) else [row] for row in document]
@@ -119,26 +131,30 @@ def _keyed_frame(document: dict[str, Any], name: str, header: bool | None) -> pd
         return _frame([lists["columns"], *lists["data"]], name, True)
     by_column = len(lists) == len(document) > 1 and len(set(map(len, lists.values()))) == 1
     if by_column and not any(isinstance(values[0], dict) for values in lists.values()):
-        return _frame(
-            [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)], name, True
-        )
+        return pd.DataFrame(lists, dtype=object)
     if len(tables) > 1:
         raise InputError(f"{name}: any of {listed(tables)} could be the table. Save that list alone.")
     if tables or len(lists) == len(document) == 1:
         return _frame(lists[(tables or list(lists))[0]], name, header)
     if document and all(isinstance(value, dict) for value in document.values()):
-        inner = set().union(*document.values())
-        by_column = all(map(str.isdecimal, inner))
-        short, long = sorted((len(inner), len(document)))
+        short, long = sorted((len(set().union(*document.values())), len(document)))
         limits.check_shape(long, short, limits.CELLS, name)
-        frame = pd.DataFrame(document, dtype=object)
-        return frame.reset_index(drop=True) if by_column else frame.T
+        return _upright(pd.DataFrame(document, dtype=object), name)
     return _frame([document], name, header)
 
 
-def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """{"left": {"id": 7}} has a column called left.id."""
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-    return flat
+def _upright(frame: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The outer keys may name the columns or the rows. Cells are more alike down a column, and rows many."""
+    if frame.index.str.isdecimal().all():  # Ids, or what is left of the row numbers: they come last.
+        counts_rows = set(frame.index) == set(map(str, range(len(frame))))
+        return (frame if counts_rows else frame.assign(**{"": frame.index})).reset_index(drop=True)
+    if frame.columns.str.isdecimal().all() or frame.columns.isin(frame.index).any():  # As in a matrix.
+        return frame.T
+    texts = frame.iloc[:50, :50].map(as_text)
+    digits = texts.map(lambda text: len(text.partition(".")[0]) + ("." in text) / 2 if is_number(text) else 0)
+    down, across = ((np.diff(digits, axis=k) == 0).mean() if min(frame.shape) > 1 else 0 for k in (0, 1))
+    if abs(down - across) > 0.25:
+        return frame if down > across else frame.T
+    frame = frame if len(frame) >= frame.shape[1] else frame.T
+    warn(f"{name}: {listed([*frame.index], 3)} were taken for the rows. If not so, save a list of records.")
+    return frame

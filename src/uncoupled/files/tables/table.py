@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -14,10 +14,20 @@ from numpy.typing import NDArray
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.files.errors import InputError, MismatchError, counted, listed, shown, warn
-from uncoupled.files.numerals import CURRENCIES, is_number, parse, usual_decimal
-from uncoupled.files.spelling import MISSING, Texts, each, fold, keyword
+from uncoupled.files.spelling import (
+    CURRENCIES,
+    NO_VALUE,
+    Texts,
+    each,
+    fold,
+    is_number,
+    keyword,
+    missing_codes,
+    parse,
+    usual_decimal,
+)
 
-MAX_COUNT = 1e12
+NOTHING = "nothing"  # As a code for missing values, it says that there is none.
 Mask = NDArray[np.bool_]
 
 
@@ -43,6 +53,9 @@ class Table:
     separator: str | None = None
     decimal: str | None = None  # The user's decimal mark, for the columns that do not show theirs.
     stored_decimal: str | None = None  # The mark with which the stored numbers were written, if any.
+    missing: Sequence[str] = ()  # The user's codes for a missing amount.
+    captions: dict[str, str] = field(default_factory=dict)  # Of the columns, from a second header row.
+    aliases: dict[str, str] = field(default_factory=dict)  # The names of the items that it gives by number.
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -54,7 +67,7 @@ class Table:
     def distinctly_named(self) -> Self:
         if self.repeated:
             cure = "Rename one; or, if the file has no header, add --no-header."
-            raise InputError(f"{self.name}: two columns are called {shown(self.repeated[0])}. {cure}")
+            raise self.error(f"two columns are called {listed(list(dict.fromkeys(self.repeated)))}. {cure}")
         return self
 
     def find(self, name: str) -> str:
@@ -63,9 +76,8 @@ class Table:
             return name
         matches = [c for c in self.cells if fold(c) in (fold(str(name)), f"column {name}")]
         if len(matches) != 1:
-            hint = " If the file has no header, add --no-header." if str(name).isdecimal() else ""
-            choices = listed(self.columns, 40)
-            raise MismatchError(f"{self.name} has no column {shown(name)}. Choose from {choices}.{hint}")
+            cure = f"Choose from {listed(self.columns, 40)}" + "; or add --no-header" * str(name).isdecimal()
+            raise MismatchError(f"{self.name} has no column {shown(name)}. {cure}.")
         return matches[0]
 
     def find_all(self, *names: str) -> list[str]:
@@ -76,9 +88,7 @@ class Table:
             pattern = fold(name).replace("[", "[[]")
             found += [c for c in self.cells if wild and fnmatchcase(fold(c), pattern)] or [self.find(name)]
         if len(set(found)) < len(found):
-            raise InputError(
-                f"{self.name}: one column is named for two parts ({listed(found)}). Use each once."
-            )
+            raise self.error(f"one column is named for two parts ({listed(found)}). Use each once.")
         return found
 
     def matching(self, pattern: str) -> list[str]:
@@ -89,17 +99,19 @@ class Table:
         """The column that matches the first pattern that any does. If several do, the user must choose."""
         columns = next(filter(None, map(self.matching, patterns)), [])
         if len(columns) > 1:
-            raise InputError(f"{self.name}: {listed(columns)} could play the same part. Choose with {flag}.")
+            raise self.error(f"{listed(columns)} could play the same part. Choose with {flag}.")
         return columns[0] if columns else None
+
+    def numeric(self, *skipped: str | None) -> list[str]:
+        """The other columns that hold numbers, and are not just empty."""
+        columns = [c for c in self.cells if c not in skipped and self.is_numeric(c) and self.filled(c).any()]
+        return [c for c in columns if self.cells[c].all_stored or any(map(is_number, self.text(c)))]
 
     def select(self, rows: Mask | Indices | slice) -> Self:
         return replace(self, rows=self.rows[rows])
 
     def where(self, conditions: Sequence[str], *, strict: bool = True) -> Self:
-        """The rows that meet every COLUMN=VALUE. Several values for one column are alternatives.
-
-        A value that no row has is an error or, if not `strict`, a warning.
-        """
+        """The rows that meet every COLUMN=VALUE. Several values for one column are alternatives."""
         wanted: dict[str, list[str]] = {}
         for name, equals, value in (condition.partition("=") for condition in conditions):
             if not equals:
@@ -107,38 +119,39 @@ class Table:
             wanted.setdefault(self.find(name), []).append(value)
         table = self
         for column, values in wanted.items():
-            matches = [each(fold, table.text(column)) == fold(value) for value in values]
-            for value, match in zip(values, matches, strict=True):
-                if not match.any():
-                    choices = listed(pd.unique(table.text(column)).tolist(), 5)
-                    problem = f"{self.name}: no {shown(column)} is {shown(value)}."
-                    if strict:
-                        raise InputError(f"{problem} Choose from {choices}.")
-                    warn(problem)
-            table = table.select(np.logical_or.reduce(matches))
+            cells = each(fold, table.text(column))
+            for value in (value for value in values if fold(value) not in cells):
+                choices = listed(pd.unique(table.text(column)).tolist(), 5)
+                problem = self.error(f"no {shown(column)} is {shown(value)}. Choose from {choices}.")
+                if strict:
+                    raise problem
+                warn(str(problem))
+            table = table.select(np.isin(cells, list(map(fold, values))))
         return table
 
     def without(self, rows: Mask, why: str) -> Self:
         self.report(rows, why)
         return self.select(~rows)
 
-    def report(self, left_out: Mask, why: str) -> None:
-        if left_out.any():
-            rows = counted(left_out.sum(), "row")
-            warn(f"{self.name}: left out {rows} {why}, first at {self.place(left_out)}.")
+    def report(self, rows: Mask, why: str) -> None:
+        if rows.any():
+            warn(f"{self.name}: left out {counted(rows.sum(), 'row')} {why}, first at {self.place(rows)}.")
 
     def place(self, row: int | Mask) -> str:
         """Such as "line 7", for a row or for the first that a mask picks."""
         return f"{self.unit} {np.ravel(self.lines[self.rows[row]])[0]}"
 
+    def error(self, problem: str, row: int | Mask | None = None) -> InputError:
+        return InputError(f"{self.name}{'' if row is None else f', {self.place(row)}'}: {problem}")
+
     def refuse(self, faulty: Mask, column: str, problem: str) -> None:
-        """If any cell is faulty, raise an error that shows the first one and then `problem`."""
+        """If any cell is faulty, raise an error that shows the first one, `problem`, and then the others."""
         if faulty.any():
-            cell = self.text(column)[np.argmax(faulty)]
-            subject = shown(cell) if cell else "an empty cell"
-            raise InputError(
-                f"{self.name}, {self.place(faulty)}, column {shown(column)}: {subject} {problem}"
-            )
+            (cell, *others), rows = self.select(faulty).text(column), np.flatnonzero(faulty)[1:6]
+            places = ", ".join(f"{shown(c)} at {self.place(k)}" for k, c in zip(rows, others, strict=False))
+            more = f" Likewise {counted(len(others), 'more cell')}: {places}." if others else ""
+            subject = f"column {shown(column)}: {shown(cell) if cell else 'an empty cell'}"
+            raise InputError(f"{self.name}, {self.place(faulty)}, {subject} {problem}{more}")
 
     def text(self, column: str) -> Texts:
         """The cells as written, without stray spaces; "" where empty."""
@@ -156,29 +169,29 @@ class Table:
         """Whether at least half of the values are numbers. If so, `numbers` names any that is not."""
         spread = self.select(slice(None, None, 1 + len(self) // 2000))
         stored, written = spread._stored(column)
-        texts = (
-            [text for text in spread.text(column)[written] if fold(text) not in MISSING]
-            if written.any()
-            else []
-        )
+        cells = spread.text(column)[written] if written.any() else ()
+        texts = [text for text in cells if fold(text) not in NO_VALUE]
         return 2 * sum(map(is_number, texts)) + np.isfinite(stored).sum() >= len(texts)
 
     def numbers(self, column: str, *, missing: Collection[str] = ()) -> Floats:
-        """The cells as finite numbers, and NaN where a value is missing or is one of these words."""
+        """The cells as finite numbers, and NaN where a value is missing or is one of these words or codes."""
         values, written = self._stored(column)
         if written.any():
-            values[written] = self._parse(column, written, missing)
+            values[written] = self._parse(column, written, {*NO_VALUE, *map(fold, missing)})
+        values[np.isin(values, [parse(code, ".") for code in missing])] = np.nan
         return values
 
-    def complete(self, column: str) -> Floats:
-        values = self.numbers(column)
-        self.refuse(np.isnan(values), column, "is no value. Fill it in, or remove it.")
+    def amounts(self, column: str, *missing: str) -> Floats:
+        """Numbers, and NaN for the user's codes. What looks like another such code is refused."""
+        values = self.numbers(column, missing=[*missing, *self.missing])
+        if NOTHING not in self.missing and len(codes := missing_codes(values)):
+            cure = f"add --missing {' '.join(f'{c:.0f}' for c in codes)}; if it is real, --missing {NOTHING}"
+            self.refuse(np.isin(values, codes), column, f"looks like a code for no answer. If it is, {cure}.")
         return values
 
     def counts(self, column: str) -> Floats:
         counts = self.numbers(column)
-        faulty = ~((counts >= 0) & (counts <= MAX_COUNT))
-        self.refuse(faulty, column, f"is not a count. Write a number from 0 to {MAX_COUNT:g}.")
+        self.refuse(~((counts >= 0) & (counts <= 1e12)), column, "is not a count from 0 to 1e12. Correct it.")
         return counts
 
     def _stored(self, column: str) -> tuple[Floats, Mask]:
@@ -190,13 +203,13 @@ class Table:
     def _parse(self, column: str, rows: Mask, missing: Collection[str]) -> Floats:
         codes, texts = pd.factorize(self.text(column)[rows])
 
-        def refuse(test: Callable[[str], Any], among: Texts, problem: str) -> None:
-            if (odd := next(filter(test, among), None)) is not None:
-                self.refuse(self.text(column) == odd, column, problem)
+        def refuse(odd: Sequence[str], problem: str) -> None:
+            if odd:
+                self.refuse(pd.Index(self.text(column), dtype=object).isin(odd), column, problem)
 
         joined = "".join(texts)
         if len(signs := [sign for sign in CURRENCIES if sign in joined]) > 1:
-            refuse(lambda text: signs[1] in text, texts, f"is not in {signs[0]}. Use one currency.")
+            refuse([text for text in texts if signs[1] in text], f"is not in {signs[0]}. Use one currency.")
         mark = usual_decimal(texts) or self.decimal
         if not mark and (doubtful := next((t for t in texts if re.search("[.,]", t) and is_number(t)), "")):
             mark = self._file_decimal or self._assumed_decimal(doubtful, column)
@@ -205,11 +218,10 @@ class Table:
                 if not np.isinf(plain := np.where(texts == "", "nan", texts).astype(float)).any():
                     return plain[codes]
         values = np.array([parse(text, mark or ".") for text in texts])
-        unread = texts[np.isnan(values)]
-        refuse(is_number, unread, f"does not fit the decimal mark {mark!r}. Write all numbers the same way.")
-        cure = "Correct it, empty the cell, or delete the row."
-        words = {*MISSING, *missing}
-        refuse(lambda text: fold(text) not in words, unread, f"is not a finite number. {cure}")
+        unread = [text for text in texts[np.isnan(values)] if fold(text) not in missing]
+        cure = "Correct it, or empty the cell. If it is a grade, number the grades, with 1 for the lowest."
+        refuse([text for text in unread if not is_number(text)], f"is not a finite number. {cure}")
+        refuse(unread, f"does not fit the decimal mark {mark!r}. Write all numbers the same way.")
         return values[codes]
 
     @cached_property
@@ -217,16 +229,13 @@ class Table:
         """The decimal mark of the columns that show theirs, if they agree."""
         written = [c for c, cells in self.cells.items() if not cells.all_stored and self.is_numeric(c)]
         marks = {usual_decimal(self.text(c)[self._stored(c)[1]]) for c in written}
-        marks = (marks | {self.stored_decimal}) - {None}
-        return marks.pop() if len(marks) == 1 else None
+        return marks.pop() if len(marks := (marks | {self.stored_decimal}) - {None}) == 1 else None
 
     def _assumed_decimal(self, text: str, column: str) -> str:
         """For 1.234 or 1,234 with nothing else to go by. Where commas separate cells, a point is decimal."""
         if "," in text or self.separator in (";", None):
-            readings = f"{parse(text, '.'):g} or {parse(text, ','):g}"
-            cure = "Name the decimal mark (--decimal . or --decimal ,)."
-            self.refuse(self.text(column) == text, column, f"is ambiguous: it may be {readings}. {cure}")
+            cure = f"Add --decimal . if it is {parse(text, '.'):g}, or --decimal , if {parse(text, ','):g}."
+            self.refuse(self.text(column) == text, column, f"is ambiguous. {cure}")
         if self.separator != ",":
-            cure = "If it separates thousands, use --decimal ,"
-            warn(f"{self.name}: the point in {shown(text)} was read as a decimal point. {cure}")
+            warn(f"{self.name}: {shown(text)} was read with a decimal point. For thousands, use --decimal ,")
         return "."

@@ -4,7 +4,6 @@ import html
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
@@ -12,22 +11,13 @@ from xml.etree import ElementTree
 import numpy as np
 
 from uncoupled.files import limits
-from uncoupled.files.errors import InputError, listed, shown, warn
+from uncoupled.files.errors import InputError, listed, opening, shown, warn
 from uncoupled.files.spelling import fold
 from uncoupled.files.tables.body import as_text, build_table, column_of, warn_of_titles
 from uncoupled.files.tables.header import HEAD_ROWS, count_comments, find_header
 from uncoupled.files.tables.table import Table
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    ElementTree.ParseError,
-    OSError,
-    ValueError,
-    KeyError,
-    RuntimeError,
-)
 _FAULTY_CELL = re.compile(
     rb'<c r="([A-Z]+)(\d+)"(?:[^>]*t="e"[^>]*>(?:<f[^>]*>(?:[^<]*</f>)?)?<v>([^<]+)'  # An error.
     rb'|(?![^>]*t="str")[^>]*><f[^>]*>(?:([^<]*)</f>)?(?:<v ?/>|<v></v>)?</c>)'  # A formula with no value.
@@ -35,12 +25,9 @@ _FAULTY_CELL = re.compile(
 
 
 def read_workbook(data: bytes, name: str, sheet: str | int | None, header: bool | None) -> Table:
-    try:
+    with opening(name, "Excel", "excel"):
         import python_calamine as calamine
-    except ImportError:
-        cure = "Run pip install 'uncoupled[excel]', or save it as CSV."
-        raise InputError(f"{name}: reading Excel needs an extra. {cure}") from None
-    try:
+
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
         if archive:
             _check_size(archive, name)
@@ -48,14 +35,6 @@ def read_workbook(data: bytes, name: str, sheet: str | int | None, header: bool 
         visible = [s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible]
         chosen = _choose(book, visible, name, sheet)
         faulty = list(_faulty_cells(archive, chosen.name)) if archive else []
-    except InputError:
-        raise
-    except (calamine.CalamineError, *_DAMAGE) as error:
-        raise InputError(
-            f"{name} is not a workbook that can be opened ({error}). If it is an archive, unpack it; "
-            "otherwise save it again, with no password."
-        ) from None
-
     last = np.max([chosen.end or (0, 0), *(cell[:2] for cell in faulty)], axis=0)
     limits.check_shape(last[0], last[1] + 1, limits.CELLS, name)
     cells = np.full(last + 1, "", dtype=object)
@@ -89,18 +68,16 @@ def _choose(book: Any, visible: list[str], name: str, sheet: str | int | None) -
         raise InputError(f"{name} has no sheet {shown(sheet)}. Choose from {listed(book.sheet_names)}.")
     sheets = [book.get_sheet_by_name(title) for title in visible or book.sheet_names]
     sheets = [sheet for sheet in sheets if sheet.height] or sheets
-    chosen = next((sheet for sheet in sheets if not _is_notes(sheet)), sheets[0])
+    chosen = min(sheets, key=_is_notes)
     if others := [sheet.name for sheet in sheets if sheet is not chosen]:
         warn(f"{name}: sheet {shown(chosen.name)} was read, not {listed(others)}. Name another if need be.")
     return chosen
 
 
 def _is_notes(sheet: Any) -> bool:
-    if re.search(r"\b(notes?|read ?me|about|cover|instructions|info|contents)\b", fold(sheet.name)):
-        return True
-    return sheet.width <= 1 and not any(
-        type(row[0]) in (int, float) for row in sheet.to_python(nrows=50) if row
-    )
+    cells = (cell for row in sheet.to_python(nrows=50) for cell in row)
+    named = re.search(r"\b(notes?|read ?me|about|cover|instructions|info|contents)\b", fold(sheet.name))
+    return bool(named) or (sheet.width <= 1 and not any(type(cell) in (int, float) for cell in cells))
 
 
 def _check_size(archive: zipfile.ZipFile, name: str) -> None:
@@ -110,28 +87,22 @@ def _check_size(archive: zipfile.ZipFile, name: str) -> None:
     for member in archive.namelist():
         with archive.open(member) as xml:
             if extent := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml.read(4096)):
-                cure = "Delete any stray cells far from the table, or save the sheet as CSV."
-                limits.check(
-                    _ordinal(extent[1]) * int(extent[2]), limits.CELLS, name, "cells in a sheet", cure
-                )
+                cells, cure = _ordinal(extent[1]) * int(extent[2]), "Delete any cells far from the table."
+                limits.check(cells, limits.CELLS, name, "cells in a sheet", cure)
 
 
 def _faulty_cells(archive: zipfile.ZipFile, title: str) -> Iterator[tuple[int, int, str]]:
     """The row, column and text of the errors and uncomputed formulas in xlsx, which calamine leaves empty."""
     if "xl/workbook.xml" not in archive.namelist():
         return
-    book, links = (
-        ElementTree.XML(archive.read(f"xl/{part}")) for part in ("workbook.xml", "_rels/workbook.xml.rels")
-    )
+    book = ElementTree.XML(archive.read("xl/workbook.xml"))
+    links = ElementTree.XML(archive.read("xl/_rels/workbook.xml.rels"))
     sheet = next(sheet for sheet in book.iterfind(".//{*}sheet") if sheet.get("name") == title)
     link = next(value for key, value in sheet.items() if key.endswith("}id"))
     target = next(found.attrib["Target"] for found in links if found.get("Id") == link)
     for cell in _FAULTY_CELL.finditer(archive.read(target[1:] if target.startswith("/") else f"xl/{target}")):
-        yield (
-            int(cell[2]) - 1,
-            _ordinal(cell[1]) - 1,
-            html.unescape((cell[3] or b"=" + (cell[4] or b"")).decode()),
-        )
+        text = cell[3] or b"=" + (cell[4] or b"")
+        yield int(cell[2]) - 1, _ordinal(cell[1]) - 1, html.unescape(text.decode())
 
 
 def _ordinal(letters: bytes) -> int:
