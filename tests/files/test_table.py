@@ -220,3 +220,8 @@ def test_without_the_excel_extra(workbook, monkeypatch):
 def test_rows_swallowed_by_stray_quotes_are_reported(table, notes):
     table('id,kind\na,"big\nb,small\nc,"big\nd,small\n')
     assert "line 2: a quoted cell spans" in notes()
+
+
+@pytest.mark.parametrize("values", [[9, 19, 29, 49, 99], [-9, -3, 0, 12], [0, 0, 0, 999], [-99, -60, 5, 80]])
+def test_numbers_that_fit_in_with_the_others_are_no_codes(table, values):
+    assert list(table("x\n" + "\n".join(map(str, values))).amounts("x")) == values

@@ -104,13 +104,14 @@ def is_number(text: str) -> bool:
 
 def missing_codes(values: Floats) -> Floats:
     """The numbers that surveys write for no answer, such as -99 and 9999, if they lie far from the rest."""
-    coded = np.isin(values, _CODES)
-    if not coded.any() or not len(rest := values[~coded & ~np.isnan(values)]):
-        return values[:0]
-    codes, low, high = np.unique(values[coded]), rest.min(), rest.max()
-    # Small negative codes show only among amounts that are large and never negative.
-    below = codes < (min(-9, 3 * low - high) if low < 0 else 0 if np.median(rest) > 100 else -8)
-    return codes[below | ((codes > 2 * high - min(low, 0)) & (codes > 0) & (len(rest) > 4))]
+    codes = np.unique(values[np.isin(values, _CODES)])
+    if not len(codes) or not len(rest := values[~np.isin(values, codes) & ~np.isnan(values)]):
+        return codes[:0]
+    # Small negative codes show only among amounts that are large and otherwise never negative.
+    least = 0 if np.median(rest) > 100 else -9 if ((codes < 0) & (codes > -9)).any() else -8
+    low, high = min(rest.min(), 0), max(rest.max(), 0)
+    above = (codes > np.where(codes < 100, 5, 2) * high - low) & (len(np.unique(rest)) > 2)
+    return codes[above | (codes < (min(-9, 3 * low - high) if low else least))]
 
 
 def usual_decimal(texts: Iterable[str]) -> str | None:

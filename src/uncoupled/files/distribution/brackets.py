@@ -24,7 +24,8 @@ _BELOW = re.compile(
     rf"|{_EDGE} ?(?:or|and) (?:less|under|below)"
 )
 _ABOVE = re.compile(
-    rf"(?:over|above|more than|>=?|≥) ?{_EDGE}|{_EDGE} ?(?:\+|(?:or|and) (?:more|over|above|up|older))"
+    rf"(?:over|above|more than|at least|>=?|≥) ?{_EDGE}"
+    rf"|{_EDGE} ?(?:\+|(?:or|and) (?:more|over|above|up|older))"
 )
 # Such as "Earners with pay of" before a bracket, and a footnote's number after it.
 _PROSE = re.compile(r"^(?!.*\bnot?\b)[a-z ]+ (?:of|with [a-z ]+?(?= under| over| less| more)) | \(\d\d?\)$")

@@ -41,7 +41,7 @@ def read_verdicts(table: Table, given: Flags) -> Verdicts:
         raise table.error(f"{named} belong to different layouts. Use those of one: see --help.")
     for column in filter(None, (given.winner, given.loser, given.left, given.right, given.item, given.rank)):
         table.find(column)
-    table = below_captions(table)
+    table = below_captions(table, ranked=bool(given.rank_one))
     for layout in layouts:
         if verdicts := layout(table, given):
             return _with_other_columns(verdicts, given, weighted="weight" in _LAYOUTS[layout])

@@ -19,19 +19,22 @@ from uncoupled.files.tables.table import NOTHING, Table
 TIES = {"tie", "tied", "equal", "draw", "same", "tiebothbad", "bothbad"}
 MARKS = dict.fromkeys(("1", "1.0", "true", "yes", "y", "t", "x", *TIES), 1.0)
 MARKS |= dict.fromkeys(("0", "0.0", "false", "no", "n", "f", ""), 0.0)
-_CAPTION = re.compile(r'\{"ImportId"|(Open-Ended )?Response$|.*\w \w.*\?$')
+_QUESTION = re.compile(r"(Open-Ended )?Response$|.*\w \w.*\?$")
 _LAST_PLACES = [9, 77, 88, 97, 98, 99, 997, 998, 999, 9999]  # As surveys write for "not ranked".
 
 
-def below_captions(table: Table) -> Table:
+def below_captions(table: Table, *, ranked: bool) -> Table:
     """A survey's export has up to two more header rows. The first gives each column a caption."""
-    n, body = 0, table.select(slice(2, 100))
+    n = 0
     for k in range(min(2, len(table) - 1)):
-        if (row := table.select(slice(k, k + 1))).numeric():
+        row, body = table.select(slice(k, k + 1)), table.select(slice(k + 1, 100))
+        if row.numeric():
             break
-        asks = [c for c in table.columns if _CAPTION.match(row.text(c)[0]) and (len(body) or not k)]
-        words = n == k and sum(not is_missing(row.text(c)[0]) for c in body.numeric()) > 1
-        if words or any(not any(map(_CAPTION.match, body.text(c))) for c in asks):  # Else questions are data.
+        cells = {c: row.text(c)[0] for c in table.columns if not is_missing(row.text(c)[0])}
+        asks = 2 * sum(bool(_QUESTION.match(cell)) for cell in cells.values()) > len(cells)
+        heads = (asks or (ranked and cells.keys() & body.numeric())) and n == k
+        keyed = any(cell.startswith('{"ImportId"') for cell in cells.values())
+        if keyed or (heads and not any(cell in body.text(column) for column, cell in cells.items())):
             n = k + 1
     table = replace(table, captions={column: table.text(column)[0] for column in table.columns if n})
     return table.without(np.arange(len(table)) < n, "with more of the header")
@@ -82,7 +85,7 @@ def spelled_out(table: Table, rows: Indices, items: Texts, used: list, given: Se
     if places.min() >= 0 and (are_letters or places.max() == len(options) - 1):  # Or they count from 0.
         warn(f"{table.name}: {listed(sorted(labels))} were taken to point to the columns {listed(options)}.")
         return np.column_stack([table.text(column) for column in options])[rows, places], options
-    if labels <= {"0", *in_order[: len(options) + are_letters]}:
+    if labels <= {"0", *in_order[: len(options) + (options == lettered)]}:
         cure = "Name all those columns, in order, with --options; or write the ids instead."
         raise table.error(f"{listed(sorted(labels))} seem to number the options in {listed(options)}. {cure}")
     return items, []
