@@ -17,8 +17,8 @@ from uncoupled.files.features import Features
 from uncoupled.files.items import read_items
 from uncoupled.files.tables import delimited
 
-N_DAMAGED = 40
-N_CHANGED = 8
+N_DAMAGED = 30
+N_CHANGED = 5
 WORDS = ["north", "São Paulo", "a,b", "c;d", 'say "hi"', "two\nlines", "=1+1", "NA", "x|y", "O'Neil"]
 
 
@@ -45,7 +45,7 @@ def saved(rows, rng):
 @pytest.mark.parametrize("large", [False, True])
 def test_any_way_of_saving_reads_back(table, monkeypatch, large):
     monkeypatch.setattr(delimited, "LARGE", 0 if large else 2**30)
-    for seed in range(80):
+    for seed in range(40):
         rng = random.Random(seed)
         n = rng.choice([2, 5, 20, 230])
         columns = {

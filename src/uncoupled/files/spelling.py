@@ -104,7 +104,7 @@ def is_number(text: str) -> bool:
 
 def missing_codes(values: Floats) -> Floats:
     """The numbers that surveys write for no answer, such as -99 and 9999, if they lie far from the rest."""
-    codes = np.unique(values[np.isin(values, _CODES)])
+    codes = np.intersect1d(pd.unique(values[values == np.trunc(values)]), _CODES)
     if not len(codes) or not len(rest := values[~np.isin(values, codes) & ~np.isnan(values)]):
         return codes[:0]
     # Small negative codes show only among amounts that are large and otherwise never negative.

@@ -80,7 +80,7 @@ def _as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     order = [encoding] if encoding and b"\0" in data else ["utf-8", encoding or "windows-1252"]
     decoded = UnicodeDammit(data, user_encodings=order)
     text, used = (decoded.unicode_markup or "").rstrip("\0\x1a"), decoded.original_encoding or "utf-8"
-    if not (data and text.strip()):
+    if not (data and text) or text.isspace():
         raise InputError(f"{name} is empty. Export the table again.")
     if _NO_TABLE.search(text[:4096]) or text.count("\0") > 1 or decoded.contains_replacement_characters:
         raise InputError(
