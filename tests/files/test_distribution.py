@@ -66,6 +66,7 @@ PERCENTILES = PercentileMarginal([10, 50, 90], [1, 2.5, 7])
             {"where": ["fips=1"]},
             BRACKETS,
         ),
+        ("band,n\nunder 10.000,1.500\n10.000-19.999,400\n20.000+,100\n", {}, BRACKETS),
         (PUBLISHED, {}, BRACKETS),
         ("Band,Estimate,MOE\nunder 10000,15,1\n10000-19999,4,1\n20000+,1,1\nAll,20,2\n", {}, BRACKETS),
         (
@@ -154,6 +155,7 @@ def test_kinds(table, content, flags, expected):
         ("y,age,weight\n1,2,3\n4,5,6\n", {"sample": "y"}, "--sample-weight nothing"),
         ("pay,Value\n10 and over,9\n20 and over,3\n", {}, "no row counts those beyond 10"),
         ("pay,Value\n0 and over,3\n20 and over,9\n", {}, "less than the count"),
+        ("band;n\nunder 5,000;1.500\n5,000-9,000;400\n", {}, "line 2.*ambiguous"),
         ("band,n\n0-5,1.500\n5-9,400\n", {}, "line 2.*ambiguous"),
         ("g,y\na,1\na,2\n", {"where": ["g=b"]}, "no 'g' is 'b'"),
     ],

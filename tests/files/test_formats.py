@@ -50,7 +50,7 @@ def test_every_format_gives_the_same_table(table, content, pack):
     assert_array_equal(read.numbers("x"), FRAME.x)
 
 
-@pytest.mark.parametrize("orient", ["columns", "index"])
+@pytest.mark.parametrize("orient", ["columns", "index", "split"])
 @pytest.mark.parametrize(
     "columns",
     [

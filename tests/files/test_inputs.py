@@ -131,6 +131,11 @@ def test_from_a_file_of_grades_to_estimates(tmp_path, monkeypatch):
     assert list(pd.read_csv("o.csv").sort_values("estimate").id) == ["c", "b", "a"]
 
 
+def test_the_summary_counts_rankings_by_their_weights(inputs):
+    found = inputs("--comparisons c.csv --rank-one highest", c="order,count\na>b>c,7\nb>a,5\n")
+    assert dict(found.read)["Comparisons"][1].endswith("which makes 12 rankings")
+
+
 def test_only_a_sample_can_be_a_census(inputs):
     flags = "--comparisons pairs.csv --marginal m.csv"
     assert not inputs(flags, m="y\n1\n2\n3\n").marginal.census

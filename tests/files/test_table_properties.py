@@ -18,7 +18,7 @@ from uncoupled.files.items import read_items
 from uncoupled.files.tables import delimited
 
 N_DAMAGED = 30
-N_CHANGED = 5
+N_CHANGED = 20
 WORDS = ["north", "São Paulo", "a,b", "c;d", 'say "hi"', "two\nlines", "=1+1", "NA", "x|y", "O'Neil"]
 
 
@@ -149,6 +149,7 @@ def good_file(kind, rng):
     return ["percentile", "pay"], [[k, 10 * k + rng.randrange(9)] for k in (10, 25, 50, 75, 90)], None, [1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "kind",
     [

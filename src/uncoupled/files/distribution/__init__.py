@@ -15,7 +15,7 @@ from uncoupled.files.tables.table import NOTHING, Column, Table
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.empirical import EmpiricalMarginal
 
-SMALL_SAMPLE = 30
+_MOST_GROUPS = 30  # Fewer rows than this, each with a label of its own, are more likely groups than items.
 _EDGE = "(bin|bracket|range|income|value)?({})(edge|bound|limit|income|value)?"
 _LOWER, _UPPER = _EDGE.format("lower|low|lo|min|from|start"), _EDGE.format("upper|high|hi|max|to|end")
 _ID, _ERROR = "(item|row)?id|index|row", ".*(marginoferror|standarderror|stderr).*|.*moe|moe.*|se"
@@ -121,7 +121,7 @@ def _sampled_column(table: Table, columns: list[str], numeric: list[str], weight
     column = _only(table, [c for c in numeric if c not in weights])
     for other in () if table.matching(_UNIT) else words:
         labels = table.select(slice(1000)).text(other)
-        short = len(table) < SMALL_SAMPLE and len({label.rstrip("0123456789") for label in labels}) > 1
+        short = len(table) < _MOST_GROUPS and len({label.rstrip("0123456789") for label in labels}) > 1
         named = short or re.search("group|band|bracket|class|range|categor|grade|level", keyword(other))
         if (named and len(set(labels)) == len(table)) or each(_AMOUNTS.search, labels, bool).mean() > 0.5:
             problem = f"{shown(other)} describes the rows, so {shown(column)} may not be a sample"
@@ -141,10 +141,8 @@ def _sample(table: Table, column: str, numeric: list[str], weight: str | None) -
     values = table.amounts(column)
     table = table.without(np.isnan(values), f"with no {shown(column)}")
     marginal = EmpiricalMarginal(values[~np.isnan(values)], table.counts(*weights) if weights else None)
-    if (n := len(marginal.sample)) < SMALL_SAMPLE:
-        warn(f"{table.name}: a sample of only {n} values gives a rough scale for the estimates.")
     weighted = f", weighted by {listed(weights)}" if weights else ""
-    return marginal, f"a sample of {counted(n, 'value')} in {shown(column)}{weighted}"
+    return marginal, f"a sample of {counted(len(marginal.sample), 'value')} in {shown(column)}{weighted}"
 
 
 def _only(table: Table, candidates: list[str]) -> str:

@@ -63,12 +63,14 @@ def _labelled(table: Table, summary: np.ndarray, label: str, count: str) -> Read
     # A summary below the last bracket ends the table.
     appendix = np.cumsum(summary & (np.cumsum(is_bracket) == is_bracket.sum()) & is_bracket.any()) > 0
     table = table.without(heading | summary | appendix, "with a heading, a total or another summary")
-    if not table.decimal and any(re.fullmatch(r"\d{3}", cell) for cell in table.text(count)):
-        pointed = each(re.compile(r"[1-9]\d{0,2}\.\d{3}$").match, table.text(count), bool)
-        table.refuse(pointed & (table.separator == ","), count, "is ambiguous. Remove points in thousands.")
     # Nobody writes a bracket's edge as 10.000 for ten. That settles the counts' thousands too.
-    if not table.decimal and (thousands := re.search(r"\d([.,])000\b", " ".join(table.text(label)))):
-        table = replace(table, decimal="." if thousands[1] == "," else ",")
+    thousands = re.search(r"\d([.,])000\b", " ".join(table.text(label)))
+    by_point = thousands[1] == "," if thousands else table.separator == ","
+    if not table.decimal and by_point and any(re.fullmatch(r"\d{3}", cell) for cell in table.text(count)):
+        pointed = each(re.compile(r"[1-9]\d{0,2}\.\d{3}$").match, table.text(count), bool)
+        table.refuse(pointed, count, "is ambiguous beside hundreds. Remove any points between thousands.")
+    if not table.decimal and thousands:
+        table = replace(table, decimal="." if by_point else ",")
     written = [edge for cell in table.text(label) for edge in _edges(cell) or ("?", "?")]
     readings = [np.reshape([_value(edge, m) for edge in written], (-1, 2)) for m in table.decimal or ".,"]
     edges, *others = sorted(readings, key=lambda reading: np.isnan(reading).sum())

@@ -128,7 +128,9 @@ def _keyed_frame(document: dict[str, Any], name: str, header: bool | None) -> pd
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
     tables = [key for key, value in lists.items() if isinstance(value[0], dict | list)]
     if tables == ["data"] and "columns" in lists:
-        return _frame([lists["columns"], *lists["data"]], name, True)
+        frame, index = _frame([lists["columns"], *lists["data"]], name, True), lists.get("index", [])
+        frame = frame.set_axis(list(map(as_text, index))) if len(index) == len(frame) else frame
+        return _upright(frame, name) if index and all(str(key).isdecimal() for key in frame.index) else frame
     by_column = len(lists) == len(document) > 1 and len(set(map(len, lists.values()))) == 1
     if by_column and not any(isinstance(values[0], dict) for values in lists.values()):
         return pd.DataFrame(lists, dtype=object)
@@ -145,8 +147,8 @@ def _keyed_frame(document: dict[str, Any], name: str, header: bool | None) -> pd
 
 def _upright(frame: pd.DataFrame, name: str) -> pd.DataFrame:
     """The outer keys may name the columns or the rows. Cells are more alike down a column, and rows many."""
-    if frame.index.str.isdecimal().all():  # Ids, or what is left of the row numbers: they come last.
-        counts_rows = set(frame.index) == set(map(str, range(len(frame))))
+    if all(str(key).isdecimal() for key in frame.index):  # Ids, or old row numbers: they come last.
+        counts_rows = set(map(str, frame.index)) == set(map(str, range(len(frame))))
         return (frame if counts_rows else frame.assign(**{"": frame.index})).reset_index(drop=True)
     if frame.columns.str.isdecimal().all() or frame.columns.isin(frame.index).any():  # As in a matrix.
         return frame.T
