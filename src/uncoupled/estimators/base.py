@@ -23,7 +23,7 @@ from uncoupled.marginals.convert import as_marginal
 class UncoupledRegressor(RegressorMixin, BaseEstimator):
     """A regressor whose `fit(X, comparisons=, marginal=)` takes no labels.
 
-    `fit` accepts a `y` and ignores it, as a Pipeline requires.
+    If the comparisons hold ids, `fit` accepts a `y` and ignores it, as cross-validation requires.
     """
 
     # With metadata routing on, a Pipeline hands these over without being asked.
@@ -52,11 +52,10 @@ class UncoupledRegressor(RegressorMixin, BaseEstimator):
                     "Pass marginal=EmpiricalMarginal(sample), which is never cut."
                 )
         elif y is not None:
-            warnings.warn(
-                "fit ignores y. If this is cross-validation, its scores are meaningless: the comparisons are "
-                "row positions, and each fold renumbers the rows. Give the comparisons ids, with "
-                "read_comparisons or Comparisons.from_ids, and X the same ids as its index.",
-                stacklevel=3,
+            raise ValueError(
+                "fit takes no y beside comparisons that are row positions: in cross-validation, each fold "
+                "renumbers the rows. Leave y out, or give the comparisons ids, with read_comparisons or "
+                "Comparisons.from_ids, and X the same ids as its index."
             )
         self.n_comparisons_ = len(comparisons)
         return rows, as_comparisons(comparisons, len(rows)), as_marginal(marginal)

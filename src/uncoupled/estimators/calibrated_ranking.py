@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import cache, partial
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from uncoupled.arrays import Floats, Indices, finite_numbers
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.base import UncoupledRegressor
 from uncoupled.estimators.latent import reports
-from uncoupled.estimators.latent.design import choose_pairs
+from uncoupled.estimators.latent.design import check_count, choose_pairs
 from uncoupled.estimators.latent.estimates import Estimates
 from uncoupled.estimators.latent.fit import Fitted, fit_latent
 from uncoupled.estimators.latent.means.base import MeanFunction
@@ -43,10 +43,10 @@ class CalibratedRanking(UncoupledRegressor):
     ----------
     regressor : "auto", "linear" or a scikit-learn regressor that takes sample weights
         The model for m. "auto" combines linear and nonlinear ones by how they do on held-out items.
-    validity : float in (0, 1]
-        The correlation of the judges' consensus with the target, on the latent scale. Comparisons cannot
-        reveal it, and 1 is optimistic for human judges. `known` values measure it, and a validity below 1 is
-        then only their prior.
+    validity : "auto" or float in (0, 1]
+        The correlation of the judges' consensus with the target, on the latent scale. "auto" takes judges who
+        disagree with each other to share errors too, and 1 says that the consensus is the target. `known`
+        values measure it, and this is then only their prior.
     random_state : int, RandomState or None
     verbose : bool or callable
         True prints progress to stderr. A callable is called as `verbose(fraction_done, stage_name)`.
@@ -74,7 +74,9 @@ class CalibratedRanking(UncoupledRegressor):
     groups_ : (n_items,) integers or None
         If groups of items were never compared with each other: 0 for the largest, and −1 for uncompared rows.
     validity_, validity_interval_ : float, (float, float)
-        The stated validity or, given `known` values, its posterior mean and 90% interval.
+        The validity's mean and 90% interval. The interval is NaN for a stated one with no `known` values.
+    reliability_ : float
+        The share of the variance of the compared items' consensus that the fit has pinned down.
     coef_ : (n_features,)
         With `regressor="linear"`: the change in z, in its sds, for a unit of each feature.
     marginal_, n_comparisons_, n_iter_
@@ -87,7 +89,7 @@ class CalibratedRanking(UncoupledRegressor):
         self,
         *,
         regressor: Any = "auto",
-        validity: float = 1.0,
+        validity: float | Literal["auto"] = "auto",
         random_state: int | np.random.RandomState | None = 0,
         verbose: bool | Callable[[float, str], object] = False,
     ) -> None:
@@ -117,14 +119,15 @@ class CalibratedRanking(UncoupledRegressor):
         self._bounds = tame_ranges(rows, self._ranges)
         features = tamed(rows, self._bounds)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        validity = None if isinstance(self.validity, str) else float(self.validity)
 
         with _one_thread():
             self._fitted = fitted = fit_latent(
                 features, observations, self._mean_function(), marginal, rng, self._report
             )
-            self._estimates = Estimates(features, fitted, marginal, self.validity, known_rows, known_values)
+            self._estimates = Estimates(features, fitted, marginal, validity, known_rows, known_values)
         self.marginal_ = marginal
-        self._set_attributes(fitted)
+        self._set_attributes(fitted, validity is None or len(known_rows) > 0)
         self._report(1.0, "done")
         for message in *self._wild_cells(rows), *reports.cautions(fitted, _item_names(X, comparisons)):
             warnings.warn(message, UserWarning, stacklevel=2)
@@ -134,25 +137,39 @@ class CalibratedRanking(UncoupledRegressor):
         """E[Y | x] for each row."""
         rows = tamed(self._check_predict_input(X), self._bounds)
         with _one_thread():
-            return self._estimates.mean(rows)
+            return self._estimates.means(rows)
 
     def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> Floats:
         """(n, 2) lower and upper bounds, which hold a new item's target with probability `coverage`."""
         rows = tamed(self._check_predict_input(X), self._bounds)
         with _one_thread():
-            return self._estimates.interval(rows, _checked_coverage(coverage))
+            return self._estimates.intervals(rows, _checked_coverage(coverage))
 
     def estimate_items(self) -> Floats:
         """The fitted rows' own targets, given their features and their comparisons."""
         check_is_fitted(self, "marginal_")
         with _one_thread():
-            return self._estimates.item_means()
+            return self._estimates.means(None)
 
     def item_intervals(self, coverage: float = 0.9) -> Floats:
         """(n_items, 2) lower and upper bounds for `estimate_items`."""
         check_is_fitted(self, "marginal_")
         with _one_thread():
-            return self._estimates.item_intervals(_checked_coverage(coverage))
+            return self._estimates.intervals(None, _checked_coverage(coverage))
+
+    def sample_items(self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0) -> Floats:
+        """(n_items, n_samples) joint draws of the fitted rows' targets, in float32 if there are over 10⁷.
+
+        A column is one way that all the items could be. Compute a share, a rank or a mean within each.
+        """
+        check_is_fitted(self, "marginal_")
+        return self._draws(None, n_samples, random_state)
+
+    def sample_y(
+        self, X: ArrayLike, n_samples: int = 1, random_state: int | np.random.Generator | None = 0
+    ) -> Floats:
+        """(n, n_samples) joint draws of new rows' targets, as `sample_items` gives for the fitted rows."""
+        return self._draws(tamed(self._check_predict_input(X), self._bounds), n_samples, random_state)
 
     def suggest_pairs(
         self,
@@ -196,7 +213,13 @@ class CalibratedRanking(UncoupledRegressor):
     def judges_(self) -> pd.DataFrame:
         check_is_fitted(self, "marginal_")
         with _one_thread():
-            return reports.judges_table(self._fitted)
+            return reports.judges_table(self._fitted, self._counts_by_judge)
+
+    @property
+    def reliability_(self) -> float:
+        check_is_fitted(self, "marginal_")
+        with _one_thread():
+            return self._estimates.reliability
 
     @property
     def coef_(self) -> Floats:
@@ -206,23 +229,34 @@ class CalibratedRanking(UncoupledRegressor):
             raise AttributeError("coef_ exists only after a fit with regressor='linear'.")
         return self._estimates.scale * score.coef
 
+    def _draws(self, X: Floats | None, n: int, random_state: int | np.random.Generator | None) -> Floats:
+        check_count(n, "n_samples")
+        with _one_thread():
+            return self._estimates.draws(X, n, np.random.default_rng(random_state))
+
     def _mean_function(self) -> MeanFunction:
         if isinstance(self.regressor, str):
             return Ridge if self.regressor == "linear" else default_learner
         return partial(GivenRegressor, self.regressor)
 
-    def _set_attributes(self, fitted: Fitted) -> None:
-        observations, validity = fitted.observations, self._estimates.validity
+    def _set_attributes(self, fitted: Fitted, is_validity_open: bool) -> None:
+        given, validity = self._comparisons, self._estimates.validity
+        counts = given.weights * (given.pairs[:, 0] != given.pairs[:, 1])
+        self._counts_by_judge = np.empty(0)
+        if given.judges is not None:
+            self._counts_by_judge = np.bincount(
+                pd.factorize(given.judges[counts > 0], sort=True)[0], counts[counts > 0]
+            )
         self.accuracy_, self.n_held_out_ = fitted.accuracy
         self.accuracy_of_ = "features" if fitted.has_features else "comparisons"
         self.flip_rate_ = self.blur_ = np.nan
         if fitted.pilot.observations.items_recur:
             self.flip_rate_, self.blur_ = fitted.pilot.flip_rate, fitted.pilot.noise.blur_variance**0.5
-        self.tie_rate_ = float(observations.counts @ observations.tied / observations.counts.sum())
+        self.tie_rate_ = float(counts @ given.ties / counts.sum())
         self.side_bias_ = reports.overall_side_bias(fitted.pilot)
         self.groups_ = reports.groups_by_row(fitted)
-        self.validity_ = float(validity.coef[0]) if validity else 1.0
-        self.validity_interval_ = validity.interval if validity else (np.nan, np.nan)
+        self.validity_ = validity.mean
+        self.validity_interval_ = validity.interval if is_validity_open else (np.nan, np.nan)
         self.n_iter_ = fitted.n_rounds
 
     def _wild_cells(self, X: Floats) -> Iterator[str]:
@@ -261,8 +295,9 @@ class CalibratedRanking(UncoupledRegressor):
         return rows[rows >= 0], values[rows >= 0]
 
     def _check_parameters(self) -> None:
-        if not isinstance(self.validity, Real) or not 0 < float(self.validity) <= 1:
-            raise ValueError(f"validity must be a number in (0, 1], not {self.validity!r}.")
+        is_number = isinstance(self.validity, Real) and 0 < float(self.validity) <= 1
+        if not is_number and not (isinstance(self.validity, str) and self.validity == "auto"):
+            raise ValueError(f"validity must be 'auto' or a number in (0, 1], not {self.validity!r}.")
         if not (self.random_state is None or isinstance(self.random_state, Integral | np.random.RandomState)):
             raise ValueError(
                 f"random_state must be an integer, a RandomState or None, not {self.random_state!r}."

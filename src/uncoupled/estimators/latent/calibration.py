@@ -1,80 +1,46 @@
-"""From latent z to the target's units: y = F⁻¹(G(z)), where G is the CDF of z over the rows."""
+"""From latent z to its normal score c = Φ⁻¹(G(z)), where G is the CDF of z over the rows."""
 
 import numpy as np
-from scipy.fft import irfft, next_fast_len, rfft, rfftfreq
-from scipy.special import ndtri
+from numpy.polynomial.hermite_e import hermegauss
+from scipy.special import ndtr, ndtri
 
-from uncoupled.arrays import Floats, Indices
-from uncoupled.marginals.base import Marginal
+from uncoupled.arrays import Floats
 
-RESOLUTION = 32  # Knots to the smallest sd.
-MAX_KNOTS = 1 << 15
-REACH = 6  # sds
-LEVEL_RATIO = 1.15
-TAIL = 1e-7  # Ranks stay this far inside (0, 1), so that an unbounded target is finite.
+Normals = tuple[Floats, Floats]
+"""Means and variances."""
+
+MAX_ROWS, N_POINTS, N_KNOTS = 1 << 15, 1 << 16, 513
+SLOPE_ERROR = 0.25  # Of the line that continues the map beyond the rows, as a share of its slope.
+NODES, WEIGHTS = hermegauss(5)
 
 
 class Calibration:
-    """The map that gives a mixture of normals N(`centres`, `sds`²) the marginal's distribution.
+    """The increasing map that makes a mixture of normals standard normal. Past the rows, it is a line."""
 
-    It is tabulated on evenly spaced z, for a few levels of sd. Centres beyond the given ones count as the
-    outermost: the rows say nothing about ranks out there.
-    """
+    def __init__(self, means: Floats, variances: Floats) -> None:
+        rows = slice(None, None, len(means) // MAX_ROWS + 1)
+        means, sds = means[rows], np.sqrt(variances[rows])
+        n_nodes = max(N_POINTS // len(means), 8)
+        nodes = ndtri((np.arange(n_nodes) + 0.5) / n_nodes)
+        points = np.sort(means[:, None] + np.outer(sds, nodes / nodes.std()), axis=None)
+        self._edge = max(3.0, -ndtri(1 / len(means)))
+        scores = np.linspace(-self._edge, self._edge, N_KNOTS)
+        knots = np.interp(ndtr(scores) * len(points) - 0.5, np.arange(len(points)), points)
+        inner = N_KNOTS // 4
+        far = [end + 1e3 * (end - knots[at]) for end, at in ((knots[0], inner), (knots[-1], -1 - inner))]
+        self._knots = np.r_[far[0], knots, far[1]]
+        self._scores = np.r_[-501 * self._edge, scores, 501 * self._edge]
 
-    def __init__(self, centres: Floats, sds: Floats | float, marginal: Marginal) -> None:
-        self._marginal = marginal
-        least, most = np.min(sds), np.max(sds)
-        # A wild outlier must not use up the knots.
-        low, high = np.quantile(centres[:: len(centres) // 10_000 + 1], [0.02, 0.98])
-        slack = 20 * (high - low + most)
-        self._range = max(centres.min(), low - slack), min(centres.max(), high + slack)
-        self._origin = self._range[0] - REACH * most
-        width = self._range[1] + REACH * most - self._origin
-        self._step = max(least / RESOLUTION, width / MAX_KNOTS)
-        self._n_knots = next_fast_len(int(width / self._step) + 16, real=True)
-        self._least = max(least, 2 * self._step)
-        self._most = max(most, self._least)
-        n_levels = int(np.log(self._most / self._least) / np.log(LEVEL_RATIO)) + 2
-        levels = self._least * LEVEL_RATIO ** np.arange(n_levels)
-        kernels = np.exp(-2 * (np.pi * np.outer(levels, rfftfreq(self._n_knots, self._step))) ** 2)
-
-        counts = sum(
-            np.bincount(at, share, n_levels * self._n_knots) for at, share in self._corners(centres, sds)
-        )
-        spectrum = (rfft(np.reshape(counts, (n_levels, -1))) * kernels).sum(axis=0)
-        mass = np.maximum(irfft(spectrum, self._n_knots), 0) / len(centres)
-        self._ranks = np.clip(np.cumsum(mass) - mass / 2, TAIL, 1 - TAIL)
-        targets = marginal.ppf(self._ranks)
-        middle = targets[len(targets) // 2]
-        means = middle + irfft(rfft(targets - middle) * kernels, self._n_knots)
-        self._means = np.clip(means, targets[0], targets[-1]).ravel()
-
-    def mean(self, centres: Floats, sds: Floats | float) -> Floats:
-        """E[y] for z ~ N(centre, sd²)."""
-        return np.asarray(sum(self._means[at] * share for at, share in self._corners(centres, sds)))
-
-    def interval(self, centres: Floats, sds: Floats | float, coverage: float) -> Floats:
-        """The central interval of y, as (n, 2)."""
-        reach = np.multiply.outer(sds, ndtri((1 + coverage) / 2) * np.array([-1, 1]))
-        knot, beyond = self._knot(np.clip(centres, *self._range)[:, None] + reach)
-        return self._marginal.ppf(self._ranks[knot] * (1 - beyond) + self._ranks[knot + 1] * beyond)
-
-    def _knot(self, z: Floats) -> tuple[Indices, Floats]:
-        position = np.clip((z - self._origin) / self._step, 0, self._n_knots - 2)
-        knot = position.astype(np.intp)
-        return knot, position - knot
-
-    def _corners(self, centres: Floats, sds: Floats | float) -> list[tuple[Indices, Floats]]:
-        """The table's cells around each normal, with their shares in a linear interpolation."""
-        knot, beyond = self._knot(np.clip(centres, *self._range))
-        if np.ndim(sds) == 0:
-            return [(knot, 1 - beyond), (knot + 1, beyond)]
-        above, level = np.modf(
-            np.log(np.clip(sds, self._least, self._most) / self._least) / np.log(LEVEL_RATIO)
-        )
-        cell = knot + self._n_knots * level.astype(np.intp)
-        return [
-            (cell + up * self._n_knots + right, up_share * right_share)
-            for up, up_share in enumerate([1 - above, above])
-            for right, right_share in enumerate([1 - beyond, beyond])
-        ]
+    def __call__(self, means: Floats, variances: Floats) -> Normals:
+        """The mean and variance of c, from those of z."""
+        order = np.argsort(means)  # Interpolation is several times faster on sorted points.
+        centres, sds = means[order], np.sqrt(variances[order])
+        first, second = np.zeros((2, len(means)))
+        for node, weight in zip(NODES, WEIGHTS / WEIGHTS.sum(), strict=True):
+            scores = np.interp(centres + node * sds, self._knots, self._scores)
+            first += weight * scores
+            second += weight * scores**2
+        beyond = SLOPE_ERROR * np.maximum(np.abs(first) - self._edge + 1, 0)
+        moments = np.empty((2, len(means)))
+        moments[:, order] = first, np.maximum(second - first**2, 1e-12) + beyond**2
+        return moments[0], moments[1]

@@ -56,7 +56,7 @@ def choose_pairs(
     limits leave fewer than n pairs, a warning says so, and if they leave none, a ValueError.
     `CalibratedRanking.suggest_pairs` describes the limits.
     """
-    _check_count(n, "The number of pairs")
+    check_count(n, "The number of pairs")
     n_items, rng = len(scores.means), np.random.default_rng(random_state)
     old, weights = np.empty((0, 2), dtype=np.intp), np.empty(0)
     if asked is not None:
@@ -64,7 +64,7 @@ def choose_pairs(
         old, weights = asked.pairs[real], asked.weights[real]
     room = np.where(_askable(items, n_items), np.inf, 0)
     if max_per_item is not None:
-        _check_count(max_per_item, "max_per_item")
+        check_count(max_per_item, "max_per_item")
         room = np.minimum(room, max_per_item - np.bincount(old.ravel(), np.repeat(weights, 2), n_items))
 
     batch = _Batch(n, scores, _group_codes(groups, n_items), room, rng)
@@ -237,7 +237,7 @@ class _Batch:
         self.pairs = np.vstack([self.pairs, pairs])
 
 
-def _check_count(value: object, name: str) -> None:
+def check_count(value: object, name: str) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
         raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
 

@@ -1,88 +1,120 @@
-"""A fitted latent model's answers, in the target's units."""
+"""A fitted latent model's answers: from z to its normal score c, to the true score t, to the target."""
 
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import stats
-from scipy.special import ndtr, ndtri
 
 from uncoupled.arrays import Floats, Indices
-from uncoupled.estimators.latent.calibration import Calibration
+from uncoupled.estimators.latent.calibration import Calibration, Normals
 from uncoupled.estimators.latent.design import Scores
 from uncoupled.estimators.latent.fit import Fitted
-from uncoupled.estimators.latent.validity import Validity, normal_scores
+from uncoupled.estimators.latent.population import Population
+from uncoupled.estimators.latent.posterior import Posterior
+from uncoupled.estimators.latent.validity import Validity, correct_marginal
 from uncoupled.marginals.base import Marginal
-from uncoupled.marginals.convert import as_marginal
-from uncoupled.marginals.empirical import EmpiricalMarginal
 
-GROUP_VARIANCE = 0.5  # Of an unlinked group's own offset, about which the comparisons say nothing.
-Normals = tuple[Floats, Floats | float]
-"""Means and sds."""
+
+@dataclass(frozen=True)
+class Belief:
+    """Jointly normal scores of some rows. Their errors are their own, their features' and their groups'.
+
+    `loadings` (rows, any) and `offsets` (rows,) are in each row's sds, so they outlast a change of scale.
+    """
+
+    means: Floats
+    variances: Floats
+    loadings: Floats
+    offsets: Floats | float = 0.0
+    groups: Indices | None = None
+
+    def on(self, calibration: Calibration) -> "Belief":
+        means, variances = calibration(self.means, self.variances)
+        return replace(self, means=means, variances=variances)
+
+    @cached_property
+    def _own(self) -> Floats:
+        shared = np.einsum("ij,ij->i", self.loadings, self.loadings) + self.offsets**2
+        return np.asarray(np.sqrt(np.maximum(1 - shared, 0)))
+
+    def draw_errors(self, rng: np.random.Generator) -> Floats:
+        errors = self._own * rng.standard_normal(len(self.means))
+        errors += self.loadings @ rng.standard_normal(self.loadings.shape[1], dtype=np.float32)
+        if self.groups is not None:
+            errors += self.offsets * rng.standard_normal(self.groups.max() + 1)[self.groups]
+        return np.asarray(np.sqrt(self.variances) * errors)
 
 
 class Estimates:
-    """Means and intervals for new rows, and for the fitted rows given their own comparisons too."""
+    """Means, intervals and draws for new rows, and for the fitted rows given their own comparisons too."""
 
     def __init__(
         self,
         X: Floats,
         fitted: Fitted,
         marginal: Marginal,
-        validity: float,
+        validity: float | None,
         known_rows: Indices,
         known_values: Floats,
     ) -> None:
-        self._fitted, self._marginal = fitted, marginal
-        self._known_rows, self._known_values = known_rows, known_values
-        self._group_variance = 0.0
-        if fitted.groups is not None and fitted.observations.has_closed_groups:
-            shares = np.bincount(fitted.groups) / len(fitted.groups)
-            self._group_variance = GROUP_VARIANCE * float(1 - shares @ shares)
-
+        self._fitted, self._known_rows, self._known_values = fitted, known_rows, known_values
+        self._population = Population(marginal, len(X))
         # Whatever shrinking takes from the variance of m goes to the noise.
         pilot = fitted.pilot
         self._centre = fitted.scores[pilot.observations.rows].mean()
         credibility = fitted.feature_credibility if fitted.has_features else 0.0
         self.scale = credibility * pilot.scale
-        lost = (1 - credibility**2) * pilot.prior_means.var()
-        self._sd = float(np.sqrt(pilot.variance + lost + self._group_variance))
-
-        self.validity: Validity | None = None
-        self._X = X.copy() if len(known_rows) else np.empty((len(X), 0))  # The features that correct z.
-        if len(known_rows):
-            truth = normal_scores(known_values, marginal, len(X))
-            consensus = _normal_scores(Calibration(*self._item_consensus, _normal()), *self._item_consensus)
-            self.validity = Validity.measured(X, *consensus, known_rows, truth, validity)
-        elif validity < 1:
-            self.validity = Validity.stated(validity)
-        prior = self._prior(X, fitted.scores)
-        self._ranks = Calibration(*prior, _normal()) if self.validity else None
-        self._row_normals = self._truth(self._X, prior, self._ranks)
-        self._calibration = Calibration(*self._row_normals, marginal)
-
-    def mean(self, X: Floats) -> Floats:
-        return self._calibration.mean(*self._new_rows(X))
-
-    def interval(self, X: Floats, coverage: float) -> Floats:
-        return self._calibration.interval(*self._new_rows(X), coverage)
-
-    def item_means(self) -> Floats:
-        calibration, normals = self._items
-        means = np.where(
-            self._compared, calibration.mean(*normals), self._calibration.mean(*self._row_normals)
+        self._variance = (
+            pilot.variance + (1 - credibility**2) * pilot.prior_means.var() + fitted.group_variance
         )
-        means[self._known_rows] = self._known_values
-        return means
+        rows = self._prior(X, fitted.scores)
+        self._rows = replace(rows, loadings=rows.loadings.astype(np.float16))
+        self._calibration = Calibration(rows.means, rows.variances)
 
-    def item_intervals(self, coverage: float) -> Floats:
-        calibration, (means, sds) = self._items
-        row_means, row_sds = np.broadcast_arrays(*self._row_normals)
-        intervals, own = np.empty((len(means), 2)), self._compared
-        intervals[own] = calibration.interval(means[own], np.asarray(sds)[own], coverage)
-        intervals[~own] = self._calibration.interval(row_means[~own], row_sds[~own], coverage)
-        intervals[self._known_rows] = self._known_values[:, None]
-        return intervals
+        blur = pilot.noise.blur_variance if pilot.observations.items_recur else 0.0
+        if (
+            not fitted.observations.tied.any()
+        ):  # Then equal targets were ordered at random, which is no error.
+            blur = max(blur - 2 * self._population.tied_variance, 0)
+        self.validity, self._X = Validity.assumed(validity, blur), np.empty((len(X), 0))
+        if len(known_rows):
+            self._X, items = X.copy(), self._items  # The features correct the judges.
+            known = items.means[known_rows], items.variances[known_rows]
+            correct_marginal(self._population, known, known_values)
+            truth = self._population.bounds(known_values)
+            self.validity = self.validity.measured(
+                X, rows.means, items.means, items.variances, known_rows, truth
+            )
+
+    def means(self, X: Floats | None) -> Floats:
+        """Of new rows, or with None of the fitted ones."""
+        means = self._population.means(*self._truth(X))
+        return self._with_known(means, X)
+
+    def intervals(self, X: Floats | None, coverage: float) -> Floats:
+        return self._with_known(self._population.intervals(*self._truth(X), coverage), X)
+
+    def draws(self, X: Floats | None, n: int, rng: np.random.Generator) -> Floats:
+        """The fitted rows are the population, so a draw orders them and then deals them its sorted values."""
+        belief = self._items if X is None else self._new_rows(X)
+        belief = replace(belief, loadings=belief.loadings.astype(np.float32))
+        design = self.validity.features.design(self._X if X is None else X, belief.means)
+        known = np.clip(self._population.bounds(self._known_values), -4, 4).mean(axis=0)
+        draws = np.empty((n, len(belief.means)), dtype=np.float32 if n * len(design) > 1e7 else float)
+        for draw in draws:
+            t = self.validity.draw(design, belief.draw_errors(rng), rng)
+            if X is None:
+                t[self._known_rows] = known
+                draw[np.argsort(t)] = self._population.draw_sorted(rng)
+            else:
+                draw[:] = self._population.draw(t, rng)
+        return self._with_known(draws.T, X)
+
+    @property
+    def reliability(self) -> float:
+        rows = self._fitted.observations.rows
+        spread = self._items.means[rows].var()
+        return float(spread / (spread + self._items.variances[rows].mean()))
 
     def design_scores(self) -> Scores:
         """What further verdicts could teach about each item, and how much that would matter to its target."""
@@ -92,78 +124,70 @@ class Estimates:
         else:
             posterior = fitted.restart()
             posterior.glance()
-        means, variances = self._all_rows(*posterior.moments())
-        # Only the shape of z ↦ y matters here, so the features' rough one serves.
-        knots = np.linspace(means.min() - 1, means.max() + 1, 200)
-        rough = Calibration(means[:: len(means) // 10_000 + 1], np.sqrt(variances.mean()), self._marginal)
-        sds = np.sqrt(variances)
-        targets = rough.interval(knots, 0.0, 0.5)[:, 0]
+        means, variances = self._all_rows(posterior, posterior.moments()[1])
+        # Only the shape of z ↦ y matters here, so a rough one serves.
+        knots, sds = np.linspace(means.min() - 1, means.max() + 1, 200), np.sqrt(variances)
+        scores = Calibration(means, np.full(len(means), variances.mean()))(knots, np.zeros(len(knots)))[0]
+        targets = self._population.values(scores)
         slopes = (np.interp(means + sds, knots, targets) - np.interp(means - sds, knots, targets)) / (2 * sds)
         slopes[self._known_rows] = 0
-        return Scores(means, variances, slopes, self._fitted.pilot.noise.blur_variance)
+        return Scores(means, variances, slopes, fitted.pilot.noise.blur_variance)
 
-    def _prior(self, X: Floats, scores: Floats) -> Normals:
-        if self._fitted.copy_effects is None:
-            return self.scale * (scores - self._centre), self._sd
-        scores, effects, explained = self._fitted.copy_effects.apply(X, scores)
-        trust = self._fitted.credibility
-        return self.scale * (scores - self._centre) + trust * effects, np.sqrt(
-            self._sd**2 - trust**2 * explained
+    def _with_known(self, values: Floats, X: Floats | None) -> Floats:
+        if X is None:
+            values.T[..., self._known_rows] = self._known_values
+        return values
+
+    def _truth(self, X: Floats | None) -> Normals:
+        belief = self._items if X is None else self._new_rows(X)
+        return self.validity.truth(self._X if X is None else X, belief.means, belief.variances)
+
+    def _new_rows(self, X: Floats) -> Belief:
+        return self._prior(X, self._fitted.score(X)).on(self._calibration)
+
+    def _prior(self, X: Floats, scores: Floats) -> Belief:
+        """Of z, given the features alone."""
+        fitted, error = self._fitted, self._fitted.feature_error
+        effects, variances, loadings = np.zeros(1), np.full(len(X), self._variance), np.empty((len(X), 0))
+        if fitted.copy_effects:
+            scores, effects, explained = fitted.copy_effects.apply(X, scores)
+            variances -= fitted.credibility**2 * explained
+        if error:
+            loadings = error.loadings(X)
+            variances = np.maximum(variances - error.typical, variances / 2)
+            variances += np.einsum("ij,ij->i", loadings, loadings)
+            loadings /= np.sqrt(variances)[:, None]
+        return Belief(
+            self.scale * (scores - self._centre) + fitted.credibility * effects, variances, loadings
         )
 
-    def _new_rows(self, X: Floats) -> Normals:
-        return self._truth(X[:, : self._X.shape[1]], self._prior(X, self._fitted.score(X)), self._ranks)
-
-    def _truth(self, X: Floats, consensus: Normals, ranks: Calibration | None) -> Normals:
-        if self.validity is None or ranks is None:
-            return consensus
-        means, variances = self.validity.truth(X, *_normal_scores(ranks, *consensus))
-        return means, np.sqrt(variances)
-
-    @cached_property
-    def _compared(self) -> NDArray[np.bool_]:
-        return np.bincount(self._fitted.observations.rows, minlength=len(self._fitted.scores)) > 0
-
-    def _all_rows(self, item_means: Floats, item_variances: Floats) -> tuple[Floats, Floats]:
-        """The mean and variance of each row's z, from those of the compared items."""
+    def _all_rows(self, posterior: Posterior, item_variances: Floats) -> Normals:
+        """Of each row's z, with its group's offset."""
         fitted, rows = self._fitted, self._fitted.observations.rows
         means = fitted.pilot.offset + fitted.pilot.scale * fitted.scores
-        variances = np.full(len(means), fitted.pilot.variance)
-        means[rows], variances[rows] = item_means, item_variances
+        variances = np.full(len(means), fitted.pilot.variance + fitted.group_variance)
+        offsets, doubts = posterior.group_moments()
+        means[rows], variances[rows] = posterior.moments()[0] + offsets, item_variances + doubts
         return means, variances
 
-    def _rank_variances(self, z: Floats) -> Floats | float:
-        """Even a known rank leaves an item's quantile open, by the variance of an order statistic.
-
-        But a sample with a value for each row is taken to be the rows' own, so that a rank fixes the value.
-        """
-        if isinstance(self._marginal, EmpiricalMarginal) and len(self._marginal.sample) == len(z):
-            return 0.0
-        z = np.minimum(np.abs(z), -ndtri(1 / (len(z) + 1)))
-        tail = ndtr(-z)
-        return tail * (1 - tail) * 2 * np.pi * np.exp(z**2) / (len(z) + 2)
-
     @cached_property
-    def _item_consensus(self) -> Normals:
-        posterior = self._fitted.posterior
-        means, variances = self._all_rows(posterior.moments()[0], posterior.full_variances())
-        credibility = self._fitted.credibility
-        lost = (1 - credibility**2) * means[self._compared].var()
-        unranked = self._rank_variances(credibility * means)
-        return credibility * means, np.sqrt(variances + lost + unranked + self._group_variance)
-
-    @cached_property
-    def _items(self) -> tuple[Calibration, Normals]:
-        ranks = Calibration(*self._item_consensus, _normal()) if self.validity else None
-        normals = self._truth(self._X, self._item_consensus, ranks)
-        return Calibration(*normals, self._marginal), normals
-
-
-def _normal() -> Marginal:
-    return as_marginal(stats.norm())
-
-
-def _normal_scores(ranks: Calibration, means: Floats, sds: Floats | float) -> tuple[Floats, Floats]:
-    """The mean and variance of Φ⁻¹(G(z)), from a calibration to the standard normal."""
-    low, high = ranks.interval(means, sds, 2 * stats.norm.cdf(1) - 1).T
-    return ranks.mean(means, sds), ((high - low) / 2) ** 2
+    def _items(self) -> Belief:
+        """Of the fitted rows' c. One that was never compared is like a new row."""
+        fitted, posterior, rows = self._fitted, self._fitted.posterior, self._fitted.observations.rows
+        own = posterior.full_variances()
+        means, variances = self._all_rows(posterior, own)
+        variances += (1 - fitted.credibility**2) * means[rows].var()
+        means *= fitted.credibility
+        # An item's own verdicts leave less of it to the features.
+        loadings, offsets, groups = self._rows.loadings.copy(), np.zeros(len(means)), None
+        loadings[rows] *= (
+            np.minimum(own / posterior.variance, 1) * np.sqrt(posterior.variance / variances[rows])
+        )[:, None]
+        if posterior.offsets:
+            groups = np.zeros(len(means), dtype=np.intp)
+            groups[rows] = posterior.offsets.groups
+            offsets[rows] = np.sqrt(posterior.group_moments()[1] / variances[rows])
+        scores = np.array(Calibration(means, variances)(means, variances))
+        others = np.bincount(rows, minlength=len(means)) == 0
+        scores[:, others] = self._calibration(self._rows.means[others], self._rows.variances[others])
+        return Belief(scores[0], scores[1], loadings, offsets, groups)

@@ -9,11 +9,14 @@ import numpy as np
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.copies import CopyEffects, find_copies
 from uncoupled.estimators.latent.diagnostics import Accuracy, credibility, feature_evidence, held_out_accuracy
+from uncoupled.estimators.latent.feature_error import FeatureError
+from uncoupled.estimators.latent.groups import GROUP_VARIANCE
 from uncoupled.estimators.latent.means.base import MeanFunction, Score, Stage
 from uncoupled.estimators.latent.means.linear import LinearScore, Ridge
 from uncoupled.estimators.latent.observations import Observations
 from uncoupled.estimators.latent.posterior import TOLERANCE, Posterior
 from uncoupled.estimators.latent.probit import refine
+from uncoupled.estimators.latent.repeats import without_echoes
 from uncoupled.marginals.base import Marginal
 
 Progress = Callable[[float, str], object]
@@ -44,7 +47,19 @@ class Fitted:
     item_credibility: float
     """NaN if no verdict can check another."""
     n_rounds: int
+    feature_error: FeatureError | None = None
     copy_effects: CopyEffects | None = None
+
+    @cached_property
+    def group_variance(self) -> float:
+        """Of the offset of a row whose group is unknown."""
+        if offsets := self.pilot.offsets:
+            variance, sizes = offsets.variance, offsets.sizes
+        elif self.observations.has_closed_groups:
+            variance, sizes = GROUP_VARIANCE, np.bincount(self.observations.components)
+        else:
+            return 0.0
+        return variance * float(1 - sizes @ sizes / sizes.sum() ** 2)
 
     @property
     def has_features(self) -> bool:
@@ -94,6 +109,20 @@ def fit_latent(
     rng: np.random.Generator,
     progress: Progress,
 ) -> Fitted:
+    """Fit, and fit again if repeated verdicts turn out to be worth less than fresh ones."""
+    fitted = _fit(X, observations, mean_function, marginal, rng, progress)
+    fresh = without_echoes(observations, fitted.pilot)
+    return _fit(X, fresh, mean_function, marginal, rng, lambda *_: None) if fresh else fitted
+
+
+def _fit(
+    X: Floats,
+    observations: Observations,
+    mean_function: MeanFunction,
+    marginal: Marginal,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Fitted:
     """Choose the verdicts that m is fitted to, and run the loop on them."""
     n_features, useful = X.shape[1], observations
     if n_features and _ties_are_equal_targets(observations, marginal):
@@ -107,7 +136,8 @@ def fit_latent(
     fitted = _loop(X, useful.sample(size, rng), mean_function, rng, progress)
     assert isinstance(fitted.score, LinearScore)
     score = refine(fitted.score, X, useful, fitted.pilot)
-    return replace(fitted, observations=observations, score=score, scores=score(X))
+    error = fitted.feature_error if len(useful.rows) < 2 * len(fitted.observations.rows) else None
+    return replace(fitted, observations=observations, score=score, scores=score(X), feature_error=error)
 
 
 def _loop(
@@ -156,7 +186,10 @@ def _loop(
     scores[rows] = posterior.scores
     accuracy = held_out_accuracy(observations.gaps(posterior.scores), observations)
     believed = credibility(feature_evidence(posterior.scores, from_verdicts, copies), len(distinct))
-    fitted = Fitted(observations, posterior, score, scores, accuracy, believed, item_credibility, n_rounds)
+    error = FeatureError.of(X[distinct], np.minimum(totals, 1), posterior.variance)
+    fitted = Fitted(
+        observations, posterior, score, scores, accuracy, believed, item_credibility, n_rounds, error
+    )
     if len(distinct) == len(rows) or isinstance(score, LinearScore):  # A linear model stays linear.
         return fitted
     return replace(fitted, copy_effects=CopyEffects.of(X[distinct], copies, posterior))
@@ -180,8 +213,13 @@ def _stages(posterior: Posterior, is_linear: bool) -> Iterator[Stage]:
 
 
 def _orient(posterior: Posterior) -> None:
-    """Careful judges are taken to outnumber backward ones, however many verdicts each gives."""
-    if posterior.panel and posterior.panel.reliabilities.mean() < 0:
+    """Judges are taken to be careful, each by the standard errors by which their record beats chance."""
+    observations = posterior.observations
+    if posterior.panel is None or observations.judge is None:
+        return
+    weights = posterior.weights * ~observations.tied
+    agreement = np.bincount(observations.judge, weights * np.sign(posterior.held_out_gaps()))
+    if agreement @ (np.bincount(observations.judge, weights) + 1) ** -0.5 < 0:
         posterior.reverse()
         posterior.run()
 

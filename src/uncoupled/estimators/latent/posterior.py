@@ -6,8 +6,10 @@ judges' noise are learnt in the same sweeps, by climbing the marginal likelihood
 """
 
 import numpy as np
+from scipy.special import ndtr
 
 from uncoupled.arrays import Floats
+from uncoupled.estimators.latent.groups import Offsets, find_groups
 from uncoupled.estimators.latent.judges import BLUR_PENALTY, Panel, TieProneness, first_guess, noise_step
 from uncoupled.estimators.latent.likelihood import Likelihood, Noise, Percept
 from uncoupled.estimators.latent.observations import Observations
@@ -30,6 +32,8 @@ class Posterior:
         self.observations, self.weights = observations, observations.weights
         self.noise = noise or first_guess(observations)
         self.panel = Panel(observations) if len(observations.judge_names) > 1 else None
+        groups = find_groups(observations)
+        self.offsets = None if groups is None else Offsets(observations, groups)
         self.items_per_row = 1.0  # Copies of a row are no further evidence about v.
         self._ties = TieProneness(observations)
         self.scores, self.offset, self.scale, self.variance = np.zeros(len(observations.rows)), 0.0, 1.0, 1.0
@@ -90,6 +94,23 @@ class Posterior:
         variances = 1 / (1 / self.variance + self._totals[0])
         return (self.prior_means / self.variance + self._totals[1]) * variances, variances
 
+    def group_moments(self) -> tuple[Floats, Floats]:
+        """The mean and variance of each item's offset, from the mean of all items' offsets."""
+        if self.offsets is None:
+            return np.zeros(1), np.zeros(1)
+        (means, variances), groups = self.offsets.moments(), self.offsets.groups
+        shares = self.offsets.sizes / len(groups)
+        return (means - shares @ means)[groups], ((1 - 2 * shares) * variances + shares**2 @ variances)[
+            groups
+        ]
+
+    def disagreements(self) -> Floats:
+        """For each verdict, the chance that two fresh ones on its pair would differ."""
+        gaps = self.observations.gaps(self.moments()[0] + self.group_moments()[0])
+        wrong = ndtr(-np.abs(gaps) / np.sqrt(self.noise.blur_variance + 1e-12))
+        wrong += self.flip_rate * (1 - 2 * wrong)
+        return np.asarray(2 * wrong * (1 - wrong))
+
     def full_variances(self) -> Floats:
         """The variances with the doubt that possible slips add, which the messages leave out."""
         means, variances = self._cavities()
@@ -100,7 +121,7 @@ class Posterior:
         means, variances = self.moments()
         weights = 1 - variances / self.variance
         weights = np.maximum(weights, WEIGHT_FLOOR * weights.mean() + 1e-9)
-        return self.prior_means + (means - self.prior_means) / weights, weights
+        return self.prior_means + self.group_moments()[0] + (means - self.prior_means) / weights, weights
 
     def residuals(self) -> tuple[Floats, Floats]:
         """The slope and curvature of the log marginal likelihood in each item's prior mean."""
@@ -112,20 +133,19 @@ class Posterior:
         """How far each winner is ahead without that verdict, or without the whole ranking that it is from."""
         observations = self.observations
         if observations.ranking is None:
-            means = self._cavities()[0]
+            return self._gaps(*self._cavities())[0]
         else:
             readings = observations.readings
             own = self.weights / np.maximum(observations.counts, 1) * self._messages
             sums = [np.bincount(readings.ravel(), part.ravel())[readings] for part in own]
-            means = self._cavities(np.array(sums))[0]
-        return means[0] - means[1]
+            return self._gaps(*self._cavities(np.array(sums)))[0]
 
     def log_bayes_factor(self) -> float:
         """The log odds of the verdicts under the model, against those if all items were alike."""
         observations = self.observations
         alike = self._log_likelihood(np.zeros(len(observations)), 2.0)
         cavities, (means, variances) = self._cavities(), self.moments()
-        verdicts = self._log_likelihood(cavities[0][0] - cavities[0][1], cavities[1].sum(axis=0))
+        verdicts = self._log_likelihood(*self._gaps(*cavities))
         items = _log_partition(means, variances)
         messages = (_log_partition(*cavities) - items[observations.ends]).sum(axis=0)
         prior = _log_partition(self.prior_means, self.variance)
@@ -136,6 +156,9 @@ class Posterior:
         self.offset, self.scores = -self.offset, -self.scores
         self._messages[1] *= -1
         self._totals[1] *= -1
+        if self.offsets:
+            self.offsets.messages[1] *= -1
+            self.offsets.gather(self.weights, self.variance)
 
     def _cavities(self, removed: Floats | None = None) -> tuple[Floats, Floats]:
         """(2, n) means and variances."""
@@ -148,10 +171,17 @@ class Posterior:
         precision_means = (self.prior_means / self.variance + self._totals[1])[ends] - removed[1]
         return precision_means * variances, variances
 
+    def _gaps(self, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
+        """The mean and variance of each verdict's gap, from its items' cavities and its groups'."""
+        gaps, totals = means[0] - means[1], variances[0] + variances[1]
+        if self.offsets:
+            means, variances = self.offsets.cavities()
+            gaps[self.offsets.links] += means[0] - means[1]
+            totals[self.offsets.links] += variances[0] + variances[1]
+        return gaps, totals
+
     def _likelihood(self, means: Floats, variances: Floats, learn: bool = False) -> Likelihood:
-        percept = Percept(
-            self.observations, means[0] - means[1], variances[0] + variances[1], self.noise, self._ties.widths
-        )
+        percept = Percept(self.observations, *self._gaps(means, variances), self.noise, self._ties.widths)
         return Likelihood(percept, self.panel.update(percept, self.weights, learn) if self.panel else None)
 
     def _log_likelihood(self, gaps: Floats, variances: Floats | float) -> float:
@@ -165,13 +195,7 @@ class Posterior:
     def _send(
         self, likelihood: Likelihood, means: Floats, variances: Floats, damping: float = DAMPING
     ) -> None:
-        """Move each message toward the one that gives its cavity the moments of cavity × likelihood."""
-        # An upset that may be a slip widens a belief. Sent as a negative precision, that can diverge.
-        curvature = np.maximum(likelihood.curvature, 0)
-        gain = damping / (1 - curvature * variances)
-        self._messages *= 1 - damping
-        self._messages[0] += gain * curvature
-        self._messages[1] += gain * (curvature * means + SIGNS * likelihood.slope)
+        _move(self._messages, likelihood.slope, likelihood.curvature, means, variances, damping)
         old_means, old_variances = self.moments()
         for total, messages in zip(self._totals, self._messages, strict=True):
             total[:] = self.observations.totals(*self.weights * messages)
@@ -180,6 +204,23 @@ class Posterior:
         reach = MAX_MOVE * np.sqrt(old_variances + self.noise.blur_variance)
         excess = new_means - np.clip(new_means, old_means - reach, old_means + reach)
         self._totals[1] -= excess / new_variances
+        if offsets := self.offsets:
+            slope, curvature = likelihood.slope[offsets.links], likelihood.curvature[offsets.links]
+            _move(offsets.messages, slope, curvature, *offsets.cavities(), damping)
+            offsets.gather(self.weights, self.variance)
+            self._centre_groups(offsets, slope, curvature)
+
+    def _centre_groups(self, offsets: Offsets, slope: Floats, curvature: Floats) -> None:
+        """Move each group as one, to where its prior balances its links. Single items would only creep there."""
+        weights = self.weights[offsets.links]
+        pulls = np.bincount(offsets.groups, self.prior_means - self.moments()[0]) / self.variance
+        pulls += offsets.sums(SIGNS * weights * slope)
+        stiffness = offsets.sizes / self.variance + offsets.sums(
+            np.tile(weights * np.maximum(curvature, 0), 2)
+        )
+        shifts = DAMPING * (pulls / stiffness)[offsets.groups]
+        self._messages[1] += self._messages[0] * shifts[self.observations.ends]
+        self._totals[1] += self._totals[0] * shifts
 
     def _full_precisions(self, likelihood: Likelihood, variances: Floats) -> Floats:
         """Each item's total with the negative precisions too, but kept short of cancelling its prior's."""
@@ -220,6 +261,18 @@ class Posterior:
         self.offset, self.scale = (self.offset - centre) / sd, self.scale / sd
         self.variance /= variance
         self.noise = self.noise._replace(blur_variance=self.noise.blur_variance / variance)
+
+
+def _move(
+    messages: Floats, slope: Floats, curvature: Floats, means: Floats, variances: Floats, damping: float
+) -> None:
+    """Move each message toward the one that gives its cavity the moments of cavity × likelihood."""
+    # An upset that may be a slip widens a belief. Sent as a negative precision, that can diverge.
+    curvature = np.maximum(curvature, 0)
+    gain = damping / (1 - curvature * variances)
+    messages *= 1 - damping
+    messages[0] += gain * curvature
+    messages[1] += gain * (curvature * means + SIGNS * slope)
 
 
 def _log_partition(means: Floats, variances: Floats | float) -> Floats:

@@ -14,23 +14,25 @@ from uncoupled.estimators.latent.posterior import Posterior
 
 N_NAMED = 3
 MIN_VERDICTS_FOR_KIND = 5  # On fewer, a judge who guesses gets them all right one time in 16 or more.
+CLEARLY_WORSE = 0.05  # In reliability, beyond two sds.
 MIN_VERDICTS_FOR_COPIES = 20
 
 
-def judges_table(fitted: Fitted) -> pd.DataFrame:
+def judges_table(fitted: Fitted, counts: Floats) -> pd.DataFrame:
     """A row for each named judge. Where the verdicts may be coin flips, the reliabilities are shrunk too."""
     observations = fitted.observations
-    counts = reliabilities = sds = biases = np.empty(0)
+    reliabilities = sds = biases = np.empty(0)
     if observations.judge is not None:
         posterior = fitted.posterior
-        counts = np.asarray(np.bincount(observations.judge, observations.counts), dtype=float)
         reliabilities, sds = np.array([1 - 2 * posterior.flip_rate]), np.array([np.nan])
         if posterior.panel:
             reliabilities, sds = posterior.panel.reliabilities, posterior.panel.reliability_sds
         reliabilities, sds = fitted.credibility * np.array([reliabilities, sds])
         biases = _side_biases(posterior)
+    typical = np.median(reliabilities[reliabilities > 0.5]) if (reliabilities > 0.5).any() else 0
     kinds = {
         "unclear": counts < MIN_VERDICTS_FOR_KIND,
+        "careless": (reliabilities > 0.45) & (reliabilities + 2 * sds < typical - CLEARLY_WORSE),
         "careful": reliabilities > 0.5,
         "backward": reliabilities < -0.5,
         "always left": biases > 0.7,

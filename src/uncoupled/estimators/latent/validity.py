@@ -5,27 +5,36 @@ Let t = Φ⁻¹(F(y)) be an item's true normal score, and c the normal score of 
     t = r c + βᵀu + e,
 
 where r is the validity, and u is the part of the features that is uncorrelated with c: judges may weigh the
-features wrongly. As t has variance 1, βᵀu and e share the 1 − r² that is left. A few known values give a
-posterior over r and that share on a grid, and over β in closed form.
+features wrongly. As t has variance 1, βᵀu and e share the 1 − r² that is left. Judges who disagree with each
+other are taken to share errors too, which gives r its prior. A few known values give a posterior over r and
+that share on a grid, and over β in closed form.
 """
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import log_ndtr, ndtri, softmax
+from scipy.special import log_ndtr, logsumexp, ndtri, softmax
 
 from uncoupled.arrays import Floats, Indices
+from uncoupled.estimators.latent.calibration import Normals
 from uncoupled.estimators.latent.means.linear import prior_sds
+from uncoupled.estimators.latent.population import Population
 from uncoupled.estimators.whitening import Whitening
-from uncoupled.marginals.base import Marginal
 
 ADVISED_KNOWN = 30
-EDGES = np.sin(
-    np.linspace(0, np.pi / 2, 41)
-)  # Of cells that are equally likely, so the prior leans toward r = 1.
+SHARED_ERROR, SHARED_ERROR_SD = 0.6, 1.3  # The median of its variance over τ², and the sd of the log of that.
+EDGES = np.sin(np.linspace(0, np.pi / 2, 41))
+GRID = (EDGES[1:] + EDGES[:-1]) / 2
 FEATURE_SHARES = np.array([0.02, 0.15, 0.35, 0.6, 0.85])
 STATED_SD = 0.3  # Of a stated validity's Fisher transform, when it is the prior for known values.
+REVERSED_ODDS = 10
+WRONG_MARGINAL = 0.05  # The prior chance that the marginal is of some other population.
+MAX_CHECKED = 200
+
+
+class ReversedError(ValueError):
+    """The known values run against the comparisons."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,7 @@ class Features:
     slopes: Floats
 
     @classmethod
-    def of(cls, X: Floats, consensus: Floats) -> Self:
+    def of(cls, X: Floats, scores: Floats, consensus: Floats) -> Self:
         if not X.shape[1]:
             return cls(np.empty(0), np.empty((0, 0)), np.empty(0))
         whitening = Whitening(X, consensus)
@@ -47,39 +56,39 @@ class Features:
 
     def design(self, X: Floats, consensus: Floats) -> Floats:
         """The columns c and u."""
-        return np.column_stack([consensus, (X - self.mean) @ self.basis - np.outer(consensus, self.slopes)])
+        u = (X[:, : len(self.mean)] - self.mean) @ self.basis - np.outer(consensus, self.slopes)
+        return np.column_stack([consensus, u])
 
 
 @dataclass(frozen=True)
 class Validity:
-    """The posterior mean and covariance of (r, β), the variance of e, and a 90% interval for r."""
+    """A mixture: for each of the `chances`, a row (r, β) of `coefs` and the variance of e. `root` adds to β."""
 
     features: Features
-    coef: Floats
-    covariance: Floats
-    residual_variance: float
-    interval: tuple[float, float] = (np.nan, np.nan)
+    chances: Floats
+    coefs: Floats
+    residuals: Floats
+    root: Floats
 
     @classmethod
-    def stated(cls, r: float) -> Self:
-        none = Features.of(np.empty((0, 0)), np.empty(0))
-        return cls(none, np.array([r]), np.zeros((1, 1)), 1 - r**2)
+    def assumed(cls, stated: float | None, blur_variance: float) -> Self:
+        ratios = SHARED_ERROR * np.exp(SHARED_ERROR_SD * ndtri((np.arange(100) + 0.5) / 100))
+        r = np.array([stated]) if stated else 1 / np.sqrt(1 + ratios[::-1] * blur_variance)
+        none = Features.of(np.empty((0, 0)), r, r)
+        return cls(none, np.full(len(r), 1 / len(r)), r[:, None], 1 - r**2, np.zeros((1, 0)))
 
-    @classmethod
     def measured(
-        cls, X: Floats, means: Floats, variances: Floats, known: Indices, truth: Floats, stated: float
+        self, X: Floats, scores: Floats, means: Floats, variances: Floats, known: Indices, truth: Floats
     ) -> Self:
-        """From all rows' features and c ~ N(`means`, `variances`), and the `known` rows' `normal_scores`."""
-        features = Features.of(X, means)
+        """From all rows' features and c ~ N(`means`, `variances`), and bounds on the `known` rows' t."""
+        features = Features.of(X, scores, means)
         design = features.design(X[known], means[known])
         c, u = design[:, 0], design[:, 1:]
-        grid = (EDGES[1:] + EDGES[:-1]) / 2
-        log_priors = np.zeros(len(grid))
-        if stated < 1:
-            log_priors -= (np.arctanh(grid) - np.arctanh(stated)) ** 2 / (2 * STATED_SD**2)
-
-        log_posteriors, coefs, covariances, residual_variances = [], [], [], []
-        for r, log_prior in zip(grid, log_priors, strict=True):
+        # Half of the prior is near what was assumed. The other half allows anything, and leans toward 1.
+        distances = np.arctanh(GRID) - np.arctanh(np.minimum(self.coefs, GRID[-1]))
+        near = self.chances @ softmax(-((distances / STATED_SD) ** 2) / 2, axis=1)
+        log_posteriors, coefs, covariances, residuals = [], [], [], []
+        for r, prior in zip(GRID, near + 1 / len(GRID), strict=True):
             for share in FEATURE_SHARES if u.shape[1] else [0.0]:
                 explained, left = share * (1 - r**2), (1 - share) * (1 - r**2)
                 by_features = explained * (u**2).sum(axis=1)
@@ -93,35 +102,66 @@ class Validity:
                 # The items' chances one by one, and a correction for their sharing β.
                 apart = errors**2 @ (1 / totals) + np.log(totals * weights).sum()
                 together = weights @ (errors * (errors - u @ beta)) + np.linalg.slogdet(precision)[1]
-                log_posteriors.append(log_prior + log_chances.sum() + (apart - together) / 2)
+                log_posteriors.append(np.log(prior) + log_chances.sum() + (apart - together) / 2)
                 coefs.append(np.append(r, beta))
                 covariances.append(covariance.astype(np.float32))
-                residual_variances.append(left)
+                residuals.append(left)
 
-        posterior = softmax(log_posteriors)
-        covariance = np.atleast_2d(np.cov(np.transpose(coefs), aweights=posterior, bias=True))
-        covariance[1:, 1:] += sum(p * within for p, within in zip(posterior, covariances, strict=True))
-        cdf = np.append(0, np.cumsum(posterior.reshape(len(grid), -1).sum(axis=1)))
-        low, high = np.interp([0.05, 0.95], cdf, EDGES).tolist()
-        return cls(
-            features, posterior @ coefs, covariance, float(posterior @ residual_variances), (low, high)
-        )
+        chances = softmax(log_posteriors)
+        spreads, axes = np.linalg.eigh(sum(p * each for p, each in zip(chances, covariances, strict=True)))
+        root = np.vstack([np.zeros(len(axes)), axes * np.sqrt(np.maximum(spreads, 0))])
+        return type(self)(features, chances, np.array(coefs), np.array(residuals), root)
 
-    def truth(self, X: Floats, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.coefs[:, 0], weights=self.chances))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        low, high = np.interp([0.05, 0.95], np.cumsum(self.chances) - self.chances / 2, self.coefs[:, 0])
+        return float(low), float(high)
+
+    def truth(self, X: Floats, means: Floats, variances: Floats) -> Normals:
         """The mean and variance of t, from those of c."""
-        design = self.features.design(X, means)
+        design, coef = self.features.design(X, means), self.chances @ self.coefs
+        covariance = ((self.coefs - coef).T * self.chances) @ (self.coefs - coef) + self.root @ self.root.T
         by_consensus = np.append(1, -self.features.slopes)
-        gain = (by_consensus @ self.coef) ** 2 + by_consensus @ self.covariance @ by_consensus
-        uncertainty = np.einsum("ij,ij->i", design @ self.covariance, design)
-        return design @ self.coef, gain * variances + uncertainty + self.residual_variance
+        gain = (by_consensus @ coef) ** 2 + by_consensus @ covariance @ by_consensus
+        uncertainty = np.einsum("ij,ij->i", design @ covariance, design)
+        return design @ coef, gain * variances + uncertainty + self.chances @ self.residuals
+
+    def draw(self, design: Floats, errors: Floats, rng: np.random.Generator) -> Floats:
+        """One draw of t, from the `design` at the means of c and a draw of their errors."""
+        at = rng.choice(len(self.chances), p=self.chances)
+        coef = self.coefs[at] + self.root @ rng.standard_normal(self.root.shape[1])
+        t = design @ coef + (coef[0] - self.features.slopes @ coef[1:]) * errors
+        return np.asarray(t + np.sqrt(self.residuals[at]) * rng.standard_normal(len(t)))
 
 
-def normal_scores(values: Floats, marginal: Marginal, n_items: int) -> Floats:
-    """(2, n) bounds on t for each y. They are far apart where many items share that y."""
-    below, up_to = (marginal.cdf(np.nextafter(values, side)) for side in (-np.inf, np.inf))
-    # A value beyond the marginal's range counts as the outermost of the items.
-    bounds = ndtri([np.minimum(below, 1 - 0.5 / n_items), np.maximum(up_to, 0.5 / n_items)])
-    return np.clip(bounds, -8, 8) + np.array([[-1e-3], [1e-3]])
+def correct_marginal(population: Population, consensus: Normals, known: Floats) -> None:
+    """Shift and stretch t as far as the known values show that the marginal is off. Refuse a wrong direction."""
+    some = slice(None, None, len(known) // MAX_CHECKED + 1)
+    bounds, means, variances = population.bounds(known[some]), consensus[0][some], consensus[1][some]
+    shifts, logs = np.mgrid[-3:3:61j, -0.6:0.6:7j].reshape(2, -1)
+    near = softmax(-(shifts**2 + 2 * logs**2) / (2 * population.error + 1e-9))
+    prior = near + WRONG_MARGINAL * softmax(-(shifts**2 + (logs / 0.3) ** 2) / 2)
+    bounds = (bounds[:, None] - shifts[:, None]) / np.exp(logs)[:, None]
+    forward, backward = np.log(prior + 1e-300) + [
+        [
+            _as_normal(bounds - r * means, 1 - r**2 + r**2 * variances)[0].sum(axis=1)
+            for r in sign * GRID[2::5]
+        ]
+        for sign in (1, -1)
+    ]
+    if logsumexp(backward) - logsumexp(forward) > np.log(REVERSED_ODDS) and len(known) > 4:
+        raise ReversedError(
+            "The known values run against the comparisons: the items that win have the smaller values. Put the "
+            "larger item first in each pair, or change how the file is read: rank_one, or winner and loser."
+        )
+    if not population.is_census:
+        chances = softmax(logsumexp(forward, axis=0))
+        population.shift, population.scale = float(chances @ shifts), float(np.exp(chances @ logs))
+        population.error += float(chances @ (shifts - population.shift) ** 2) * 2 / np.pi
 
 
 def _as_normal(bounds: Floats, variances: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,0 +1,73 @@
+"""Groups of items that are compared mostly among themselves, as villages are. Each has an unknown offset."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.estimators.latent.observations import Observations
+
+GROUP_VARIANCE = 0.8  # Of the offsets, in variances of z within a group, until links measure it.
+PRIOR_GROUPS = 5  # That guess counts as this many measured offsets.
+MIN_TRIANGLES = 0.5  # For each pair.
+INSIDE_SHARE = 0.95  # Of the triangles. Pairs chosen to be close form them too, but along one unbroken band.
+MAX_PATHS = 20_000_000
+N_VOTES = 24
+
+
+def find_groups(observations: Observations) -> Indices | None:
+    """A number for each item, or None if the verdicts mix the items well.
+
+    Within a group, pairs close triangles, and links between groups hardly do. So each item repeatedly joins
+    the group with which it shares most triangles (label propagation).
+    """
+    unlinked = observations.components if observations.has_closed_groups else None
+    n, degrees = len(observations.rows), np.bincount(observations.ends.ravel())
+    if degrees.mean() < 3 or degrees @ degrees > MAX_PATHS:
+        return unlinked
+    ends = np.hstack([observations.ends, observations.ends[::-1]])
+    met = csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(n, n)).sign()
+    some = met[:: n // 200 + 1]
+    if (some @ met * some).sum() < some.nnz * max(MIN_TRIANGLES, 1.5 * (met.nnz / n) ** 2 / n):
+        return unlinked
+    ties = (met @ met * met + 0.1 * met).tocoo()
+    labels, rng = np.arange(n), np.random.default_rng(0)
+    for _ in range(N_VOTES):
+        votes = csr_array((ties.data, (ties.row, labels[ties.col])), shape=(n, n))
+        labels = np.where(rng.random(n) < 0.6, votes.argmax(axis=1), labels)  # All at once, they would swap.
+    inside = np.average(labels[ties.row] == labels[ties.col], weights=np.floor(ties.data))
+    return pd.factorize(labels)[0] if inside >= INSIDE_SHARE and np.ptp(labels) else unlinked
+
+
+class Offsets:
+    """Normal beliefs about the groups' offsets. Only the `links`, verdicts across groups, send them messages."""
+
+    def __init__(self, observations: Observations, groups: Indices) -> None:
+        self.groups, self.sizes, self.variance = groups, np.bincount(groups), GROUP_VARIANCE
+        self.links = np.flatnonzero(observations.gaps(groups))
+        self.ends = groups[observations.ends[:, self.links]]
+        self.messages = np.zeros((2, 2, len(self.links)))
+        self._own = np.minimum(observations.counts[self.links], 1)
+        self._totals, self._prior = np.zeros((2, len(self.sizes))), self.variance + 1 / self.sizes
+
+    def moments(self) -> tuple[Floats, Floats]:
+        variances = 1 / (1 / self._prior + self._totals[0])
+        return self._totals[1] * variances, variances
+
+    def cavities(self) -> tuple[Floats, Floats]:
+        precisions, precision_means = self._totals[:, self.ends] - self._own * self.messages
+        variances = 1 / (1 / self._prior[self.ends] + np.maximum(precisions, 0))
+        return precision_means * variances, variances
+
+    def sums(self, by_end: Floats) -> Floats:
+        return np.bincount(self.ends.ravel(), by_end.ravel(), len(self.sizes))
+
+    def gather(self, weights: Floats, item_variance: float) -> None:
+        """Add up the messages, and make MacKay's update of the offsets' variance."""
+        self._totals = np.array([self.sums(weights[self.links] * part) for part in self.messages])
+        # The items' own messages miss the mean of their ε, which verdicts within a group cannot see.
+        (means, variances), mean_noise = self.moments(), item_variance / self.sizes
+        measured = 1 - variances / self._prior
+        squares = max(means @ means - measured @ mean_noise, 0) + PRIOR_GROUPS * GROUP_VARIANCE
+        self.variance = float(squares / (measured.sum() + PRIOR_GROUPS))
+        self._prior = self.variance + mean_noise
