@@ -14,7 +14,7 @@ from uncoupled.estimators.latent.groups import GROUP_VARIANCE
 from uncoupled.estimators.latent.means.base import MeanFunction, Score, Stage
 from uncoupled.estimators.latent.means.linear import LinearScore, Ridge
 from uncoupled.estimators.latent.observations import Observations
-from uncoupled.estimators.latent.posterior import TOLERANCE, Posterior
+from uncoupled.estimators.latent.posterior import ROUGH, TOLERANCE, Posterior
 from uncoupled.estimators.latent.probit import refine
 from uncoupled.estimators.latent.repeats import without_echoes
 from uncoupled.marginals.base import Marginal
@@ -28,7 +28,6 @@ MIN_ITEMS_PER_FEATURE = 20  # With fewer, the direct probit would learn the item
 LINKED_SHARE = 0.8  # Without features, a graph is in groups unless one component has this share of items.
 EXTRA_ROUNDS = 3
 CLOSE = 0.7  # The mean square of the pairs' gaps in m, as a share of that of random pairs.
-ROUGH = 0.02  # The tolerance of a posterior that the next round will move anyway.
 
 
 @dataclass(frozen=True)
@@ -109,22 +108,9 @@ def fit_latent(
     rng: np.random.Generator,
     progress: Progress,
 ) -> Fitted:
-    """Fit, and fit again if repeated verdicts turn out to be worth less than fresh ones."""
-    fitted = _fit(X, observations, mean_function, marginal, rng, progress)
-    fresh = without_echoes(observations, fitted.pilot)
-    return _fit(X, fresh, mean_function, marginal, rng, lambda *_: None) if fresh else fitted
-
-
-def _fit(
-    X: Floats,
-    observations: Observations,
-    mean_function: MeanFunction,
-    marginal: Marginal,
-    rng: np.random.Generator,
-    progress: Progress,
-) -> Fitted:
     """Choose the verdicts that m is fitted to, and run the loop on them."""
-    n_features, useful = X.shape[1], observations
+    observations = useful = without_echoes(observations)
+    n_features = X.shape[1]
     if n_features and _ties_are_equal_targets(observations, marginal):
         useful = observations.select(np.flatnonzero(~observations.tied))
     size = max(PILOT_VERDICTS, PILOT_VERDICTS_PER_FEATURE * n_features)

@@ -5,14 +5,15 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from uncoupled.arrays import Floats, Indices
-from uncoupled.estimators.latent.observations import Observations
+from uncoupled.estimators.latent.observations import Observations, linked_groups
 
 GROUP_VARIANCE = 0.8  # Of the offsets, in variances of z within a group, until links measure it.
 PRIOR_GROUPS = 5  # That guess counts as this many measured offsets.
 MIN_TRIANGLES = 0.5  # For each pair.
 INSIDE_SHARE = 0.95  # Of the triangles. Pairs chosen to be close form them too, but along one unbroken band.
 MAX_PATHS = 20_000_000
-N_VOTES = 24
+N_VOTES, N_MERGERS = 16, 3
+PIECE_SHARE = 0.12  # A group with this share of its pairs in one other group is a piece of that.
 
 
 def find_groups(observations: Observations) -> Indices | None:
@@ -35,6 +36,12 @@ def find_groups(observations: Observations) -> Indices | None:
     for _ in range(N_VOTES):
         votes = csr_array((ties.data, (ties.row, labels[ties.col])), shape=(n, n))
         labels = np.where(rng.random(n) < 0.6, votes.argmax(axis=1), labels)  # All at once, they would swap.
+    for _ in range(N_MERGERS):
+        between = csr_array((np.ones(len(ties.row)), (labels[ties.row], labels[ties.col])), shape=(n, n))
+        volumes = between.sum(axis=1)
+        between.setdiag(0)
+        pieces = np.flatnonzero(between.max(axis=1).toarray().ravel() > PIECE_SHARE * volumes)
+        labels = linked_groups(np.column_stack([pieces, between.argmax(axis=1)[pieces]]), n)[labels]
     inside = np.average(labels[ties.row] == labels[ties.col], weights=np.floor(ties.data))
     return pd.factorize(labels)[0] if inside >= INSIDE_SHARE and np.ptp(labels) else unlinked
 

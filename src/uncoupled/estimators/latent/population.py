@@ -90,7 +90,7 @@ class Population:
 
     def _widened(self, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
         """Means and sds of t, with the variance of a sample's quantile. Over all items, t stays standard."""
-        farthest = -ndtri(1 / (min(self._n_items, self._size) + 1))
+        farthest = -ndtri(1 / (min(self._n_items, 2 * self._size) + 1))
         knots = np.linspace(0, farthest, 32)
         added = self.error * ndtr(knots) * ndtr(-knots) * 2 * np.pi * np.exp(knots**2)
         total = 1 + np.interp(ndtri(np.linspace(0.505, 0.995, 50)), knots, added).mean()

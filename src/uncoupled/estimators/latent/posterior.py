@@ -15,7 +15,7 @@ from uncoupled.estimators.latent.likelihood import Likelihood, Noise, Percept
 from uncoupled.estimators.latent.observations import Observations
 
 DAMPING = 0.5
-TOLERANCE = 3e-3
+TOLERANCE, ROUGH = 3e-3, 0.02  # The second is for a posterior that the next round will move anyway.
 TOLERANCE_PER_VERDICT, MAX_TOLERANCE = 2e-7, 0.05  # Many verdicts make the sds small, and the sweeps dear.
 SWEEP_BUDGET, SWEEP_LIMITS = 16_000_000, (16, 100)  # Verdicts times sweeps; and sweeps, whatever that gives.
 MAX_MOVE = 2  # Of an item's mean in one sweep, in sds of its error and the judges'.

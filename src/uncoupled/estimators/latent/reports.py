@@ -15,7 +15,6 @@ from uncoupled.estimators.latent.posterior import Posterior
 N_NAMED = 3
 MIN_VERDICTS_FOR_KIND = 5  # On fewer, a judge who guesses gets them all right one time in 16 or more.
 CLEARLY_WORSE = 0.05  # In reliability, beyond two sds.
-MIN_VERDICTS_FOR_COPIES = 20
 
 
 def judges_table(fitted: Fitted, counts: Floats) -> pd.DataFrame:
@@ -92,12 +91,6 @@ def cautions(fitted: Fitted, ids: NDArray[Any] | None) -> Iterator[str]:
             f"too few or too noisy, or the features unrelated to them: {held} are held near the mean, "
             "and you should not rely on them."
         )
-    if (times := _times_entered(fitted.observations.counts)) > 1:
-        yield (
-            f"Every verdict is repeated, or weighted, a multiple of {times:,} times. Repeats count as "
-            "independent answers, so if they are copies the intervals are too narrow. Remove the copies, or "
-            f"divide the weights by {times:,}."
-        )
     if fitted.groups is not None:
         sizes, members = np.bincount(fitted.groups), []
         for group, size in enumerate(sizes[:N_NAMED]):
@@ -108,10 +101,3 @@ def cautions(fitted: Fitted, ids: NDArray[Any] | None) -> Iterator[str]:
             f"{'; '.join(members)}{'; and others' if len(sizes) > N_NAMED else ''}. They cannot show how "
             "these unlinked groups differ, so the intervals are wide. Add comparisons between the groups."
         )
-
-
-def _times_entered(counts: Floats) -> int:
-    """The counts' common factor. Separate answers hardly ever have one, and a table pasted twice does."""
-    if len(counts) < MIN_VERDICTS_FOR_COPIES or counts.min() < 2 or (counts % 1).any():
-        return 1
-    return int(np.gcd.reduce(counts.astype(np.int64)))
