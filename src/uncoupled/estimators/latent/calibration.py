@@ -10,7 +10,7 @@ Normals = tuple[Floats, Floats]
 """Means and variances."""
 
 MAX_ROWS, N_POINTS, N_KNOTS = 1 << 15, 1 << 16, 513
-SLOPE_ERROR = 0.25  # Of the line that continues the map beyond the rows, as a share of its slope.
+SLOPE_ERROR = 0.2  # Of the line that continues the map beyond the rows, as a share of its slope.
 NODES, WEIGHTS = hermegauss(5)
 
 
@@ -40,7 +40,7 @@ class Calibration:
             scores = np.interp(centres + node * sds, self._knots, self._scores)
             first += weight * scores
             second += weight * scores**2
-        beyond = SLOPE_ERROR * np.maximum(np.abs(first) - self._edge + 1, 0)
+        beyond = SLOPE_ERROR * np.maximum(np.abs(first) - self._edge + 0.5, 0)
         moments = np.empty((2, len(means)))
         moments[:, order] = first, np.maximum(second - first**2, 1e-12) + beyond**2
         return moments[0], moments[1]

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from uncoupled.arrays import Floats
+from uncoupled.estimators.columns import Ranges
 from uncoupled.estimators.latent.means.linear import prior_sds
 from uncoupled.estimators.whitening import Whitening
 
-NEGLIGIBLE = 1e-3  # Of v.
+TREND_ERROR = 0.4  # Beyond a feature's range, the trend may go on or level off. In shares of its slope.
 
 
 @dataclass(frozen=True)
@@ -20,19 +21,21 @@ class FeatureError:
     mean: Floats
     basis: Floats
     typical: float
+    ranges: Ranges
+    trend: Floats
 
     @classmethod
-    def of(cls, X: Floats, weights: Floats, variance: float) -> Self | None:
-        """From rows that are each worth `weights` labels of z, whose noise has this `variance`."""
-        if X.shape[1] < NEGLIGIBLE * weights.sum():
-            return None
-        whitening = Whitening(X)
+    def of(cls, X: Floats, means: Floats, weights: Floats, variance: float) -> Self:
+        """From rows with these `means` of z, each worth `weights` labels whose noise has this `variance`."""
+        whitening = Whitening(X, means)
         sds = prior_sds(whitening, len(X))
         basis = whitening.basis * sds * np.sqrt(max(1 - variance, 0.1)) / np.linalg.norm(sds)
         design = (X - whitening.mean) @ basis
         root = np.linalg.cholesky(np.eye(len(sds)) + (design.T * weights) @ design / variance)
         basis = solve_triangular(root, basis.T, lower=True).T
-        return cls(whitening.mean, basis, float((((X - whitening.mean) @ basis) ** 2).sum() / len(X)))
+        typical = float((((X - whitening.mean) @ basis) ** 2).sum() / len(X))
+        return cls(whitening.mean, basis, typical, Ranges.of(X), whitening.basis @ whitening.covariances)
 
     def loadings(self, X: Floats) -> Floats:
-        return (X - self.mean) @ self.basis
+        inside = np.clip(X, *self.ranges)
+        return np.column_stack([(inside - self.mean) @ self.basis, TREND_ERROR * (X - inside) @ self.trend])

@@ -30,7 +30,10 @@ def without_echoes(observations: Observations) -> Observations:
         cells = np.unique(observations.judge * len(cells) + cells, return_inverse=True)[1]
     repeats = np.maximum(np.bincount(cells, counts) - 1, 0)[cells]
     decisive = counts * ~observations.tied
-    totals, one_way = np.bincount(cells, decisive), np.bincount(cells, decisive * (low == observations.ends[0]))
+    totals, one_way = (
+        np.bincount(cells, decisive),
+        np.bincount(cells, decisive * (low == observations.ends[0])),
+    )
     k, a = totals[totals >= 2], one_way[totals >= 2]
     observed, correlation = np.sum(2 * a * (k - a) / (k * (k - 1))), 0.0
     if not observed and (len(k) >= MIN_UNANIMOUS or len(observations.judge_names) > 1):

@@ -53,11 +53,13 @@ class Ensemble:
     def __call__(self, targets: Floats, weights: Floats, stage: Stage) -> tuple[Score, Floats]:
         targets, weights = coarse(targets[:MAX_ITEMS]), weights[:MAX_ITEMS]
         relative = coarse(weights / weights.mean())
+        ridge = Member(np.asarray, *self._ridge(targets, relative))
+        if stage == "line":
+            return ridge.score, np.append(ridge.held_out, ridge.score(self._unseen))
         if stage == "tune":
             # Leaving an item out does not undo its say in the scales, so few items get little say.
             freedom = np.clip(weights.sum() / (ITEMS_PER_SCALE * self._warped.shape[1]), 0.03, 1)
             self._kernel = tune_kernel(self._kernel, self._warped, targets, relative, freedom)
-        ridge = Member(np.asarray, *self._ridge(targets, relative))
         smooth = Member(self._views.warped, *fit_kernel(self._kernel, self._warped, targets, relative))
         members = [ridge, smooth]
         if stage == "last":
