@@ -17,7 +17,8 @@ NODES, WEIGHTS = hermegauss(5)
 class Calibration:
     """The increasing map that makes a mixture of normals standard normal. Past the rows, it is a line."""
 
-    def __init__(self, means: Floats, variances: Floats) -> None:
+    def __init__(self, means: Floats, variances: Floats, span: tuple[float, float] = (0, 1)) -> None:
+        """With a `span`, the mixture fills only those quantiles of the standard normal."""
         rows = slice(None, None, len(means) // MAX_ROWS + 1)
         means, sds = means[rows], np.sqrt(variances[rows])
         n_nodes = max(N_POINTS // len(means), 8)
@@ -26,10 +27,8 @@ class Calibration:
         self._edge = max(3.0, -ndtri(1 / len(means)))
         scores = np.linspace(-self._edge, self._edge, N_KNOTS)
         knots = np.interp(ndtr(scores) * len(points) - 0.5, np.arange(len(points)), points)
-        inner = N_KNOTS // 4
-        far = [end + 1e3 * (end - knots[at]) for end, at in ((knots[0], inner), (knots[-1], -1 - inner))]
-        self._knots = np.r_[far[0], knots, far[1]]
-        self._scores = np.r_[-501 * self._edge, scores, 501 * self._edge]
+        self._knots = _continued(knots)
+        self._scores = _continued(ndtri(span[0] + (span[1] - span[0]) * ndtr(scores)))
 
     def __call__(self, means: Floats, variances: Floats) -> Normals:
         """The mean and variance of c, from those of z."""
@@ -44,3 +43,9 @@ class Calibration:
         moments = np.empty((2, len(means)))
         moments[:, order] = first, np.maximum(second - first**2, 1e-12) + beyond**2
         return moments[0], moments[1]
+
+
+def _continued(knots: Floats) -> Floats:
+    """With a far knot at each end, on the line through the outer quarter."""
+    ends, inner = knots[[0, -1]], knots[[N_KNOTS // 4, -1 - N_KNOTS // 4]]
+    return np.insert(knots, [0, len(knots)], ends + 1e3 * (ends - inner))

@@ -20,6 +20,8 @@ from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.latent.observations import linked_groups
 
 JITTER = 0.6  # The noise on an item's mean, in its posterior sds. Exact neighbours say little about m.
+GOOD_SHARE = 0.9  # Of a pass's median gain. The items of a poorer pair wait for better partners.
+MIN_POOL = 64  # Among fewer items, close partners are scarce.
 MIN_PASSES = 4
 POOL_SHARE = 0.5  # A pass takes at most this share of the items, so that the uncertain get more turns.
 
@@ -180,14 +182,16 @@ class _Batch:
     def fill(self, rule: _Unlinked | _Unused, most: int) -> None:
         """Add up to `most` pairs, in passes, until the batch is full or the rule allows no more."""
         goal = min(len(self.pairs) + most, self._n)
-        size = max(int(min(2 * self._n / MIN_PASSES, POOL_SHARE * len(self._open_rows()))), 2)
+        size = max(int(min(2 * self._n / MIN_PASSES, POOL_SHARE * len(self._open_rows()))), MIN_POOL)
         enough = size / 4
         while len(self.pairs) < goal:
             rows = self._open_rows()
             offered = self._neighbours(self._most_to_gain(rows, size), rule)
             if len(offered):
                 gains = (self._stakes[offered] * self._reductions(offered)).sum(axis=1)
-                self._add(rule.take(offered[np.argsort(-gains, kind="stable")[: goal - len(self.pairs)]]))
+                n_good = np.count_nonzero(gains >= GOOD_SHARE * np.median(gains))
+                best = np.argsort(-gains, kind="stable")[: min(n_good, goal - len(self.pairs))]
+                self._add(rule.take(offered[best]))
             elif size >= len(rows):
                 return
             if len(offered) < enough:

@@ -11,6 +11,7 @@ from uncoupled.estimators.latent.design import Scores
 from uncoupled.estimators.latent.fit import Fitted
 from uncoupled.estimators.latent.population import Population
 from uncoupled.estimators.latent.posterior import Posterior
+from uncoupled.estimators.latent.shortlist import find_shortlist
 from uncoupled.estimators.latent.validity import Validity, correct_marginal
 from uncoupled.marginals.base import Marginal
 
@@ -39,7 +40,7 @@ class Belief:
 
     def draw_errors(self, rng: np.random.Generator) -> Floats:
         errors = self._own * rng.standard_normal(len(self.means))
-        errors += self.loadings @ rng.standard_normal(self.loadings.shape[1], dtype=np.float32)
+        errors += np.einsum("ij,j->i", self.loadings, rng.standard_normal(self.loadings.shape[1], np.float32))
         if self.groups is not None:
             errors += self.offsets * rng.standard_normal(self.groups.max() + 1)[self.groups]
         return np.asarray(np.sqrt(self.variances) * errors)
@@ -174,20 +175,25 @@ class Estimates:
     def _items(self) -> Belief:
         """Of the fitted rows' c. One that was never compared is like a new row."""
         fitted, posterior, rows = self._fitted, self._fitted.posterior, self._fitted.observations.rows
-        own = posterior.full_variances()
-        means, variances = self._all_rows(posterior, own)
+        left = posterior.full_variances()
+        means, variances = self._all_rows(posterior, left)
         variances += (1 - fitted.credibility**2) * means[rows].var()
         means *= fitted.credibility
         # An item's own verdicts leave less of it to the features.
         loadings, offsets, groups = self._rows.loadings.copy(), np.zeros(len(means)), None
         loadings[rows] *= (
-            np.minimum(own / posterior.variance, 1) * np.sqrt(posterior.variance / variances[rows])
+            np.minimum(left / posterior.variance, 1) * np.sqrt(posterior.variance / variances[rows])
         )[:, None]
         if posterior.offsets:
             groups = np.zeros(len(means), dtype=np.intp)
             groups[rows] = posterior.offsets.groups
             offsets[rows] = np.sqrt(posterior.group_moments()[1] / variances[rows])
         scores = np.array(Calibration(means, variances)(means, variances))
+        if shortlist := find_shortlist(fitted):
+            (chance, span), own = shortlist, (means[rows], variances[rows])
+            change = Calibration(*own, span)(*own) - scores[:, rows]
+            scores[:, rows] += chance * change
+            scores[1, rows] += chance * (1 - chance) * change[0] ** 2
         others = np.bincount(rows, minlength=len(means)) == 0
         scores[:, others] = self._calibration(self._rows.means[others], self._rows.variances[others])
         return Belief(scores[0], scores[1], loadings, offsets, groups)

@@ -29,7 +29,7 @@ class Population:
         self._marginal, self._n_items = marginal, n_items
         self._size: float = getattr(marginal, "effective_size", np.inf)
         self._sample: tuple[Floats, Floats] | None = None
-        self._edge, self.is_census = EDGE, False
+        self._edge, self._floor, self.is_census = EDGE, -np.inf, False
         with np.errstate(divide="ignore"):
             self._support = marginal.ppf([0.0, 1.0])
         if isinstance(marginal, EmpiricalMarginal) and marginal.census:
@@ -41,14 +41,19 @@ class Population:
             self._sample = ndtri(np.arange(1, size + 1) / (size + 1)), values
             self._edge = self._sample[0][-1]
             is_open = marginal.sample[[0, -1]] != marginal.sample[[1, -2]]
-            self._support = np.where(is_open, [-np.inf if values[0] < 0 else 0, np.inf], self._support)
+            self._support = np.where(is_open, [-np.inf, np.inf], self._support)
+            self._floor = values[0] / 2
         self.error = 0.0 if self.is_census else 1 / (n_items + 2) + 1 / (self._size + 2)
         """The variance of the error in a share of the items, over the binomial p(1 − p)."""
 
     def values(self, t: Floats) -> Floats:
         t = self.shift + self.scale * t
         inside = np.clip(t, -self._edge, self._edge)
-        return np.clip(self._quantiles(inside) + (t - inside) * self._slopes[(t > 0) * 1], *self._support)
+        y = np.clip(self._quantiles(inside) + (t - inside) * self._slopes[(t > 0) * 1], *self._support)
+        if self._floor >= 0:  # A sample with no negative value has a tail that only approaches 0.
+            low = y < self._floor
+            y[low] = self._floor**2 / (2 * self._floor - y[low])
+        return np.asarray(y)
 
     def bounds(self, values: Floats) -> Floats:
         """(2, n) bounds on t for each y, far apart where many items share it or it is beyond the items."""

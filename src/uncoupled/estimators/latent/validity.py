@@ -84,11 +84,11 @@ class Validity:
         features = Features.of(X, scores, means)
         design = features.design(X[known], means[known])
         c, u = design[:, 0], design[:, 1:]
-        # Half of the prior is near what was assumed. The other half allows anything, and leans toward 1.
+        # Half of the prior is near what was assumed. The other half allows anything.
         distances = np.arctanh(GRID) - np.arctanh(np.minimum(self.coefs, GRID[-1]))
         near = self.chances @ softmax(-((distances / STATED_SD) ** 2) / 2, axis=1)
         log_posteriors, coefs, covariances, residuals = [], [], [], []
-        for r, prior in zip(GRID, near + 1 / len(GRID), strict=True):
+        for r, prior in zip(GRID, near + np.diff(EDGES), strict=True):
             for share in FEATURE_SHARES if u.shape[1] else [0.0]:
                 explained, left = share * (1 - r**2), (1 - share) * (1 - r**2)
                 by_features = explained * (u**2).sum(axis=1)
