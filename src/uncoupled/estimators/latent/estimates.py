@@ -154,8 +154,8 @@ class Estimates:
             scores, effects, explained = fitted.copy_effects.apply(X, scores)
             variances -= fitted.credibility**2 * explained
         if error:
-            loadings = error.loadings(X)
-            variances = np.maximum(variances - error.typical, variances / 2)
+            loadings = fitted.feature_credibility * error.loadings(X)
+            variances = np.maximum(variances - fitted.feature_credibility**2 * error.typical, variances / 2)
             variances += np.einsum("ij,ij->i", loadings, loadings)
             loadings /= np.sqrt(variances)[:, None]
         return Belief(
