@@ -7,7 +7,8 @@ cluster-generic-submit-cmd: >-
   rm -rf -- {output:q} && mkdir -p .snakemake/cluster_logs &&
   submit() {{
   bsub -J {rule} -o .snakemake/cluster_logs/%J.log
-  -n {threads} -M {resources.mem_mb}MB -W {resources.runtime} <"$1"
+  -n {threads} -M {resources.mem_mb}MB -R "rusage[mem={resources.mem_mb}MB]"
+  -W {resources.runtime} <"$1"
   | sed -n 's/^Job <\([0-9]*\)> is submitted.*/\1/p' | grep .;
   }} && submit
 # Without this, Snakemake would wait for ever for a job that was cancelled or killed.

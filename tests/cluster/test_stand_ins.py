@@ -89,6 +89,7 @@ def site(tmp_path):
         ("generic", says("PREEMPTED"), "failed"),
         ("generic", fails("slurm_load_jobs error: Unable to contact slurm controller"), "running"),
         ("pbs", says("7.server fit me 00:00:01 R workq"), "running"),
+        ("pbs", says("7.server fit me 0 H workq"), "failed"),
         ("pbs", fails(PBS_GONE), "success"),
         ("pbs", fails("qstat: Unknown Job Id 7.server"), "success"),
         ("pbs", fails("Connection refused\nqstat: cannot connect to server (errno=15010)"), "running"),
@@ -165,3 +166,4 @@ def test_a_submission_that_lsf_refuses_fails_with_its_reason(site):
     assert done.returncode == 1
     assert "Bad queue name" in done.stderr
     assert site.calls("bjobs") == []
+    assert "-M 600MB -R rusage[mem=600MB]" in site.calls("bsub")[0]
