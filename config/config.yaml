@@ -10,14 +10,18 @@ only_methods: []
 seeds: 30
 test_share: 0.2
 bandwidths: {low: 0.1, high: 20, count: 10}
+n_unlabeled: null  # All training rows are unlabeled data.
 n_targets: null  # The marginal comes from all training targets.
+marginal_shift: 0.0
+n_known: 0
 
-# Which pairs are compared: random, rounds (per_item), close (window) or groups (groups).
+# Which pairs are compared: random, rounds (per_item), close (window), groups (groups) or chosen (batches).
 n_pairs: 5000
 pairing: random
 per_item: null
 window: 0.1
 groups: 10
+batches: 5
 
 # The judges are exact until one of these is set.
 flip: 0.0
@@ -31,7 +35,7 @@ coverage: 0.9
 significance: 0.05
 ranks: {experiment: beyond, reference: ""}
 
-# A cell replicates if it is this close to the printed mean; `verify` allows a far smaller difference.
+# The ladder counts the cells that are this close to the printed mean; `verify` allows a far smaller difference.
 replication_tolerance: 0.05
 verify_tolerance: 0.001
 
@@ -40,143 +44,139 @@ blocks: {seconds: 45, max: 20}
 
 # An experiment's methods are those that it lists, and those that list it.
 experiments:
+  table1:
+    section: &paper The paper's benchmark
+    title: "Table 1: The methods as the paper describes them"
+    present: uncoupled.experiments.present.paper.table1
+    figure: [table1, table1_seeds]
   replay:
-    section: &benchmark The benchmark
+    section: *paper
     title: The printed Table 1, replayed
-    caption: Mean (sd) of the test MSE, as printed and as computed again with the authors' draws and faults.
-    study: uncoupled.experiments.studies.replay
+    caption: Each cell as it is printed, and as we compute it with the authors' random draws and their faults.
     data: paper
+    measure: uncoupled.experiments.methods.replay.run.replay
+    present: uncoupled.experiments.present.paper.replay
     methods: [LR, SVMRank, RA, TT]
     cost: 0.4
     figure: false
-  table1:
-    section: *benchmark
-    title: "Table 1: The methods as the paper describes them"
-    figure: table1_seeds
-  replication:
-    section: *benchmark
-    title: Our Table 1 beside the printed one
-    caption: Mean (sd) of the test MSE. A variant stands beside its base method's printed figure.
-    table: uncoupled.experiments.tables.replication.cells
+  ladder:
+    default: false
+    section: *paper
+    title: Why the two differ
+    caption: From the replay to our Table 1, with one of the authors' choices or faults undone at each step.
+    data: paper
+    measure: uncoupled.experiments.methods.replay.run.ladder
+    present: uncoupled.experiments.present.paper.ladder
+    methods: [SVMRank, RA, TT]
+    needs: [replay, table1]
+    cost: 0.4
+    figure: false
+  table2:
+    section: *paper
+    title: "Table 2: The datasets"
+    caption: Features are counted after one-hot encoding.
+    measure: null
+    present: uncoupled.experiments.present.paper.table2
     figure: false
   pairs:
-    section: *benchmark
+    section: *paper
     title: Error against the number of comparisons
     max_seeds: 10
     vary: {n_pairs: &doubling [20, 40, 80, 160, 320, 640, 1280, 2560, 5120, 10240]}
-
   synthetic:
     default: false
-    section: Synthetic data
+    section: *paper
     title: Learning curves on generated data
-    caption: The marginal is exact. RA's line is exact for a uniform target only.
+    caption: The data is generated, and the marginal is exact. RA's line is exact for a uniform target only.
     data: synthetic
     vary: {n_pairs: *doubling}
-  ecdf:
-    default: false
-    section: &sample Only a sample of targets
-    title: The empirical CDF in place of the KDE
-    figure: false
   targets:
     default: false
-    section: *sample
-    title: Error against the size of the target sample
-    caption: Half of the training rows are unlabeled, and the sample comes from the other half.
+    section: *paper
+    title: Error when there is only a sample of targets
+    caption: >-
+      Half of the training rows are unlabeled, and the sample comes from the other half. RA and TT use its
+      empirical CDF, in which equal targets count half, since the paper's lemma holds only then.
     vary: {n_targets: [10, 20, 40, 80, 160, 320, 640, 1280]}
+  theorems:
+    default: false
+    section: The theorems
+    title: The theorems, measured
+    caption: Each claim of the paper's appendix is tried on generated data, and judged by the stated criterion.
+    data: theorems
+    measure: uncoupled.experiments.theorems.measure
+    present: uncoupled.experiments.theorems.present
+    cost: 30
+    figure: [lemma1, theorem1, lemma2, theorem2, theorem3, theorem4, theorem5]
+
+  surveys:
+    default: false
+    section: Real people's comparisons
+    title: Six surveys with a known truth
+    caption: >-
+      Compared items are scored by their own estimates. New items have all of their verdicts withheld, and
+      households are held out by whole neighbourhoods. The marginal is a census of the fitted items' true
+      values. Known values are drawn by the seed, and are not scored.
+    data: surveys
+    max_seeds: 10
+    vary: {n_known: [0, 8, 30]}
+    metrics: [r2, spearman, coverage, interval_score]
 
   beyond:
     default: false
     section: &beyond Beyond the paper
-    title: Calibrated ranking beside the other methods
+    title: Calibrated ranking (CR) beside its rivals
     caption: >-
-      The splits and pairs are Table 1's. CR's constants were chosen on synthetic data and on other seeds of
-      these same datasets.
+      The splits and pairs are Table 1's. CR is told that the marginal is a census of the training targets. Its
+      constants were chosen on synthetic data and on other seeds of these same datasets.
     figure: beyond_seeds
-  stress:
+  ranks:
     default: false
     section: *beyond
-    title: Harder settings
-    caption: >-
-      A share of the verdicts is flipped (flip), the comparisons are few (n_pairs), or each item is compared
-      only once (per_item).
-    vary: {flip: [0.2], n_pairs: [100], per_item: [1]}
-    figure: false
+    title: The methods ranked over the datasets
+    measure: null
+    present: uncoupled.experiments.present.ranks.present
+    figure: [ranks, ranks_time]
   beyond_pairs:
     default: false
     section: *beyond
     title: CR against the number of comparisons
+    caption: CR is told that the marginal is a census.
     max_seeds: 10
-    vary: {n_pairs: [20, 80, 320, 1280, 5120, 10240]}
-  flips:
+    vary: {n_pairs: [20, 80, 320, 1280, 5120]}
+  judges:
     default: false
     section: *beyond
-    title: Error against the share of flipped comparisons
-    caption: Flips shrink RA and TT toward the mean, whereas CR estimates their share.
+    title: What poor judges cost
+    caption: >-
+      Each setting changes one thing. Judges reverse a share of their verdicts (flip), misjudge each
+      difference (blur), all misjudge an item alike (shared_error), call close pairs a tie (tie_gap), or compare
+      only within groups. Sizes are in sds of the target. CR is told that the marginal is a census.
     max_seeds: 10
-    vary: {flip: [0.0, 0.1, 0.2, 0.3]}
+    vary: {flip: [0.0, 0.2], blur: [0.5], shared_error: [0.5], tie_gap: [0.5], pairing: [groups]}
+    metrics: [mse, coverage]
+  adaptive:
+    default: false
+    section: *beyond
+    title: What chosen pairs gain
+    caption: >-
+      Chosen pairs are asked in batches. The first is random, and CR chooses each of the others from the
+      answers so far. The leak is the R² of its estimates for the compared items themselves. CR is told that the
+      marginal is a census.
+    max_seeds: 10
+    vary: {pairing: [random, chosen]}
+    metrics: [mse, leak]
   privacy:
     default: false
     section: *beyond
     title: What comparisons give away
     caption: >-
-      The leak is the share of the variance of the training items' own targets that comparisons, features and
-      marginal recover. The own leak is that less the R² on unseen rows. Items that are compared often are not
-      private.
+      The leak is the share of the variance of the compared items' own targets that CR recovers from the
+      comparisons, the features and a census of the targets. The own leak is the part that their features alone
+      would not give away. Items that are compared often are not private.
     max_seeds: 10
     vary: {per_item: [1, 2, 4, 8, 32]}
     metrics: [leak, own_leak]
-  robustness:
-    default: false
-    section: &surveys Off the protocol
-    title: Robustness of calibrated ranking
-    caption: >-
-      Simulated surveys that depart from the benchmark's protocol: how far CR's reported accuracy exceeds that
-      on fresh items, the coverage of its intervals, and its error against simpler fits.
-    study: uncoupled.experiments.studies.robustness
-    data: scenarios
-    methods: [CR, CR-linear]
-    max_seeds: 10
-    params: {n_items: 300, n_fresh: 1000, n_known: 30}
-    cost: 12
-    figure: false
-  adaptive:
-    default: false
-    section: *surveys
-    title: Chosen pairs against random ones
-    caption: >-
-      CR spends a budget of comparisons in rounds, and chooses the pairs of each from the answers so far. The
-      splits are Table 1's, and the simulated judge answers only what is asked.
-    study: uncoupled.experiments.studies.adaptive
-    methods: [CR]
-    max_seeds: 10
-    params:
-      budgets: [1000, 5000]
-      rounds: 5
-      side_seeds: 10
-      more_random: [2500, 15000, 45000]
-      flip: 0.1
-    needs: [beyond]
-    cost: 12
-
-  ladder:
-    default: false
-    section: Deviations
-    title: From printed to correct
-    caption: The mean test MSE, from the replay to our Table 1 a step at a time.
-    study: uncoupled.experiments.studies.ladder
-    data: paper
-    methods: [SVMRank, RA, TT]
-    needs: [replay, table1]
-    cost: 0.4
-    figure: false
-  deviations:
-    default: false
-    section: Deviations
-    title: One choice at a time
-    caption: The mean test MSE of variants that each change one thing in our methods.
-    table: uncoupled.experiments.tables.replication.variants
-    needs: [replay]
-    figure: false
 
 synthetic:
   targets: [normal, uniform, lognormal]
@@ -193,18 +193,17 @@ methods:
     supervised: true
     batch: linear
     cost: 0.002
-    experiments: [table1, replication, pairs, beyond, stress, beyond_pairs, flips, ecdf, targets, synthetic]
+    experiments: [table1, pairs, synthetic, targets, surveys, beyond, beyond_pairs, judges]
   SVMRank:
     import: uncoupled.SVMRank
     marginal: kde
     batch: linear
-    experiments: [table1, replication, pairs, deviations, synthetic]
+    experiments: [table1, pairs, synthetic, surveys]
   RA:
     import: uncoupled.RiskApproximation
     marginal: kde
     batch: linear
-    experiments: &everywhere
-      [table1, replication, pairs, beyond, stress, beyond_pairs, flips, ecdf, deviations, synthetic]
+    experiments: &everywhere [table1, pairs, synthetic, surveys, beyond, beyond_pairs, judges]
   TT:
     import: uncoupled.TargetTransformation
     marginal: kde
@@ -212,19 +211,21 @@ methods:
     experiments: *everywhere
   CR:
     import: uncoupled.CalibratedRanking
+    marginal: census
     cost: 0.8
-    experiments: [beyond, stress, beyond_pairs, flips, privacy]
+    experiments: [surveys, beyond, beyond_pairs, judges, adaptive, privacy]
   CR-linear:
     import: uncoupled.CalibratedRanking
     params: {regressor: linear}
+    marginal: census
     cost: 0.02
-    experiments: [beyond, stress, beyond_pairs, flips, synthetic]
+    experiments: [synthetic, surveys, beyond, beyond_pairs, judges]
 
   # Uncoupled rivals.
   Logistic:
     import: uncoupled.experiments.methods.rivals.LogisticRanking
-    batch: variants
-    experiments: [beyond]
+    batch: rivals
+    experiments: [surveys, beyond]
   RA-trees:
     import: uncoupled.RiskApproximation
     params:
@@ -233,13 +234,26 @@ methods:
     marginal: kde
     batch: rivals
     cost: 0.2
-    experiments: [beyond]
+    experiments: [surveys, beyond]
   Rank-trees:
     import: uncoupled.experiments.methods.rivals.RankThenRegress
     params: {regressor: *trees, C: 10}
     batch: rivals
     cost: 0.2
-    experiments: [beyond]
+    experiments: [surveys, beyond]
+  RankNet:
+    import: uncoupled.experiments.methods.ranknet.RankNet
+    batch: rivals
+    cost: 0.3
+    experiments: [surveys, beyond]
+  Bradley-Terry:
+    import: uncoupled.experiments.methods.rivals.BradleyTerry
+    batch: rivals
+    experiments: [surveys]
+  Ridge-known:
+    import: uncoupled.experiments.methods.rivals.RidgeOnKnown
+    batch: rivals
+    experiments: [surveys]
 
   # References, which get the labels.
   RF:
@@ -264,61 +278,17 @@ methods:
     import: uncoupled.experiments.methods.references.SupervisedEnsemble
     supervised: true
     cost: 0.6
-    experiments: [beyond]
+    experiments: [surveys, beyond]
 
-  # Each of these changes one thing in a method of the paper. RA-released has all of the released code's choices.
+  # The paper's methods with the empirical CDF in place of the KDE.
   RA-ecdf:
     import: uncoupled.RiskApproximation
-    batch: variants
-    experiments: [ecdf, targets, deviations]
+    batch: linear
+    experiments: [targets]
   TT-ecdf:
     import: uncoupled.TargetTransformation
-    batch: variants
-    experiments: [ecdf, targets, deviations]
-  RA-released:
-    import: uncoupled.RiskApproximation
-    params: {line: least_squares, tail: 0, n_grid: 1000, lam: released}
-    marginal: kde
     batch: linear
-    experiments: [replication, deviations]
-  RA-squares:
-    import: uncoupled.RiskApproximation
-    params: {line: least_squares}
-    marginal: kde
-    batch: variants
-    experiments: [deviations]
-  RA-small-lambda:
-    import: uncoupled.RiskApproximation
-    params: {lam: released}
-    marginal: kde
-    batch: variants
-    experiments: [deviations]
-  RA-best-lambda:
-    import: uncoupled.RiskApproximation
-    params: {lam: optimal}
-    marginal: kde
-    batch: variants
-    experiments: [deviations]
-  RA-wide:
-    import: uncoupled.RiskApproximation
-    marginal: &wide {import: uncoupled.KDEMarginal, params: {bandwidth: 2.31}}  # the grid's second value
-    batch: variants
-    experiments: [deviations]
-  TT-wide:
-    import: uncoupled.TargetTransformation
-    marginal: *wide
-    batch: variants
-    experiments: [deviations]
-  RA-upper-rank:
-    import: uncoupled.RiskApproximation
-    marginal: {import: uncoupled.experiments.methods.variants.UpperRankMarginal}
-    batch: variants
-    experiments: [deviations]
-  SVMRank-argsort:
-    import: uncoupled.experiments.methods.variants.ArgsortSVMRank
-    marginal: kde
-    batch: variants
-    experiments: [deviations]
+    experiments: [targets]
 
 datasets:
   housing:
@@ -460,6 +430,68 @@ datasets:
       fingerprint: 59f71ec34ee18f72940e7829bad8d82754e982d6fa627d04220077200244b55e
     source: UCI Repository
     credit: Nash, Sellers, Talbot, Cawthorn and Ford, 1994. doi:10.24432/C55C7W, CC BY 4.0
+
+  # Surveys: real comparisons of items whose true values are known.
+  households:
+    rows: 5004
+    reader: uncoupled.experiments.datasets.surveys.households
+    files:
+      - file: alatas.csv
+        sha256: be7a2bd110470c4fa18abd8e3e91cf765497b4f916a77f2401855e55da8f0771
+        urls: [https://raw.githubusercontent.com/LendieFollett/Hybrid-Targeting/a989815ef2773e10a0f46438bbc5bb8797420715/Data/Indonesia/Cleaning/alatas.csv]
+      - file: hh_rankings.csv
+        sha256: c34cfc6621f08c61001a3fc789be0d47eb2d9844ee9bdb243dda9cfcf6657857
+        urls: [https://raw.githubusercontent.com/LendieFollett/Hybrid-Targeting/a989815ef2773e10a0f46438bbc5bb8797420715/Data/Indonesia/Cleaning/hh_rankings.csv]
+      - file: variables.csv
+        sha256: 6ff27e58ba9b4c6477b7a8944647cb608ea66b9e072c60f9406ea3a10fb23de7
+        urls: [https://raw.githubusercontent.com/LendieFollett/Hybrid-Targeting/a989815ef2773e10a0f46438bbc5bb8797420715/Data/Indonesia/Cleaning/variables.csv]
+    credit: Alatas et al., 2012, and the neighbours who ranked them; as prepared by Follett and Henderson
+  maths:
+    rows: 750
+    reader: uncoupled.experiments.datasets.surveys.maths_marks
+    files:
+      - file: ESM2015_achievement.csv
+        sha256: 200e97045a489eba4809a5549d05242ac6a62e8c8c7ce83770d0a4621abf2f3b
+        urls: [https://raw.githubusercontent.com/codingWithAndy/Comparative-Judgement-Users-Group/46c79cdd97446c233397e30a6a75bc8345429f3c/comparison_data/fancy_stats_project/ESM2015_achievement.csv]
+      - file: ESM2015_ALL.csv
+        sha256: 5abb7ff117c8ad6e1fcf9ace56a305e64c23810de9a6ded6aff8f1a09524f2b0
+        urls: [https://raw.githubusercontent.com/codingWithAndy/Comparative-Judgement-Users-Group/46c79cdd97446c233397e30a6a75bc8345429f3c/comparison_data/fancy_stats_project/ESM2015_ALL.csv]
+    credit: The study ESM2015 of the Comparative Judgement Users Group's collection, and its 15 judges
+  chemistry:
+    rows: 154
+    reader: uncoupled.experiments.datasets.surveys.chemistry_marks
+    files:
+      - file: AIE_data.csv
+        sha256: d317c2f02ca06123359dab7c0205f99d7e34ac32e60215c4af4a52914cd60755
+        urls: [https://raw.githubusercontent.com/codingWithAndy/Comparative-Judgement-Users-Group/46c79cdd97446c233397e30a6a75bc8345429f3c/comparison_data/fancy_stats_project/AIE_data.csv]
+      - file: McMahon2014_teachers.csv
+        sha256: 82adc1dcaf9113f4776ea279c78e155ab3adb4d84ade3400544e333e7bee02ee
+        urls: [https://raw.githubusercontent.com/codingWithAndy/Comparative-Judgement-Users-Group/46c79cdd97446c233397e30a6a75bc8345429f3c/comparison_data/McMahon2014_teachers.csv]
+    credit: McMahon and Jones, and five teachers
+  cost_of_living:
+    rows: 36
+    reader: uncoupled.experiments.datasets.surveys.cities
+    files:
+      - file: 00034-00000001.soi
+        sha256: 4099eae979a1d81cad5e7b8d2a4978c221a08e0060938618ea5f1c5dffb6bb89
+        urls: [https://raw.githubusercontent.com/fleverest/PrefLib-Data/e70f12c3f1ee0dfa6f7974618522df0aa4ce9d91/datasets/00034%20-%20cities/00034-00000001.soi]
+    credit: &preflib Caragiannis, Chatzigeorgiou, Krimpas and Voudouris, 2017, and 392 visitors; from PrefLib, GPL-3.0
+  populations:
+    rows: 48
+    reader: uncoupled.experiments.datasets.surveys.cities
+    files:
+      - file: 00034-00000002.soi
+        sha256: 787186f4809e3e51437aa17fde39597d72976456faab188b2563a768f8f47e2c
+        urls: [https://raw.githubusercontent.com/fleverest/PrefLib-Data/e70f12c3f1ee0dfa6f7974618522df0aa4ce9d91/datasets/00034%20-%20cities/00034-00000002.soi]
+    credit: *preflib
+  dots:
+    rows: 30
+    reader: uncoupled.experiments.datasets.surveys.dots
+    files:
+      - file: all_data.json
+        sha256: 8f8d1c1e8b8f5b2749aa7aaaa489907f250ae364132ab75abf70830e1cebd0cd
+        urls: [https://raw.githubusercontent.com/ryankemmer/simpleRatingRanking/8bc1331abea2fdbfb4ce75cd453565bda83f4dc7/dataOperations/all_data.json]
+    credit: The repository ryankemmer/simpleRatingRanking, and its crowd workers
 
 theorems:
   lemma1: {seed: 0, n_pairs: 500000, noise: 0.1}

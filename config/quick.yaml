@@ -2,18 +2,18 @@
 #     ./run snakemake --cores 8 full --configfile config/quick.yaml
 results_dir: results-quick
 banner: "QUICK CHECK, NOT THE REPLICATION: few seeds and small sizes. Do not quote these figures."
-only_datasets: [mpg]
+only_datasets: [mpg, chemistry, dots]
 seeds: 2
 n_pairs: 500
+batches: 2
 
 experiments:
   pairs: {vary: {n_pairs: [40, 640]}}
   beyond_pairs: {vary: {n_pairs: [40, 640]}}
-  flips: {vary: {flip: [0.0, 0.2]}}
+  judges: {max_seeds: 1}
+  surveys: {max_seeds: 1, vary: {n_known: [0, 8]}}
   privacy: {vary: {per_item: [1, 8]}}
   targets: {vary: {n_targets: [10, 80]}}
-  robustness: {params: {n_items: 60, n_fresh: 100, n_known: 15}}
-  adaptive: {params: {budgets: [200], rounds: 2, side_seeds: 1, more_random: [800]}}
   synthetic: {vary: {n_pairs: [40, 640]}}
 
 synthetic: {targets: [lognormal], seeds: 2, n_unlabeled: 2000, n_test: 500}

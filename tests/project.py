@@ -12,13 +12,6 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 PARTS = ("Snakefile", "environment.yml", "config", "profiles", "workflow", "src", "results/published")
-# The diabetes data comes with scikit-learn, so this needs no network and no mirror.
-SMALL = {
-    "only_datasets": ["diabetes"],
-    "only_methods": ["RA", "TT"],
-    "seeds": 3,
-    "experiments": {"pairs": {"vary": {"n_pairs": [80, 640]}}},
-}
 
 
 class Project:

@@ -11,7 +11,7 @@ import pytest
 from faults.tiny import STAGES, TABLE, Tiny, unavailable, undisturbed
 from project import ROOT, rules_run
 
-from uncoupled.experiments.config.resources import memory_mb
+from uncoupled.experiments.plan import memory_mb
 
 pytestmark = pytest.mark.slow
 

@@ -1,33 +1,31 @@
 """Preparing the built-in datasets and a researcher's own."""
 
-import copy
-
 import numpy as np
 import pandas as pd
 import pytest
-from project import ROOT
+from steps import USUAL, load, prepare
 
 from uncoupled.experiments.common import WorkflowProblem
-from uncoupled.experiments.config.settings import load_settings
-from uncoupled.experiments.datasets.prepare import from_file, from_package
+from uncoupled.experiments.datasets.prepare import from_files, from_package
+from uncoupled.experiments.settings.model import Dataset
 
-DATASETS = load_settings(ROOT, {}, ["."])["datasets"]
+
+def from_file(name, dataset, path):
+    return from_files(name, Dataset(**dataset), [str(path)]).table
 
 
 @pytest.mark.parametrize("name", ["housing", "mpg", "abalone"])
 def test_a_package_gives_the_very_table_of_the_original_file(name, real_file):
-    original = from_file(name, DATASETS[name], real_file(f"uci/{DATASETS[name]['file']}"))
-    carried = from_package(DATASETS[name])
-    assert carried.to_csv(index=False) == original.to_csv(index=False)
-    assert carried.attrs == original.attrs == {"dropped": 6 if name == "mpg" else 0}
+    dataset = USUAL.datasets[name]
+    original, carried = from_files(name, dataset, [real_file(f"uci/{dataset.file}")]), from_package(dataset)
+    assert carried.table.to_csv(index=False) == original.table.to_csv(index=False)
+    assert carried.dropped == original.dropped == (6 if name == "mpg" else 0)
 
 
 def test_a_package_with_other_values_is_refused():
-    dataset = copy.deepcopy(DATASETS["diabetes"])
-    assert from_package(dataset).shape == (442, 11)
-    dataset["package"]["params"]["scaled"] = False
-    with pytest.raises(ValueError, match="values differ"):
-        from_package(dataset)
+    assert from_package(USUAL.datasets["diabetes"]).table.shape == (442, 11)
+    unscaled = load(datasets={"diabetes": {"package": {"params": {"scaled": False}}}})
+    assert "values differ" in prepare("diabetes", unscaled)["missing"]["its package"]
 
 
 @pytest.fixture
@@ -66,7 +64,7 @@ def test_own_dataset_in_any_form(file, flats, tmp_path):
         ({"target": "price"}, r"datasets\.flats\.target.*price"),
         ({"drop": ["id", "colour"]}, r"datasets\.flats\.drop.*colour"),
         ({"one_hot": ["zones"]}, r"datasets\.flats\.one_hot.*zones"),
-        ({"one_hot": []}, r"north.*datasets\.flats\.one_hot"),
+        ({"one_hot": []}, r"datasets\.flats.*north.*one_hot"),
         ({"drop": ["id", "rent"]}, "only one of"),
         ({"drop": ["id", "zone", "area"], "one_hot": []}, "no feature"),
     ],
@@ -82,3 +80,15 @@ def test_an_empty_column_is_named(column, flats, tmp_path):
     flats.assign(**{column: np.nan}).to_csv(tmp_path / "flats.csv", index=False)
     with pytest.raises(WorkflowProblem, match=f"0 rows .* emptiest column is '{column}'"):
         from_file("flats", FLATS, tmp_path / "flats.csv")
+
+
+def test_a_pattern_gives_a_suite_whose_text_columns_are_categories(flats, tmp_path):
+    (tmp_path / "my [suite]").mkdir()
+    for name in ("north", "south"):
+        flats.drop(columns="id").to_csv(tmp_path / f"my [suite]/{name}.csv", index=False)
+    suite = {"flats": {"path": "my [suite]/*.csv", "target": "rent"}}
+    settings = load(datasets=suite, only_datasets=["flats", "mpg"])
+    assert list(settings.datasets) == ["mpg", "flats-north", "flats-south"]
+    assert list(load(datasets=suite, only_datasets=["flats-south"]).datasets) == ["flats-south"]
+    assert prepare("flats-south", settings)["dropped"] == 1
+    assert list(pd.read_csv("table.csv")) == ["zone_north", "zone_south", "area", "Rent"]

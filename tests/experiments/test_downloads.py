@@ -13,14 +13,14 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-import yaml
-from project import ROOT
+from steps import USUAL
 
 from uncoupled.experiments.common import WorkflowProblem
-from uncoupled.experiments.datasets.download import download, is_outdated
+from uncoupled.experiments.datasets import download as downloads
+from uncoupled.experiments.datasets.download import can_obtain, download, is_intact
 from uncoupled.experiments.datasets.fetch import Unavailable, fetch
-from uncoupled.experiments.datasets.prepare import from_file
-from uncoupled.experiments.datasets.raw import RAW_DIR, can_obtain, obtain, raw_path
+from uncoupled.experiments.datasets.prepare import from_files
+from uncoupled.experiments.settings.model import RAW_DIR, Dataset, Limits
 
 CONTENT = b"".join(b"%d,%d\n" % (i, i * i) for i in range(50))
 PATH = RAW_DIR / "toy.data"
@@ -40,7 +40,9 @@ class Handler(BaseHTTPRequestHandler):
         self.server.hits[kind] += 1
         if kind == "hang":
             self.server.release.wait(30)
-        elif kind == "drop":
+        elif kind == "mixed" and self.server.hits[kind] % 2:
+            self.send_error(502)
+        elif kind in ("drop", "mixed"):
             self.close_connection = True
         elif kind.startswith("after") and self.server.hits[kind] == 1:
             self.send_response(429)
@@ -82,13 +84,16 @@ def server(tmp_path, monkeypatch):
 
 
 def toy(server, *kinds):
-    return {
-        "file": "toy.data",
-        "sha256": hashlib.sha256(CONTENT).hexdigest(),
-        "urls": [f"{server.url}/{kind}/toy.data" for kind in kinds],
-        "layout": {"separator": ",", "columns": ["x", "y"]},
-        "target": "y",
-    }
+    return Dataset(
+        file="toy.data",
+        sha256=hashlib.sha256(CONTENT).hexdigest(),
+        urls=[f"{server.url}/{kind}/toy.data" for kind in kinds],
+        layout={"separator": ",", "columns": ["x", "y"]},
+    )
+
+
+def obtain(dataset, attempts=2):
+    return downloads.obtain(*dataset.downloads, Limits(timeout=1, attempts=attempts))
 
 
 FAULTS = [
@@ -107,20 +112,20 @@ def test_a_fault_is_named_leaves_no_file_and_is_retried_a_bounded_number_of_time
     server, kind, reason, tries
 ):
     with pytest.raises(Unavailable, match=reason):
-        obtain(toy(server, kind), PATH, **LIMITS)
+        obtain(toy(server, kind))
     assert server.hits == {kind: tries}
     assert not list(RAW_DIR.glob("*"))
 
 
 def test_every_fault_falls_through_to_the_next_address(server):
-    obtain(toy(server, *(kind for kind, _, _ in FAULTS), "zip", "good"), PATH, **LIMITS)
+    obtain(toy(server, *(kind for kind, _, _ in FAULTS), "zip", "good"))
     assert PATH.read_bytes() == CONTENT
     assert "good" not in server.hits
 
 
 @pytest.mark.parametrize("kind", ["flaky", "gzip"])
 def test_a_passing_server_error_or_a_compressed_answer_gives_the_file(server, kind):
-    obtain(toy(server, kind), PATH, **LIMITS)
+    obtain(toy(server, kind))
     assert PATH.read_bytes() == CONTENT
 
 
@@ -157,51 +162,68 @@ def test_a_certificate_is_refused_unless_it_is_trusted(server, monkeypatch):
     assert fetch(url, **LIMITS) == CONTENT
 
 
+def test_attempts_are_counted_over_all_kinds_of_fault(server):
+    with pytest.raises(Unavailable):
+        obtain(toy(server, "mixed"), attempts=3)
+    assert server.hits == {"mixed": 3}
+
+
 def test_powerplant_is_the_same_from_the_zip_and_from_the_workbook_alone(server, real_file):
-    dataset = yaml.safe_load((ROOT / "config/config.yaml").read_bytes())["datasets"]["powerplant"]
-    original, path = real_file("uci/CCPP.zip"), raw_path(dataset)
-    server.bodies["workbook"] = zipfile.ZipFile(original).read(dataset["layout"]["member"])
-    dataset["urls"] = [f"{server.url}/{kind}/x" for kind in ("404", "wrongzip", "workbook")]
-    for _ in range(2):
-        obtain(dataset, path, **LIMITS)
+    urls = [f"{server.url}/{kind}/x" for kind in ("404", "wrongzip", "workbook")]
+    dataset, original = (
+        USUAL.datasets["powerplant"].model_copy(update={"urls": urls}),
+        real_file("uci/CCPP.zip"),
+    )
+    server.bodies["workbook"] = zipfile.ZipFile(original).read(dataset.layout.member)
+    path, _ = obtain(dataset), obtain(dataset)
     assert server.hits["workbook"] == 1
-    assert from_file("powerplant", dataset, path).equals(from_file("powerplant", dataset, original))
+    ours, theirs = (from_files("powerplant", dataset, [file]).table for file in (path, original))
+    assert ours.equals(theirs)
 
 
 def test_a_zip_whose_member_has_changed_is_set_aside(server):
-    dataset = toy(server, "good") | {"file": "toy.zip", "sha256": "0" * 64}
-    dataset["layout"] |= {"member": "folder/toy.data", "member_sha256": hashlib.sha256(CONTENT).hexdigest()}
+    dataset = toy(server, "good").model_copy(update={"file": "toy.zip", "sha256": "0" * 64})
+    dataset.layout.member, dataset.layout.member_sha256 = (
+        "folder/toy.data",
+        hashlib.sha256(CONTENT).hexdigest(),
+    )
     RAW_DIR.mkdir(parents=True)
-    raw_path(dataset).write_bytes(zipped(b"1,2\n"))
-    obtain(dataset, raw_path(dataset), **LIMITS)
-    assert zipfile.ZipFile(raw_path(dataset)).read("folder/toy.data") == CONTENT
+    (RAW_DIR / "toy.zip").write_bytes(zipped(b"1,2\n"))
+    assert zipfile.ZipFile(obtain(dataset)).read("folder/toy.data") == CONTENT
     assert len(list(RAW_DIR.glob("toy.zip.damaged-*"))) == 1
+
+
+def test_mirrors_are_listed_as_in_path_and_tried_in_order(server, monkeypatch, tmp_path):
+    (tmp_path / "third").mkdir()
+    (tmp_path / "third/toy.data").write_bytes(CONTENT)
+    mirrors = ["nowhere", f"{server.url}/404", (tmp_path / "third").as_uri(), f"{server.url}/unused"]
+    monkeypatch.setenv("UNCOUPLED_MIRROR", ":".join(mirrors))
+    assert obtain(toy(server, "good")).read_bytes() == CONTENT
+    assert server.hits == {"404": 1}
 
 
 def test_the_cache_comes_first_then_the_mirror(server, monkeypatch):
     monkeypatch.setenv("UNCOUPLED_MIRROR", f"{server.url}/mirror/")
     for _ in range(2):
-        obtain(toy(server, "good"), PATH, **LIMITS)
+        obtain(toy(server, "good"))
     assert server.hits == {"mirror": 1}
 
 
 def test_a_wrong_file_is_set_aside_even_when_nothing_replaces_it(server):
     RAW_DIR.mkdir(parents=True)
     PATH.write_bytes(b"mine")
-    assert "wrong checksum" in download("toy", toy(server, "404"), LIMITS)["failure"]
+    assert "wrong checksum" in download("toy", toy(server, "404"), Limits(**LIMITS))["failures"]["toy.data"]
     assert [path.read_bytes() for path in RAW_DIR.iterdir()] == [b"mine"]
 
 
 def test_an_own_url_is_fetched_or_refused_by_key(server):
-    dataset = {"url": f"{server.url}/good/my données.csv", "target": "column 2"}
-    record = download("mine", dataset, LIMITS)
+    record = download("mine", Dataset(url=f"{server.url}/good/my données.csv"), Limits(**LIMITS))
     (fetched,) = RAW_DIR.iterdir()
-    assert len(fetched.read_text().splitlines()) in (50, 51)
-    assert not is_outdated(dataset, record, RAW_DIR / "status.json")
+    assert fetched.read_bytes() == CONTENT and is_intact(record)
     fetched.write_text("another file")
-    assert is_outdated(dataset, record, RAW_DIR / "status.json")
+    assert not is_intact(record)
     with pytest.raises(WorkflowProblem, match=r"datasets\.mine\.url.*404"):
-        download("mine", dataset | {"url": f"{server.url}/404/x.csv"}, LIMITS)
+        download("mine", Dataset(url=f"{server.url}/404/x.csv"), Limits(**LIMITS))
 
 
 def test_offline_opens_no_connection(server, monkeypatch):
@@ -217,21 +239,18 @@ def test_what_can_be_obtained_is_told_without_a_request_or_a_file(server, monkey
     monkeypatch.setattr("uncoupled.experiments.datasets.fetch.LOOPBACK", ())
     monkeypatch.setenv("UNCOUPLED_MIRROR", str(tmp_path))
     assert not can_obtain(dataset)
-    assert not can_obtain({"package": {}})
-    assert not can_obtain({"path": "toy.data"})
     with monkeypatch.context() as online:
         online.setenv("UNCOUPLED_OFFLINE", "0")
         assert can_obtain(dataset)
     (tmp_path / "toy.data").write_bytes(CONTENT)
     assert can_obtain(dataset)
-    assert can_obtain({"path": "toy.data"})
     assert not server.hits
     assert not RAW_DIR.exists()
-    obtain(dataset, PATH, **LIMITS)
+    obtain(dataset)
     monkeypatch.delenv("UNCOUPLED_MIRROR")
     assert can_obtain(dataset)
 
 
 def test_requests_is_loaded_only_for_a_download():
-    script = "import sys, uncoupled.experiments.datasets.raw; sys.exit('urllib3' in sys.modules)"
+    script = "import sys, uncoupled.experiments.datasets.download; sys.exit('urllib3' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from steps import USUAL
 
 from uncoupled.experiments.common import WorkflowProblem
 from uncoupled.experiments.protocol.judges import judged_pairs
@@ -11,7 +12,7 @@ Y = 5 * np.random.default_rng(0).normal(size=4000)
 
 
 def judged(y=Y, **condition):
-    return judged_pairs(y, {"n_pairs": 20_000, "flip": 0} | condition, seed=1)
+    return judged_pairs(y, USUAL.protocol_of("table1").but(n_pairs=20_000, **condition), seed=1)
 
 
 def share_right(pairs):
@@ -22,7 +23,7 @@ def share_right(pairs):
 def test_normal_errors_reverse_the_share_that_they_should(key, sd_of_gap):
     pairs, ties = judged(**{key: 0.7})
     assert share_right(pairs) == pytest.approx(1 - np.arctan(sd_of_gap / np.sqrt(2)) / np.pi, abs=0.012)
-    assert ties is None
+    assert not ties.any()
 
 
 def test_a_shared_error_never_contradicts_itself_and_blur_does():

@@ -8,32 +8,26 @@ from sklearn.datasets import load_diabetes
 from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.neighbors import KernelDensity
 from sklearn.svm import LinearSVC
+from steps import USUAL
 
 from uncoupled import KDEMarginal, RiskApproximation, SVMRank, TargetTransformation
 from uncoupled.experiments import paper
 from uncoupled.experiments.methods.replay.draws import authors_draws, our_draws
 from uncoupled.experiments.methods.replay.marginal import GridKDE
-from uncoupled.experiments.methods.replay.run import Replay
-from uncoupled.experiments.methods.replay.switches import AS_PRINTED, FIRST_BATCH, Switches
-from uncoupled.experiments.studies.case import Case
-from uncoupled.experiments.studies.ladder.measure import measure as measure_ladder
-from uncoupled.experiments.studies.ladder.steps import STEPS
-from uncoupled.experiments.studies.replay.measure import measure as measure_replay
-from uncoupled.experiments.studies.replay.table import DIFFERS, judge
+from uncoupled.experiments.methods.replay.run import Replay, ladder
+from uncoupled.experiments.methods.replay.switches import AS_PRINTED, FIRST_BATCH, STEPS, Switches
+from uncoupled.experiments.present.paper import DIFFERS, judge
+from uncoupled.experiments.protocol.case import Case
 
-PROTOCOL = paper.PROTOCOL
-SMALL = PROTOCOL | {"n_pairs": 300}
+PROTOCOL = USUAL.protocol_of("replay")
+SMALL = PROTOCOL.but(n_pairs=300)
 X, Y = load_diabetes(return_X_y=True)
-
-
-def case(dataset, methods):
-    return Case(dataset, X, Y, 0, {method: {} for method in methods}, SMALL, {})
 
 
 def test_the_draws_are_those_of_the_legacy_choice():
     y = np.random.default_rng(0).integers(9, size=2001).astype(float)
     rng = np.random.RandomState(3)
-    drawn = [rng.choice(len(y), 2, replace=False) for _ in range(SMALL["n_pairs"])]
+    drawn = [rng.choice(len(y), 2, replace=False) for _ in range(SMALL.n_pairs)]
     draws = authors_draws(y, 3, SMALL, kde_subsample=True)
     assert draws.pairs.tolist() == [[i, j] if y[i] >= y[j] else [j, i] for i, j in drawn]
     np.testing.assert_array_equal(draws.sample, rng.choice(y, 2000))
@@ -80,14 +74,14 @@ def test_test_labels_reach_a_prediction_only_through_the_range_switch(method):
 
 
 def test_only_the_replay_and_its_ladder_use_the_replays_code():
-    files = [path for folder in ("src", "workflow", "config") for path in (ROOT / folder).rglob("*.*")]
-    users = [path for path in files if path.suffix != ".pyc" and b"methods.replay" in path.read_bytes()]
-    assert {path.parent.name for path in users} == {"replay", "ladder"}
+    assert not [path for path in (ROOT / "src").rglob("*.py") if b"replay.run" in path.read_bytes()]
+    measures = {name: experiment.measure or "" for name, experiment in USUAL.experiments.items()}
+    assert [name for name, measure in measures.items() if "replay" in measure] == ["replay", "ladder"]
 
 
 def verdicts(dataset, X, y):
     """Gives the verdict on a method over the paper's seeds, with the named switches flipped."""
-    replays = [Replay(X, y, seed, PROTOCOL) for seed in PROTOCOL["seeds"]]
+    replays = [Replay(X, y, seed, PROTOCOL) for seed in USUAL.seeds]
 
     def verdict(method, *flipped):
         printed = AS_PRINTED[dataset]
@@ -129,14 +123,6 @@ def test_the_second_batch_needs_its_own_switches(real_file):
     assert verdict("TT", "kde_subsample") == verdict("TT", "early_stop") == DIFFERS
 
 
-def test_the_replay_fits_the_methods_that_it_is_given_and_knows():
-    rows = list(measure_replay(case("diabetes", ["TT", "Mine", "LR"])))
-    assert [(row["method"], row["setting"], row["n_pairs"]) for row in rows] == [
-        ("TT", "protocol", 300),
-        ("LR", "protocol", 300),
-    ]
-
-
 def test_with_every_switch_off_svm_rank_orders_the_rows_as_the_librarys():
     replay = Replay(X, Y, 0, SMALL)
     model = SVMRank().fit(replay.X, comparisons=our_draws(replay.y, 0, SMALL).pairs, marginal=replay.y)
@@ -152,7 +138,8 @@ def test_the_ladder_turns_each_switch_off_once():
 def test_the_ladder_ends_with_every_switch_off_after_one_fit_of_the_slow_svm(dataset, monkeypatch):
     fits, fit = [], LinearSVC.fit
     monkeypatch.setattr(LinearSVC, "fit", lambda *arguments: fits.append(fit(*arguments)))
-    last = {row["method"]: row["mse"] for row in measure_ladder(case(dataset, paper.METHODS))}
+    case = Case(dataset, 0, dict.fromkeys(paper.METHODS), {"protocol": SMALL}, X=X, y=Y)
+    last = {row["method"]: row["mse"] for row in ladder(case)}
     assert len(fits) == 1
     mended = Replay(X, Y, 0, SMALL)
     assert last == {method: mended.score(method, Switches())["mse"] for method in ("SVMRank", "RA", "TT")}

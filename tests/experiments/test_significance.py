@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from uncoupled.experiments.present.significance import corrected_p_value
 from uncoupled.experiments.protocol.trial import train_test_rows
-from uncoupled.experiments.tables.significance import corrected_p_value
 
 
 def test_without_overlap_it_is_scipys_and_with_it_the_statistic_shrinks():

@@ -1,91 +1,60 @@
-"""Tables, from runs whose right summary is known."""
+"""Tables and figures, from runs whose right summary is known."""
 
-import json
 import shutil
 import subprocess
+from itertools import permutations, product
 
 import numpy as np
-import pandas as pd
 import pytest
 from project import ROOT
-from scipy import stats
+from steps import USUAL, results_of
 
-from uncoupled.experiments.config.settings import load_settings
-from uncoupled.experiments.protocol.runs import RUN_COLUMNS
-from uncoupled.experiments.report.findings import findings
-from uncoupled.experiments.results import Results
-from uncoupled.experiments.tables import write
-from uncoupled.experiments.tables.markup import latex_text, markdown_text
-from uncoupled.experiments.tables.replication import verdict
-from uncoupled.experiments.tables.table import Bold, significant
+from uncoupled.experiments.common import write_json
+from uncoupled.experiments.present.markup import latex_text, markdown_text
+from uncoupled.experiments.present.outputs import Bold, significant
+from uncoupled.experiments.present.significance import friedman_p_value
+from uncoupled.experiments.present.style import look_of
+from uncoupled.experiments.present.write import outputs_of, write
 
 AWKWARD = "R&D_50% <b>|\"x\" 'y' $#~^\\{} é数"
 NOISE = np.array([0.0, 3.0, -2.0, 5.0, -6.0])
 
 
-def results_with(folder, mses, missing=(), **given):
+def results_with(folder, mses, **given):
     """`mses[experiment][dataset, method]` has an MSE for each seed."""
-    settings = load_settings(ROOT, {"methods": {AWKWARD: {"import": "a.b"}}} | given, ["."])
-    gaps = {name: {"file": f"{name}.data", "missing": "offline"} for name in missing}
-    (folder / "manifest.json").write_text(json.dumps({"settings": settings, "present": {}, "missing": gaps}))
-    (folder / "runs").mkdir()
-    for experiment, cells in mses.items():
-        rows = [
-            {
-                "dataset": dataset,
-                "method": method,
-                "setting": "protocol",
-                "n_pairs": 5000,
-                "seed": seed,
-                "mse": mse,
-                "r2": 1 - mse / 1000,
-                "r2_score": 1 - mse / 1000,
-                "negated_mse": -mse,
-                "leak": np.nan if method in ("LR", "RA") else mse / 100,
-                "test_share": 0.2,
-            }
-            for (dataset, method), values in cells.items()
-            for seed, mse in enumerate(values)
-        ]
-        pd.DataFrame(rows, columns=[*RUN_COLUMNS, "r2_score", "negated_mse"]).to_csv(
-            folder / f"runs/{experiment}.csv", index=False
-        )
-    return Results(folder / "manifest.json")
+
+    def row(dataset, method, seed, mse):
+        scores = {"mse": mse, "r2": 1 - mse / 1000, "r2_score": 1 - mse / 1000, "negated_mse": -mse}
+        scores |= {"coverage": mse / 100, "interval_score": mse} if method.startswith("CR") else {}
+        fit = {"dataset": dataset, "method": method, "setting": "protocol", "seed": seed}
+        return fit | {"n_pairs": 5000, "test_share": 0.2, "seconds": 0.5} | scores
+
+    runs = {
+        name: [row(*cell, *fit) for cell, values in cells.items() for fit in enumerate(values)]
+        for name, cells in mses.items()
+    }
+    return results_of(folder, runs, methods={AWKWARD: {"import": "a.b"}}, **given)
+
+
+def bold(grid):
+    return [
+        [name for name, cell in zip(grid.header, row, strict=True) if isinstance(cell, Bold)]
+        for row in grid.rows
+    ]
 
 
 def test_bold_marks_the_best_uncoupled_method_and_its_equals(tmp_path):
-    # TT trails by little, but on every seed; SVMRank by more, but erratically.
-    cells = {"LR": 10 + NOISE, "SVMRank": 21 - NOISE, "RA": 20 + NOISE, "TT": 20.1 + 1.001 * NOISE}
-    results = results_with(tmp_path, {"table1": {("NA", name): values for name, values in cells.items()}})
-    table = write.build_table(results, "table1")
-    assert [
-        name for name, cell in zip(table.header, table.rows[0], strict=True) if isinstance(cell, Bold)
-    ] == [
-        "SVMRank",
-        "RA",
-    ]
-    assert list(table.data.columns) == ["dataset", "method", "n_pairs", "n_seeds", "mse_mean", "mse_sd"]
-    assert list(table.data.iloc[2]) == ["NA", "RA", 5000, 5, 20, pytest.approx(np.sqrt(74 / 5))]
+    cells = {"LR": 10 + NOISE, "SVMRank": 21 - NOISE, "RA": 20 + NOISE, "TT": 22 + 1.001 * NOISE}
+    table = outputs_of(results_with(tmp_path, {"table1": {("NA", m): v for m, v in cells.items()}}), "table1")
+    assert bold(table.grids[0]) == [["SVMRank", "RA"]]
+    assert list(table.data)[:6] == ["dataset", "method", "n_pairs", "n_seeds", "mse_mean", "mse_sd"]
+    assert list(table.data.iloc[2])[:6] == ["NA", "RA", 5000, 5, 20, pytest.approx(np.sqrt(74 / 5))]
 
 
-@pytest.mark.parametrize(
-    ("ours", "expected"),
-    [(24.46, "exact"), (24.44, "close"), (25.7, "close"), (25.8, "worse"), (23.2, "better")],
-)
-def test_verdicts(ours, expected):
-    assert verdict(ours, "24.5", 0.05) == expected
-
-
-def test_advantage_takes_each_datasets_better_supervised_rival(tmp_path):
-    means = {("a", "CR"): 2, ("a", "RF"): 1, ("a", "GB"): 4, ("b", "CR"): 2, ("b", "RF"): 16, ("b", "GB"): 8}
-    beyond = {key: mean * (10 + NOISE) for key, mean in means.items()}
-    table = write.build_table(results_with(tmp_path, {"beyond": beyond, "stress": {}}), "advantage")
-    assert table.rows[-1][1:] == [
-        "the best supervised reference",
-        "2.00!",
-        "0.25",
-        f"{np.sqrt(2 * 0.25):.3f}",
-    ]
+def test_an_erratic_method_is_not_bold_where_a_better_one_is_not(tmp_path):
+    cells = {"SVMRank": 55 + 9 * NOISE, "RA": 20 + NOISE, "TT": 37 + 1.001 * NOISE}
+    table = outputs_of(results_with(tmp_path, {"table1": {("a", m): v for m, v in cells.items()}}), "table1")
+    assert bold(table.grids[0]) == [["RA"]]
 
 
 @pytest.mark.parametrize("metric", ["mse", "r2", "sklearn.metrics.r2_score", "own_scores.negated_mse"])
@@ -100,102 +69,118 @@ def test_ranks_and_bold_know_which_way_a_metric_points(metric, tmp_path, monkeyp
     }
     ranks = {"experiment": "table1", "reference": "LR"}
     results = results_with(tmp_path, {"table1": runs}, metrics=[metric], ranks=ranks)
-    data = write.build_table(results, "ranks").data.set_index("method")
-    assert data[["mean_rank", "wins", "ties", "losses"]].to_numpy().tolist() == [
-        [1.5, 0, 3, 0],
-        [1.5, 1, 1, 1],
-        [3, 0, 0, 3],
-    ]
+    data = outputs_of(results, "ranks").data.set_index("method")
+    expected = [[1.5, 0, 3, 0], [1.5, 1, 1, 1], [3, 0, 0, 3]]
+    assert data[["mean_rank", "wins", "ties", "losses"]].to_numpy().tolist() == expected
     assert list(data["relative_error"]) == pytest.approx([1, 1, 4])
-    # Rank sums of 4.5, 4.5 and 9 give χ² = 4.5, and the tie divides it by 11/12.
-    assert data["friedman_p_value"]["RA"] == pytest.approx(stats.chi2.sf(4.5 * 12 / 11, 2))
-    bold = [[isinstance(cell, Bold) for cell in row[1:]] for row in write.build_table(results, "table1").rows]
-    assert bold == [[False, True, False]] * 3
+    assert bold(outputs_of(results, "table1").grids[0]) == [["RA"]] * 3
 
 
-def test_a_method_that_lacks_a_measure_neither_wins_nor_loses_by_it(tmp_path):
+def test_friedmans_p_value_is_that_of_all_permutations():
+    ranks = np.array([[1, 2, 3], [2, 1, 3], [1, 2, 3], [1.5, 1.5, 3]])
+    spreads = [np.sum(rows, axis=0).var() for rows in product(*map(permutations, ranks))]
+    exact = np.mean(np.array(spreads) >= ranks.sum(axis=0).var() - 1e-9)
+    assert friedman_p_value(ranks) == pytest.approx(exact, abs=0.006)
+
+
+def test_the_critical_difference_is_demsars(tmp_path):
+    """His Table 5 has q = 2.343 for three methods, at 5%."""
+    runs = {
+        (f"d{n}", m): mean + NOISE for n in range(8) for m, mean in {"LR": 10, "RA": 20, "TT": 30}.items()
+    }
+    diagram, against_time = outputs_of(results_with(tmp_path, {"beyond": runs}), "ranks").plots
+    (panel,) = diagram.draw().axes
+    assert f"{2.343 * np.sqrt(3 * 4 / (6 * 8)):.2f}" in panel.get_xlabel()
+    assert [list(line.get_xdata()) for line in panel.lines[3:]] == [[1, 2], [2, 3]]
+    points = [line.get_xydata()[0] for line in against_time.draw().axes[0].lines]
+    np.testing.assert_allclose(points, [[0.5, 1], [0.5, 2], [0.5, 3]])
+
+
+def test_coverage_is_neither_bold_nor_ranked_and_a_method_without_a_metric_is_left_out_of_it(tmp_path):
     runs = {("a", method): mean + NOISE for method, mean in {"RA": 10, "CR": 20, "CR-linear": 30}.items()}
-    given = {"experiments": {"beyond": {"metrics": ["leak", "mse"]}}, "ranks": {"reference": "CR"}}
+    given = {"metrics": ["coverage", "interval_score", "mse"], "ranks": {"reference": "RA"}}
     results = results_with(tmp_path, {"beyond": runs}, **given)
-    data = write.build_table(results, "ranks").data
-    assert list(data.query("metric == 'leak'")["method"]) == ["CR", "CR-linear"]
-    leak, mse = (row[2:] for row in write.build_table(results, "beyond").rows)
-    assert leak[0] == "–"
-    assert [isinstance(cell, Bold) for cell in (*leak, *mse)] == [False, True, False, True, False, False]
+    ranked = outputs_of(results, "ranks").data.groupby("metric")["method"].agg(list)
+    assert dict(ranked) == {"interval_score": ["CR", "CR-linear"], "mse": ["RA", "CR", "CR-linear"]}
+    assert list(map(bold, outputs_of(results, "beyond").grids)) == [[[]], [["CR"]], [["RA"]]]
+
+
+def test_a_metric_that_no_method_has_is_not_ranked(tmp_path):
+    results = results_with(tmp_path, {"beyond": {("a", "RA"): 9 + NOISE}}, metrics=["interval_score", "mse"])
+    assert list(outputs_of(results, "ranks").data["metric"]) == ["mse"]
 
 
 def test_an_experiment_can_show_a_users_metric_alone(tmp_path):
     given = {
         "metrics": ["mse", "sklearn.metrics.r2_score"],
-        "experiments": {"ecdf": {"metrics": ["r2_score"]}},
+        "experiments": {"beyond": {"metrics": ["r2_score"]}},
     }
-    results = results_with(tmp_path, {"ecdf": {("a", "RA"): 100 + NOISE}}, **given)
-    assert write.build_table(results, "ecdf").data["r2_score_mean"][0] == pytest.approx(0.9)
-
-
-def test_a_partial_run_names_the_rivals_that_it_has(tmp_path):
-    beyond = {("a", "CR"): 10 + NOISE, ("a", "RF"): 20 + NOISE}
-    results = results_with(tmp_path, {"beyond": beyond, "stress": {}})
-    (sentence,) = findings(results, {"advantage": write.build_table(results, "advantage").data})["beyond"]
-    assert "0.50 times that of the best method that has them, out of RF (" in sentence
+    results = results_with(tmp_path, {"beyond": {("a", "RA"): 100 + NOISE}}, **given)
+    assert outputs_of(results, "beyond").data["r2_score_mean"][0] == pytest.approx(0.9)
 
 
 def test_the_notes_say_what_the_run_did(tmp_path):
-    one = {("mpg", "RA"): [12.0]}
-    runs = {"table1": one, "replay": one, "ecdf": {}}
+    runs = {"table1": {("mpg", "RA"): [12.0]}, "replay": {("mpg", "RA"): [12.0]}, "beyond": {}}
     results = results_with(tmp_path, runs, seeds=1, pairing="close", window=0.3, flip=0.1)
-    table1, replay, ecdf = (" ".join(write.build_table(results, name).notes) for name in runs)
-    assert "pairing is close, window is 0.3" in table1 and "with one seed" in table1
-    assert "ignores this run's pairing." in replay
-    assert ecdf == "No method or dataset of this run takes part in this table."
+    table1, replay, beyond = (" ".join(outputs_of(results, name).notes) for name in runs)
+    assert "pairing is close, window is 0.3, flip is 0.1" in table1 and "with one seed" in table1
+    assert "ignores this run's pairing, window." in replay
+    assert beyond == "No method or dataset of this run takes part in this table."
 
 
-def test_the_verdict_says_where_the_mended_baseline_wins(tmp_path):
-    means = {("mpg", "RA"): 2, ("mpg", "SVMRank"): 1, ("abalone", "RA"): 1, ("abalone", "SVMRank"): 2}
-    results = results_with(
-        tmp_path, {"table1": {key: mean * (10 + NOISE / 10) for key, mean in means.items()}}
+@pytest.mark.parametrize("name", [name for name in USUAL.experiments if name not in ("table2", "theorems")])
+def test_an_experiment_with_no_fit_still_has_its_files(tmp_path, name):
+    results = results_with(tmp_path, {experiment: {} for experiment in USUAL.experiments})
+    outputs = outputs_of(results, name)
+    assert outputs.data.empty and not outputs.grids
+    assert all(plot.draw() for plot in outputs.plots)
+
+
+def test_missing_datasets_and_dropped_rows_show_in_every_format(tmp_path):
+    results_with(tmp_path, {"table1": {("mpg", "RA"): 12 + NOISE}}, only_methods=["RA"])
+    write_json("data/status/airfoil.json", {"missing": {"airfoil.dat": "offline"}})
+    write_json("data/status/mpg.json", {"rows": 100, "dropped": 300})
+    files = {kind: tmp_path / f"table1.{kind}" for kind in ("csv", "md", "tex", "section")}
+    write(tmp_path / "manifest.json", "table1", **files)
+    assert files.pop("csv").read_text().splitlines()[-1] == "airfoil,RA,,0,,,the dataset is missing"
+    for text in (file.read_text() for file in files.values()):
+        assert "Missing datasets: airfoil" in text and "dropped: 300 of 400 in mpg" in text
+
+
+def test_no_two_methods_look_alike_and_references_stand_apart():
+    looks = {name: look_of(name, USUAL) for name in USUAL.methods}
+    assert len({(look["color"], look["marker"]) for look in looks.values()}) == len(looks)
+    assert all(
+        ("markerfacecolor" in looks[name]) == method.supervised for name, method in USUAL.methods.items()
     )
-    assert findings(results, {"table1": write.build_table(results, "table1").data})["conclusion"] == [
-        "As printed, RA beats SVMRank on 2 of 2 datasets. With SVMRank mended, RA is significantly better on "
-        "1 (abalone); significantly worse on 1 (mpg)."
-    ]
 
 
 def test_numbers_keep_their_digits_in_any_units():
-    assert [significant(x) for x in (3041.93, 0.41183, 2.5e10, 3e-7, 0)] == [
-        "3042",
-        "0.4118",
-        "2.500e+10",
-        "3.000e-07",
-        "0.000",
-    ]
+    numbers = {3041.93: "3042", 0.41183: "0.4118", 2.5e10: "2.500e+10", 3e-7: "3.000e-07", 0: "0.000"}
+    assert {number: significant(number) for number in numbers} == numbers
 
 
 def test_names_stay_text():
     assert markdown_text("a|b *c* <i> _d_ n_R &amp;") == r"a\|b \*c\* &lt;i&gt; \_d\_ n_R &amp;amp;"
-    assert latex_text(r"\input{x} 5%") == r"\textbackslash{}input\{x\} 5\%"
+    assert latex_text(r"\input{x} 5% 数") == r"\textbackslash{}input\{x\} 5\% (U+6570)"
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_compiles(tmp_path):
-    cells = {(AWKWARD, AWKWARD): 10 + NOISE, ("mpg", "RA"): 12 + NOISE}
-    results_with(tmp_path, {"table1": cells}, missing=["airfoil"])
-    files = {suffix: tmp_path / f"table1.{suffix}" for suffix in ("csv", "md", "tex")}
-    write.write_table("table1", tmp_path / "manifest.json", **files)
-    assert r"30 seeds.}" + "\n" + r"\label{tab:table1}" in files["tex"].read_text()
-    assert all("Missing datasets: airfoil" in files[suffix].read_text() for suffix in ("md", "tex"))
-
-    published = [
-        shutil.copy(path, tmp_path / f"p-{path.name}") for path in ROOT.glob("results/published/tables/*.tex")
-    ]
-    body = "".join(rf"\input{{{path.name}}}\clearpage" for path in [files["tex"], *published])
+    results_with(
+        tmp_path, {"table1": {(AWKWARD, AWKWARD): 10 + NOISE, ("mpg", "RA"): 12 + NOISE}, "pairs": {}}
+    )
+    for name in ("table1", "pairs"):
+        write(tmp_path / "manifest.json", name, **{k: f"{name}.{k}" for k in ("csv", "md", "tex", "section")})
+    assert r"\label{tab:table1}" in (tmp_path / "table1.tex").read_text()
+    for path in ROOT.glob("results/published/tables/*.tex"):
+        assert "U+" not in path.read_text(encoding="utf-8")
+        shutil.copy(path, f"published-{path.name}")
+    body = "".join(rf"\input{{{path.name}}}\clearpage" for path in tmp_path.glob("*.tex"))
     (tmp_path / "paper.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     )
     done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "paper.tex"],
-        cwd=tmp_path,
-        capture_output=True,
-        stdin=subprocess.DEVNULL,
+        ["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, stdin=subprocess.DEVNULL
     )
     assert done.returncode == 0, done.stdout[-2000:]

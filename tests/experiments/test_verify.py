@@ -1,19 +1,10 @@
-"""`verify`, and the published folder that it trusts."""
-
-import hashlib
-import json
+"""`verify`, on tables whose differences are known."""
 
 import pytest
-from project import ROOT
 
-from uncoupled.experiments import paper
 from uncoupled.experiments.common import WorkflowProblem
-from uncoupled.experiments.config.settings import load_settings
-from uncoupled.experiments.report.catalog import Catalog
-from uncoupled.experiments.report.publish import MAX_BYTES, README_BLOCKS, with_published_results
-from uncoupled.experiments.report.verify import compare, verify
+from uncoupled.experiments.report.verify import verify
 
-PUBLISHED = ROOT / "results/published"
 HEADER = "dataset,method,n_pairs,n_seeds,mse_mean,verdict\n"
 
 
@@ -50,27 +41,10 @@ def test_it_fails_when_nothing_can_be_compared(check):
         check("mpg,RA,5000,3,12.7,close\n")
 
 
-@pytest.mark.parametrize(("rows", "n_differences"), [("mpg,1\nall,1\n", 0), ("mpg,1\nairfoil,3\nall,1\n", 1)])
-def test_a_summary_is_compared_only_if_it_is_of_the_same_datasets(rows, n_differences, tmp_path):
+def test_it_leaves_the_seconds_out(tmp_path, capsys):
     (tmp_path / "old").mkdir()
-    (tmp_path / "old/adaptive.csv").write_text("dataset,value\nmpg,1\nairfoil,3\nall,2\n")
-    (tmp_path / "adaptive.csv").write_text(f"dataset,value\n{rows}")
-    assert len(compare([tmp_path / "adaptive.csv"], tmp_path / "old", 1e-3).differences) == n_differences
-
-
-def test_the_readme_shows_the_published_tables():
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert {"replay", "table1"} <= {match[3] for match in README_BLOCKS.finditer(readme)}
-    assert with_published_results(readme, PUBLISHED) == readme
-
-
-def test_the_published_run_is_whole_untouched_and_of_todays_config():
-    facts, settings = json.loads((PUBLISHED / "provenance.json").read_bytes()), load_settings(ROOT, {}, ["."])
-    assert paper.reasons_not_to_publish(facts["config"], settings) == facts["missing"] == []
-    checksums = {
-        name: hashlib.sha256((PUBLISHED / f"tables/{name}.csv").read_bytes()).hexdigest()
-        for name in Catalog(settings).tables
-    }
-    assert facts["tables"] == checksums
-    assert {path.stem for path in PUBLISHED.glob("figures/*.png")} == set(Catalog(settings).figures)
-    assert sum(path.stat().st_size for path in PUBLISHED.rglob("*")) < MAX_BYTES
+    table = "metric,method,mean_rank,seconds\nmse,RA,1,{0}\nseconds,RA,{0},{0}\n"
+    (tmp_path / "old/ranks.csv").write_text(table.format(1))
+    (tmp_path / "ranks.csv").write_text(table.format(2))
+    verify([tmp_path / "ranks.csv"], tmp_path / "old", 1e-3)
+    assert "Verified: 1 cells" in capsys.readouterr().out

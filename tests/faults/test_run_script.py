@@ -19,7 +19,6 @@ from project import ROOT
 
 SNAKEMAKE = ["./run", "snakemake", TABLE, "--cores", "2", "--configfile", "test.yaml"]
 PYPROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
-# Under a name like site-packages, or the workflow would take them for a user's own code, and parse them all.
 LEND = (
     "import os, sys; link = sys.prefix + '/lent-packages'; "
     f"os.path.exists(link) or os.symlink({sysconfig.get_path('purelib')!a}, link); sys.path.append(link)"

@@ -23,14 +23,11 @@ TABLE = "results/tables/table1.csv"
 STAGES = {
     "download": "data/logs/download/toy.log",
     "preprocess": "data/logs/preprocess/toy.log",
-    "check": "results/logs/check.log",
     "manifest": "results/logs/manifest.log",
-    "settings": "results/logs/settings/split/protocol.log",
     "split": "results/logs/split/protocol/toy.log",
     "fit": "results/logs/fit/protocol/toy/Line.2of2.log",
     "aggregate": "results/logs/aggregate/table1.log",
-    "table": "results/logs/table/table1.log",
-    "plot": "results/logs/plot/table1_seeds.log",
+    "table": "results/logs/present/table1.log",
     "report": "results/logs/report.log",
 }
 ROWS = np.random.default_rng(0).normal(size=(60, 3)).cumsum(axis=1)
@@ -41,7 +38,7 @@ SETTINGS = {
     "seeds": 4,
     "n_pairs": 100,
     "blocks": {"seconds": 1, "max": 2},
-    "experiments": {"pairs": {"max_seeds": 1, "vary": {"n_pairs": [20, 80]}}},
+    "experiments": {"pairs": {"max_seeds": 1, "vary": {"n_pairs": [20, 80]}}, "table1": {"figure": "table1"}},
     "methods": {"Line": {"import": "line.Line", "cost": 100}},
     "datasets": {
         "toy": {

@@ -45,8 +45,14 @@ def test_the_guide_runs(tmp_path):
     latex = (results / "tables/ranks.tex").read_text(encoding="utf-8")
     assert r"\label{tab:ranks}" in latex and r"RA \& neighbours" in latex
 
+    survey = pd.read_csv(project / "results-survey/tables/surveys.csv").set_index(["setting", "method"])
+    compared = survey.loc["compared items, n_known=8", "r2_mean"]
+    assert compared["CR-linear"] > 0.8 > compared["RA"]
+    assert survey["note"]["new items, n_known=0", "Bradley-Terry"] == "cannot estimate new items"
+
     # The second metric refitted nothing, and the default target puts the experiments in the report.
     assert len(list(results.glob("fits/protocol/*/*.csv"))) == 2 * 3
-    project.run("--configfile", "mine.yaml", "--config", "experiments={pairs: {default: false}}")
+    fewer = "experiments={pairs: {default: false}, replay: {default: false}}"
+    project.run("--configfile", "mine.yaml", "--config", fewer)
     report = (results / "report.html").read_text(encoding="utf-8")
-    assert all(f'id="{part}"' in report for part in ("figure-ridge_sweep", "table-noisy", "table-ranks"))
+    assert all(f"tables/{name}.csv" in report for name in ("ridge_sweep", "noisy", "ranks"))

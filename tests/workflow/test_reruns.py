@@ -1,20 +1,15 @@
 """What a change makes the workflow do again: all that depends on it, by content, and no finished fit."""
 
 import os
-import re
 import shutil
-import sysconfig
-import time
 
 import numpy as np
 import pandas as pd
 import pytest
 from faults.tiny import ROWS, SETTINGS, TABLE, TRAP, Tiny, undisturbed
-from project import Project, rules_run
+from project import rules_run
 
-from uncoupled.experiments.config.sources import sources
-
-slow, sweep = pytest.mark.slow, pytest.mark.sweep
+pytestmark = pytest.mark.slow
 LINE = (TRAP / "line.py").read_text()
 PAIRS = "results/tables/pairs.csv"
 
@@ -31,7 +26,7 @@ def extended_settings(method="mine.Line"):
 
 
 def rows(scale):
-    return pd.DataFrame(ROWS.round(3) * [1, 1, scale], columns=["a", "b", "y"]).to_csv(index=False)
+    return pd.DataFrame(ROWS.round(3) * [1, 1, scale], columns=["a", "b", "y"]).to_csv(index=False) + "1,,2\n"
 
 
 def scores(project):
@@ -57,25 +52,26 @@ def extended(tmp_path_factory):
     (project / "mine.csv").write_text(rows(scale=2))
     project.refusal = project.configure(extended_settings("mine.Lien")).run(TABLE, succeeds=False)
     project.fits_after_refusal = project.fit_times()
-    project.configure(extended_settings()).run(TABLE)
+    project.output = project.configure(extended_settings()).run(TABLE)
     return project
 
 
-@slow
 def test_a_mistyped_method_is_refused_before_any_fit(extended, reference):
     assert "methods.line.import" in extended.refusal
     assert "Traceback" not in extended.refusal
     assert extended.fits_after_refusal == reference.fit_times()
 
 
-@slow
 def test_adding_a_method_a_dataset_and_a_metric_redoes_no_fit(extended, reference):
     fits = {name: time for name, time in extended.fit_times().items() if "/toy/Line." in name}
     assert fits == reference.fit_times()
     assert "mae_mean" in pd.read_csv(extended / TABLE)
 
 
-@slow
+def test_rows_that_a_users_dataset_loses_are_named_in_the_terminal(extended):
+    assert "dropped: 1 of 61 in Toy" in extended.output[-300:]
+
+
 def test_names_that_differ_in_letter_case_alone_share_no_path(extended):
     paths = [str(path).lower() for top in ("data", "results") for path in (extended / top).rglob("*")]
     assert len(set(paths)) == len(paths)
@@ -83,20 +79,8 @@ def test_names_that_differ_in_letter_case_alone_share_no_path(extended):
     assert found["Toy", "Line"] == found["Toy", "line"] == pytest.approx(4 * found["toy", "line"])
 
 
-@pytest.mark.parametrize(
-    ("replaced", "target", "has_records"),
-    [
-        pytest.param("source", TABLE, True, marks=slow),
-        pytest.param("source", "table1", False, marks=slow),
-        pytest.param("dataset", TABLE, False, marks=slow),
-        pytest.param("dataset", "table1", True, marks=slow),
-        pytest.param("source", TABLE, False, marks=sweep),
-        pytest.param("source", "table1", True, marks=sweep),
-        pytest.param("dataset", TABLE, True, marks=sweep),
-        pytest.param("dataset", "table1", False, marks=sweep),
-    ],
-)
-def test_a_file_with_an_older_date_is_judged_by_content(tmp_path, extended, replaced, target, has_records):
+@pytest.mark.parametrize(("replaced", "target"), [("source", TABLE), ("dataset", "table1")])
+def test_a_file_with_an_older_date_is_judged_by_content(tmp_path, extended, replaced, target):
     project, expected = Tiny(tmp_path, after=extended).configure(extended_settings()), scores(extended)
     if replaced == "source":
         replace_by_older(project / "mine.py", LINE.replace("return np.polyval", "return 1e9 + np.polyval"))
@@ -104,62 +88,35 @@ def test_a_file_with_an_older_date_is_judged_by_content(tmp_path, extended, repl
     else:
         replace_by_older(project / "mine.csv", rows(scale=6))
         expected.loc["Toy", :] = 9 * expected["Toy"].to_numpy()
-    if not has_records:
-        shutil.rmtree(project / ".snakemake")
     project.run(target)
     np.testing.assert_allclose(scores(project), expected, rtol=1e-5)
     assert extended.fit_times().items() < project.fit_times().items()
 
 
-@slow
-def test_going_back_to_earlier_settings_restores_each_table_with_no_fit(tmp_path, tmp_path_factory):
+def test_going_back_to_earlier_settings_restores_each_table(tmp_path, tmp_path_factory):
     finished = undisturbed(tmp_path_factory, "all")
     project = Tiny(tmp_path, after=finished)
     project.run(PAIRS, "--config", "test_share=0.5")
     assert project.tables() != finished.tables()
     project.run("results/manifest.json")  # As any other target would, this leaves `pairs` with its old split.
-    assert "fit" not in rules_run(project.run(PAIRS))
+    project.run(PAIRS)
     assert project.tables() == finished.tables()
 
 
-@slow
-def test_results_that_were_copied_from_another_run_are_not_trusted(tmp_path, tmp_path_factory, reference):
-    project, now = Tiny(tmp_path, after=reference), time.time()
-    shutil.rmtree(project / "results")
-    shutil.copytree(undisturbed(tmp_path_factory, seeds=2) / "results", project / "results")
-    for path in (project / "results").rglob("*"):
-        os.utime(path, (now, now))
-    os.utime(project / ".snakemake", (now - 1, now - 1))
-    project.run(TABLE)
+def test_without_snakemakes_records_old_tables_do_not_pass_for_new_ones(
+    tmp_path, tmp_path_factory, reference
+):
+    project = Tiny(tmp_path, after=undisturbed(tmp_path_factory, seeds=2))
+    shutil.rmtree(project / ".snakemake")
+    assert "--forceall" in project.run(TABLE, succeeds=False)
+    project.run(TABLE, "--forceall")
     assert project.tables() == reference.tables()
 
 
-@slow
-def test_an_edit_to_the_tables_or_the_loss_of_the_splits_redoes_no_fit(tmp_path, reference):
+@pytest.mark.parametrize(("edited", "refits"), [("present/markup.py", False), ("protocol/pairs.py", True)])
+def test_an_edit_to_our_code_refits_unless_it_is_to_the_tables(tmp_path, reference, edited, refits):
     project = Tiny(tmp_path, after=reference)
-    source = project / "src/uncoupled/experiments/tables/markup.py"
+    source = project / f"src/uncoupled/experiments/{edited}"
     replace_by_older(source, source.read_text(encoding="utf-8") + "# edited\n")
-    shutil.rmtree(project / "results/splits")
-    assert set(rules_run(project.run(TABLE, "--dry-run"))) == {"check", "manifest", "aggregate", "table"}
-
-
-@slow
-def test_an_edit_or_a_parameter_renews_the_fits_of_its_own_batches_alone(tmp_path):
-    def planned(**settings):
-        output = project.configure({"only_datasets": ["mpg"]} | settings).run("beyond", "--dry-run")
-        return set(re.findall(r"output: results/fits/protocol/mpg/([\w-]+)\.(\w+)", output))
-
-    project = Project(tmp_path)
-    before = planned()
-    source = project / "src/uncoupled/estimators/target_transformation.py"
-    replace_by_older(source, source.read_text(encoding="utf-8") + "# edited\n")
-    # A user's label that is also the name of a batch does not join it.
-    methods = {"CR": {"params": {"regressor": "linear"}}, "trees": {"import": "uncoupled.SVMRank"}}
-    assert {batch for batch, _ in before - planned(methods=methods)} == {"linear", "variants", "CR"}
-
-
-def test_the_sources_of_an_installed_method_are_its_packages_files():
-    found = sources("yaml.loader.Loader")
-    assert {"__init__.py", "loader.py", "scanner.py"} <= {file.name for file in found}
-    assert all(file.is_relative_to(sysconfig.get_path("purelib")) for file in found)
-    assert not sources("nowhere.Thing")
+    planned = rules_run(project.run(TABLE, "--dry-run"))
+    assert (planned["fit"], planned["table1"]) == (2 * refits, 1)

@@ -5,7 +5,11 @@ import select
 import shutil
 import socket
 import subprocess
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -13,12 +17,11 @@ from faults.tiny import SETTINGS, TABLE, Tiny, undisturbed
 from project import PARTS, ROOT, Project, rules_run
 
 pytestmark = pytest.mark.slow
-RELEASE = "5287fc0"
-STAGES = {"download", "preprocess", "check", "manifest", "settings", "split", "fit", "aggregate"}
-STAGES |= {"table", "plot", "report"}
+STAGES = {"manifest", "download", "preprocess", "split", "fit", "aggregate", "report"}
+STAGES |= {"table1", "table2", "replay", "pairs"}
 MODULE = """
 module uncoupled:
-    snakefile: "../checkout/Snakefile"
+    snakefile: "{snakefile}"
     config: {config}
 
 use rule * from uncoupled as {prefix}*
@@ -36,18 +39,17 @@ def finished(tmp_path_factory):
 
 
 def test_a_run_ends_with_table_1_and_a_second_starts_no_job(finished):
-    assert "Table 1" in finished.output[-1000:]
+    assert "Table 1" in finished.output[-1500:]
     assert "results/report.html" in finished.output[-500:]
     assert "Nothing to be done" in finished.run()
 
 
-def test_progress_takes_a_line_for_each_job_and_never_runs_backward(finished):
+def test_progress_takes_a_line_for_each_job_and_names_it(finished):
     total = rules_run(finished.output).total()
-    first, last = finished.output.index("\n1 of "), finished.output.index("(100%) done")
-    lines = finished.output[first:last].strip().splitlines()
-    assert [line.partition(" (")[0].strip() for line in lines] == [
-        f"{done} of {total} steps" for done in range(1, total + 1)
-    ]
+    lines = re.findall(rf"^(\d+) of {total} done: (\w.*)$", finished.output, re.MULTILINE)
+    assert [int(done) for done, _ in lines] == list(range(1, total + 1))
+    assert {"download toy", "fit protocol toy Line 2of2", "table1"} <= {name for _, name in lines}
+    assert len(finished.output.splitlines()) < total + 80
 
 
 @pytest.mark.parametrize("option", ["--dry-run", "--dag", "--rulegraph"])
@@ -64,7 +66,7 @@ def test_a_fresh_clone_shows_every_stage_and_writes_and_fetches_nothing(tmp_path
         del project.env["UNCOUPLED_OFFLINE"]
         output = project.run(option)
         assert not select.select([mirror], [], [], 0)[0]
-    assert {*rules_run(output), *re.findall(r'label = "(\w+)', output)} == {*STAGES, "all"}
+    assert {*rules_run(output), *re.findall(r'label = "(\w+)', output)} == {*STAGES, "default"}
     assert files() == before
 
 
@@ -97,7 +99,8 @@ def test_cores_and_blocks_change_no_result(tmp_path, reference):
     project.run(TABLE, "--cores", 1)
     assert (len(project.fit_times()), len(reference.fit_times())) == (1, 2)
     runs = "results/runs/table1.csv"
-    assert (project / runs).read_bytes() == (reference / runs).read_bytes()
+    ours, theirs = (pd.read_csv(each / runs).drop(columns="seconds") for each in (project, reference))
+    assert ours.equals(theirs)
 
 
 def test_a_missing_dataset_is_reported_and_filled_in_later(tmp_path, reference):
@@ -106,6 +109,7 @@ def test_a_missing_dataset_is_reported_and_filled_in_later(tmp_path, reference):
     project.configure(SETTINGS | {"datasets": datasets, "only_datasets": list(datasets)})
     assert "Missing datasets: late" in project.run(TABLE)[-600:]
     assert all(b"Missing datasets: late" in project.tables()[f"table1.{kind}"] for kind in ("md", "tex"))
+    assert b"late,Line,,0" in project.tables()["table1.csv"]
     again = project.run(TABLE)
     assert "Nothing to be done" in again
     assert "Missing datasets: late" in again[-600:]
@@ -121,42 +125,50 @@ def test_a_missing_dataset_is_reported_and_filled_in_later(tmp_path, reference):
     assert reference.fit_times().items() <= project.fit_times().items()
 
 
-@pytest.mark.parametrize("prefix", ["", "paper_"])
-def test_it_works_as_a_module_with_a_config_that_holds_only_what_differs(tmp_path, reference, prefix):
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_it_works_as_a_module_with_a_config_that_holds_only_what_differs(tmp_path, reference, is_remote):
     project = Tiny(tmp_path)
     checkout, project.folder = project.folder, tmp_path / "study"
     project.folder.mkdir()
-    (project / "Snakefile").write_text(MODULE.format(config=SETTINGS, prefix=prefix))
-    if prefix:
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=checkout)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/workflow/Snakefile"
+        snakefile, prefix = (url, "") if is_remote else ("../checkout/Snakefile", "paper_")
+        (project / "Snakefile").write_text(MODULE.format(snakefile=snakefile, config=SETTINGS, prefix=prefix))
+        if is_remote:
+            assert set(rules_run(project.run("--dry-run"))) == {*STAGES, "all"}
         project.run(f"{prefix}table1")
-        assert (project / "results/figures/table1_seeds.png").exists()
-    else:
-        assert set(rules_run(project.run("--dry-run"))) == {*STAGES, "all"}
-        project.run(TABLE)
+        server.shutdown()
+    assert (project / "results/figures/table1.png").exists()
     assert project.tables() == reference.tables()
     assert not (checkout / "data").exists()
 
 
-def test_the_releases_config_file_and_folders_still_work(tmp_path, reference):
+@pytest.mark.parametrize("release", ["5287fc0", "56d8b33"])
+def test_a_releases_folders_still_work(tmp_path, reference, release):
     def install(source):
         for part in PARTS:
             subprocess.run(["rm", "-rf", project / part], check=True)
             subprocess.run(["cp", "-R", source / part, project / part], check=True)
 
-    archive = subprocess.run(["git", "archive", RELEASE, *PARTS], cwd=ROOT, capture_output=True)
+    archive = subprocess.run(["git", "archive", release, *PARTS], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"this checkout's history lacks {RELEASE}")
+        pytest.skip(f"this checkout's history lacks {release}")
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=tmp_path, check=True)
     project = Tiny(tmp_path)
     install(tmp_path)
-    project.run(TABLE)
-    released = pd.read_csv(project / TABLE)
+    project.configure({key: value for key, value in SETTINGS.items() if key != "experiments"}).run(TABLE)
+    table, split = pd.read_csv(project / TABLE), dict(np.load(project / "results/splits/protocol/toy.npz"))
 
     install(reference.folder)
-    output = project.run(TABLE, "--configfile", tmp_path / "config/config.yaml", "test.yaml")
-    assert rules_run(output)["table"] == 1
+    (project.mirror / "toy.csv").unlink()
+    project.configure(SETTINGS).run(TABLE)
     assert project.tables() == reference.tables()
-    pd.testing.assert_frame_equal(pd.read_csv(project / TABLE)[released.columns], released)
+    pd.testing.assert_frame_equal(pd.read_csv(project / TABLE)[table.columns], table)
+    now = np.load(project / "results/splits/protocol/toy.npz")
+    np.testing.assert_equal({key: now[key] for key in split}, split)
 
 
 @pytest.mark.parametrize(
@@ -177,7 +189,7 @@ def test_a_mistake_is_refused_before_any_fit(tmp_path, arguments, message):
 
 def test_verify_passes_and_then_fails_when_an_estimator_changes(tmp_path):
     # Without the replay and the curve, which take most of the time.
-    others = {name: {"default": False} for name in ("replay", "replication", "pairs")}
+    others = {name: {"default": False} for name in ("replay", "pairs")}
     project = Project(tmp_path).configure(
         {"only_datasets": ["diabetes"], "only_methods": ["RA"], "experiments": others}
     )

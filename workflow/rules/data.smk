@@ -1,19 +1,40 @@
+rule manifest:
+    """Try whatever the config declares. It takes every core, so that no fit starts before it has passed."""
+    input:
+        lambda w: watch(MANIFEST, {"digest": PLAN.run_digest()}),
+    output:
+        MANIFEST,
+    log:
+        f"{RESULTS}/logs/manifest.log",
+    priority: 2
+    localrule: True
+    conda:
+        conda_environment
+    threads: 1024
+    params:
+        settings=lambda w: SETTINGS,
+        usual=lambda w: USUAL,
+        digest=lambda w: PLAN.run_digest(),
+    script:
+        "../scripts/write_manifest.py"
+
+
 rule download:
     """Fill data/raw if it can, and record the outcome. Local, as compute nodes often have no network."""
     input:
-        lambda w: unless_stored(f"data/downloads/{w.dataset}.json", download_request(w.dataset)["digest"]),
+        lambda w: watch(f"data/downloads/{w.dataset}.json", download_request(w.dataset)),
     output:
         "data/downloads/{dataset}.json",
     log:
         "data/logs/download/{dataset}.log",
-    benchmark:
-        "data/benchmarks/download/{dataset}.tsv"
+    priority: 1
     localrule: True
     conda:
         conda_environment
     params:
         name=lambda w: PLAN.datasets[w.dataset],
-        dataset=lambda w: PLAN.declaration(w.dataset),
+        dataset=declared,
+        limits=lambda w: SETTINGS.download,
         request=lambda w: download_request(w.dataset),
     script:
         "../scripts/download_dataset.py"
@@ -24,83 +45,27 @@ rule preprocess:
         rules.download.output,
     output:
         table="data/processed/{dataset}.csv",
-        status="data/status/{dataset}.json",
+        survey="data/processed/{dataset}.survey.npz",
+        status=STATUS,
     log:
         "data/logs/preprocess/{dataset}.log",
-    benchmark:
-        "data/benchmarks/preprocess/{dataset}.tsv"
-    localrule: True
-    conda:
-        conda_environment
-    params:
-        name=lambda w: PLAN.datasets[w.dataset],
-        dataset=lambda w: PLAN.declaration(w.dataset),
-    script:
-        "../scripts/preprocess_dataset.py"
-
-
-rule check:
-    """Try whatever the config declares. It takes every core, so that no fit starts before it has passed."""
-    input:
-        lambda w: unless_stored(f"{RESULTS}/settings/checked.json", PLAN.run_digest),
-    output:
-        f"{RESULTS}/settings/checked.json",
-    log:
-        f"{RESULTS}/logs/check.log",
-    priority: 2
-    localrule: True
-    conda:
-        conda_environment
-    threads: 1024
-    params:
-        settings=lambda w: SETTINGS,
-        digest=lambda w: PLAN.run_digest,
-    script:
-        "../scripts/check_config.py"
-
-
-rule manifest:
-    """Record the run's settings, and which datasets it has. Every table and figure is made from this."""
-    input:
-        rules.check.output,
-        statuses=expand(rules.preprocess.output.status, dataset=PLAN.datasets),
-    output:
-        MANIFEST,
-    log:
-        f"{RESULTS}/logs/manifest.log",
     priority: 1
     localrule: True
     conda:
         conda_environment
     params:
-        settings=lambda w: SETTINGS,
-        digest=lambda w: run_digest(),
-        require_all_data=REQUIRE_ALL_DATA,
+        name=lambda w: PLAN.datasets[w.dataset],
+        dataset=declared,
+        digest=lambda w: PLAN.data_digest(w.dataset),
     script:
-        "../scripts/write_manifest.py"
-
-
-rule settings:
-    """Record what a design's splits or a theorem's measurements depend on."""
-    input:
-        lambda w: unless_stored(f"{RESULTS}/settings/{w.step}/{w.name}.json", step_settings(w)["digest"]),
-    output:
-        f"{RESULTS}/settings/{{step}}/{{name}}.json",
-    log:
-        f"{RESULTS}/logs/settings/{{step}}/{{name}}.log",
-    localrule: True
-    conda:
-        conda_environment
-    params:
-        settings=step_settings,
-    script:
-        "../scripts/write_settings.py"
+        "../scripts/preprocess_dataset.py"
 
 
 rule split:
     input:
-        settings=f"{RESULTS}/settings/split/{{design}}.json",
         table=rules.preprocess.output.table,
+        survey=rules.preprocess.output.survey,
+        status=STATUS,
     output:
         splits=f"{RESULTS}/splits/{{design}}/{{dataset}}.npz",
         labels=f"{RESULTS}/splits/{{design}}/{{dataset}}.labels.npz",
@@ -111,9 +76,13 @@ rule split:
     conda:
         conda_environment
     resources:
-        mem_mb=data_memory,
-        runtime=split_runtime,
+        mem_mb=lambda w, attempt: memory_mb(cells(w), attempt),
+        runtime=lambda w, attempt: runtime_minutes(len(SETTINGS.seeds) * (0.2 + cells(w) / 10**6), attempt),
     params:
-        built_in=lambda w: PLAN.is_built_in(w.dataset),
+        seeds=lambda w: PLAN.seeds(w.design),
+        conditions=lambda w: PLAN.conditions(w.design),
+        is_papers=lambda w: bool(declared(w).layout),
+        data_digest=lambda w: PLAN.data_digest(w.dataset),
+        digest=lambda w: PLAN.split_digest(w.design, w.dataset),
     script:
         "../scripts/split_dataset.py"

@@ -1,6 +1,5 @@
-from uncoupled.experiments.common import logged, read_json
-from uncoupled.experiments.protocol.runs import aggregate
+from uncoupled.experiments.common import logged
+from uncoupled.experiments.runs import aggregate
 
 with logged(snakemake.log[0]):
-    manifest = read_json(snakemake.input.manifest)
-    aggregate(snakemake.wildcards.experiment, snakemake.params.fits, manifest, snakemake.output[0])
+    aggregate(**snakemake.params, out=snakemake.output[0])

@@ -1,5 +1,7 @@
-from uncoupled.experiments.common import logged, read_json
-from uncoupled.experiments.datasets.preprocess import preprocess
+from uncoupled.experiments.common import check_fresh, logged, read_json
+from uncoupled.experiments.datasets.prepare import preprocess
 
 with logged(snakemake.log[0]):
-    preprocess(downloaded=read_json(snakemake.input[0]), **snakemake.params, **snakemake.output)
+    (name, dataset, digest), record = snakemake.params, read_json(snakemake.input[0])
+    check_fresh(snakemake.input[0], record.get("digest"), digest)
+    preprocess(name, dataset, record, snakemake.config["require_all_data"], **snakemake.output)

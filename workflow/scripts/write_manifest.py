@@ -1,7 +1,5 @@
-from uncoupled.experiments.common import logged, read_json, write_json
-from uncoupled.experiments.datasets.manifest import manifest
+from uncoupled.experiments.common import logged, write_json
+from uncoupled.experiments.manifest import manifest
 
-with logged(snakemake.log[0]):
-    write_json(
-        snakemake.output[0], manifest(list(map(read_json, snakemake.input.statuses)), **snakemake.params)
-    )
+with logged(snakemake.log[0], snakemake.config["search_dirs"]):
+    write_json(snakemake.output[0], manifest(**snakemake.params))

@@ -1,1 +1,1 @@
-"""What the workflow's rules call. Nothing in here is public."""
+"""What the workflow's rules call. docs/development.md follows one number through it."""

@@ -1,60 +1,51 @@
-"""What every step shares: the config's type, import paths, the error that users see, and the log."""
+"""What every step shares: the error that users see, the log, and JSON files."""
 
 import atexit
 import gc
+import hashlib
 import json
 import logging
-import pkgutil
-import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from uncoupled.atomic import write_text
 
-Config = dict[str, Any]
+Record = dict[str, Any]
+OUT_OF_DATE = "is out of date, and Snakemake has no record of that. Run the command again with --forceall."
 
 
 class WorkflowProblem(Exception):
     """A failure that a user can mend. It is shown without a traceback, so it names the place and the cure."""
 
 
-def split_import(path: str) -> tuple[str, str]:
-    """The module and the name in `package.module.Name` or `package.module:Name`."""
-    module, name = re.split(r"[.:](?=\w+$)", path)
-    return module, name
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
-def resolve(path: str) -> Any:
-    return pkgutil.resolve_name(":".join(split_import(path)))
+def digest(*parts: Any) -> str:
+    """A short hash of plain values and of settings."""
+    return sha256(json.dumps(parts, default=lambda part: part.model_dump()).encode())[:12]
 
 
-def is_declaration(value: Any) -> bool:
-    return isinstance(value, dict) and "import" in value
+def check_fresh(path: str, found: Any, wanted: str | None) -> None:
+    if str(found) != wanted:
+        raise WorkflowProblem(f"{path} {OUT_OF_DATE}")
 
 
-def call(declared: Config, *arguments: Any) -> Any:
-    """Call what `{import: ..., params: ...}` declares."""
-    return resolve(declared["import"])(*arguments, **instantiated(declared.get("params", {})))
+def read_json(path: str | Path) -> Record:
+    """Empty if the file is not there yet."""
+    return json.loads(Path(path).read_bytes()) if Path(path).exists() else {}
 
 
-def instantiated(value: Any) -> Any:
-    """The value, with each declaration in it, however deep, replaced by the object that it declares."""
-    if is_declaration(value):
-        return call(value)
-    if isinstance(value, dict):
-        return {key: instantiated(item) for key, item in value.items()}
-    return list(map(instantiated, value)) if isinstance(value, list) else value
-
-
-def read_json(path: str | Path) -> Config:
-    return json.loads(Path(path).read_bytes())
-
-
-def write_json(path: str | Path, content: Config) -> None:
+def write_json(path: str | Path, content: Record) -> None:
     write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 @contextmanager

@@ -1,37 +1,133 @@
-"""The download step: put a dataset's file in data/raw if it can be had, and record the outcome either way."""
+"""The download step. It fills data/raw, a cache that no rule lists, as Snakemake deletes outputs."""
 
+import io
 import logging
-from pathlib import Path
+import os
+import re
+import sys
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote, urlsplit
+from urllib.request import url2pathname
 
-from uncoupled.experiments.common import Config, WorkflowProblem, read_json
-from uncoupled.experiments.datasets.fetch import Unavailable
-from uncoupled.experiments.datasets.raw import can_obtain, is_intact, obtain, raw_path, sha256
+from uncoupled.atomic import replacing
+from uncoupled.experiments.common import Record, WorkflowProblem, sha256
+from uncoupled.experiments.datasets.fetch import MAX_BYTES, Unavailable, fetch, is_url, may_fetch
+from uncoupled.experiments.settings.model import RAW_DIR, Dataset, File, Limits
 
 log = logging.getLogger(__name__)
 
 
-def download(name: str, dataset: Config, limits: Config) -> Config:
-    """The file's `sha256`, or the `failure` to get it. Neither, for a dataset that only a package has."""
-    if (path := raw_path(dataset)) is None:
-        return {}
+def download(name: str, dataset: Dataset, limits: Limits) -> Record:
+    """The checksum of each of the dataset's `files` that could be had, and the `failures` of the others."""
+    files, failures = {}, {}
+    if dataset.path:
+        files[dataset.path] = sha256(Path(dataset.path).read_bytes())
+        if dataset.sha256 not in (None, files[dataset.path]):
+            raise WorkflowProblem(f"Config key datasets.{name}.sha256: {dataset.path} has another checksum.")
+    for file in dataset.downloads:
+        try:
+            files[str(RAW_DIR / file.file)] = sha256(obtain(file, limits).read_bytes())
+        except Unavailable as reason:
+            if dataset.url:
+                raise WorkflowProblem(
+                    f"Config key datasets.{name}.url: {reason}. Mend it, or save the file and give its path."
+                ) from None
+            failures[file.file] = str(reason)
+    return {"files": files, "failures": failures}
+
+
+def is_intact(record: Record) -> bool:
+    """Whether the files are still those that a download recorded."""
+    return all(
+        Path(p).is_file() and sha256(Path(p).read_bytes()) == s for p, s in record.get("files", {}).items()
+    )
+
+
+def can_obtain(dataset: Dataset) -> bool:
+    """Whether each file is there, or has a place to try. Nothing is written or sent."""
+    return all(any(map(may_fetch, [str(RAW_DIR / f.file), *_places(f)])) for f in dataset.downloads)
+
+
+def missing_note(statuses: dict[str, Record]) -> str:
+    missing = {name: status["missing"] for name, status in statuses.items() if "missing" in status}
+    files = ", ".join(file for failures in missing.values() for file in failures)
+    return bool(missing) * (
+        f"Missing datasets: {', '.join(missing)}. To add them, run again with a network, or put {files} in "
+        "data/raw, or set UNCOUPLED_MIRROR to a folder or URL that has them."
+    )
+
+
+def dropped_note(statuses: dict[str, Record]) -> str:
+    counts = [
+        f"{status['dropped']:,} of {status['dropped'] + status['rows']:,} in {name}"
+        for name, status in statuses.items()
+        if status.get("dropped")
+    ]
+    return bool(counts) * f"Rows with a missing value were dropped: {'; '.join(counts)}."
+
+
+def obtain(file: File, limits: Limits) -> Path:
+    """See that data/raw holds the file: as it is, from a mirror, or from its addresses."""
+    path, failures = RAW_DIR / file.file, []
+    if path.is_file():
+        if _is_the_file(content := path.read_bytes(), file):
+            return path
+        aside = path.rename(path.with_name(f"{path.name}.damaged-{sha256(content)[:8]}"))
+        failures.append(f"{path} had the wrong checksum, and was set aside as {aside}")
+        print(f"{failures[0]}.", file=sys.stderr)
+    for place in _places(file):
+        try:
+            content = _verified(fetch(place, limits.timeout, limits.attempts), file)
+        except Unavailable as reason:
+            failures.append(f"{place}: {reason}")
+            log.info(failures[-1])
+            continue
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
+        log.info("Fetched %s from %s.", path, place)
+        return path
+    raise Unavailable("; ".join(failures))
+
+
+def _places(file: File) -> list[str]:
+    places = []
+    # Mirrors are parted as in PATH, but the colons of an address and of its port part nothing.
+    for mirror in re.findall(
+        r"(?:https?://[^/:]*(?::\d+)?|file:)?[^:]*", os.environ.get("UNCOUPLED_MIRROR", "")
+    ):
+        if is_url(mirror):
+            places.append(f"{mirror.rstrip('/')}/{quote(file.file)}")
+        elif mirror:
+            folder = url2pathname(urlsplit(mirror).path) if mirror.startswith("file:") else mirror
+            places.append(str(Path(folder, file.file).expanduser()))
+    return places + file.urls
+
+
+def _verified(content: bytes, file: File) -> bytes:
+    """The file, from a place that may serve it as it is, inside a zip, or as the one member that we read."""
+    if content[:1024].lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        raise Unavailable("it answered with a web page, not the file")
+    for candidate in (content, *_zip_members(content, file.file)):
+        if _is_the_file(candidate, file):
+            return candidate
+    if file.member and sha256(content) == file.member_sha256:
+        with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+            archive.writestr(zipfile.ZipInfo(file.member), content)  # With no date, so always the same bytes.
+        return buffer.getvalue()
+    raise Unavailable("its content does not have the expected SHA-256")
+
+
+def _is_the_file(content: bytes, file: File) -> bool:
+    members = _zip_members(content, PurePosixPath(file.member).name) if file.member else []
+    return file.sha256 in (None, sha256(content)) or file.member_sha256 in list(map(sha256, members))
+
+
+def _zip_members(content: bytes, name: str) -> list[bytes]:
     try:
-        if "path" not in dataset:
-            obtain(dataset, path, **limits)
-        elif not is_intact(path, dataset.get("sha256")):
-            raise WorkflowProblem(f"Config key datasets.{name}.sha256: {path} has another checksum.")
-    except Unavailable as reason:
-        if "url" in dataset:
-            raise WorkflowProblem(
-                f"Config key datasets.{name}.url: {reason}. Mend it, or save the file and give its path."
-            ) from None
-        log.warning("%s could not be fetched. %s", path.name, reason)
-        return {"failure": str(reason)}
-    return {"sha256": sha256(path.read_bytes())}
-
-
-def is_outdated(dataset: Config, record: Config, status: Path) -> bool:
-    """Whether the recorded file is damaged or gone, or a missing dataset might be had now. It only reads."""
-    if (path := raw_path(dataset)) and "sha256" in record:
-        return not is_intact(path, record["sha256"])
-    is_missing = status.exists() and "missing" in read_json(status)
-    return is_missing and (can_obtain(dataset) or "package" in dataset)
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = [info for info in archive.infolist() if PurePosixPath(info.filename).name == name]
+            return [archive.read(info) for info in members if info.file_size <= MAX_BYTES]
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        return []

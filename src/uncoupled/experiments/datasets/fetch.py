@@ -3,12 +3,14 @@
 import os
 import time
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 MAX_BYTES = 1 << 30
 MAX_SECONDS = 600
-MAX_RETRY_AFTER = 30
-BUSY_STATUSES = (429, *range(500, 600))
+MAX_PAUSE = 30
+HEADERS = {"User-Agent": "uncoupled"}
+BUSY = (429, *range(500, 600))
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -36,49 +38,43 @@ def fetch(place: str, timeout: float, attempts: int) -> bytes:
             raise Unavailable(error.strerror) from None
     if not may_fetch(place):
         raise Unavailable("not tried, as UNCOUPLED_OFFLINE is set")
-    return _download(place, timeout, retries=attempts - 1)
-
-
-def _download(url: str, timeout: float, retries: int) -> bytes:
     # Imported here, since every start of the workflow loads this module, and few of them download.
     import requests
     from urllib3 import Retry
     from urllib3.exceptions import HTTPError, ProtocolError
 
-    # Only a busy server is asked again. After a timeout or a bad certificate, the next place is a better bet.
-    retry = Retry(
-        total=retries,
-        connect=0,
-        read=False,
-        other=0,
-        status_forcelist=BUSY_STATUSES,
-        backoff_factor=0.5,
-        backoff_max=MAX_RETRY_AFTER,
-        retry_after_max=MAX_RETRY_AFTER,
-        raise_on_status=False,
-    )
+    # Only a busy server or a dropped line is asked again. After a timeout, the next place is a better bet.
+    for attempt in range(1, attempts + 1):
+        pause = 0.5 * 2 ** (attempt - 1)
+        try:
+            verify = os.environ.get("SSL_CERT_FILE") or True
+            with requests.get(
+                place, headers=HEADERS, timeout=timeout, stream=True, verify=verify
+            ) as response:
+                if response.ok:
+                    return _body(response.raw)
+                failure, is_passing = (
+                    f"HTTP {response.status_code} {response.reason}",
+                    response.status_code in BUSY,
+                )
+                pause = Retry().get_retry_after(response.raw) or pause
+        except (OSError, ValueError, HTTPError) as error:
+            failure = _first_cause(error)
+            is_passing = any(isinstance(cause, ProtocolError) for cause in (error, *error.args))
+        if not is_passing or attempt == attempts:
+            break
+        time.sleep(min(pause, MAX_PAUSE))
+    raise Unavailable(failure)
+
+
+def _body(stream: Any) -> bytes:
     deadline, body = time.monotonic() + MAX_SECONDS, bytearray()
-    try:
-        with requests.Session() as session:
-            session.headers["User-Agent"] = "uncoupled"
-            session.verify = os.environ.get("SSL_CERT_FILE") or True
-            for scheme in ("http://", "https://"):
-                session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
-            with session.get(url, timeout=timeout, stream=True) as response:
-                if not response.ok:
-                    raise Unavailable(f"HTTP {response.status_code} {response.reason}")
-                # `read1` returns what has arrived, so a trickle cannot outlast the deadline.
-                while chunk := response.raw.read1(1 << 16, decode_content=True):
-                    body += chunk
-                    if len(body) > MAX_BYTES or time.monotonic() > deadline:
-                        raise Unavailable(f"over the limit of {MAX_BYTES >> 20} MiB or {MAX_SECONDS} seconds")
-    except (OSError, ValueError, HTTPError) as error:
-        # `Retry` ends with the headers, and cannot tell a dropped line from a timeout.
-        if not retries or not any(isinstance(cause, ProtocolError) for cause in (error, *error.args)):
-            raise Unavailable(_first_cause(error)) from None
-    else:
-        return bytes(body)
-    return _download(url, timeout, retries - 1)
+    # `read1` returns what has arrived, so a trickle cannot outlast the deadline.
+    while chunk := stream.read1(1 << 16, decode_content=True):
+        body += chunk
+        if len(body) > MAX_BYTES or time.monotonic() > deadline:
+            raise Unavailable(f"over the limit of {MAX_BYTES >> 20} MiB or {MAX_SECONDS} seconds")
+    return bytes(body)
 
 
 def _first_cause(error: BaseException) -> str:

@@ -1,85 +1,100 @@
-"""From a raw file or a package to a table of numbers, with the target last."""
+"""The preprocess step: a CSV of numbers with the target last, and a survey's verdicts beside it."""
 
-import hashlib
 import io
+import logging
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from uncoupled.experiments.common import Config, WorkflowProblem, call
+from uncoupled.atomic import replacing, write_text
+from uncoupled.comparisons import Comparisons
+from uncoupled.experiments.common import Record, WorkflowProblem, sha256, write_json
+from uncoupled.experiments.datasets.download import is_intact, missing_note
+from uncoupled.experiments.datasets.items import Items, numeric_table
+from uncoupled.experiments.settings.model import Dataset
+from uncoupled.experiments.settings.values import resolve
 
-MIN_ROWS = 10
-MAX_CATEGORIES = 1000
-
-
-def from_file(name: str, dataset: Config, path: Path) -> pd.DataFrame:
-    if "layout" in dataset:
-        return prepare(_read_pinned(path, dataset["layout"]), dataset)
-    # Imported here, so that the built-in datasets do not load the reader of users' files.
-    from uncoupled.experiments.datasets.user_table import read_user_table
-
-    frame, columns = read_user_table(name, dataset, path)
-    for column in columns["one_hot"]:
-        if frame[column].nunique() > MAX_CATEGORIES:
-            raise WorkflowProblem(
-                f"Config key datasets.{name}.one_hot: {column!r} in {path} has over {MAX_CATEGORIES} "
-                "categories. Group them, or drop the column."
-            )
-    if (n_rows := len(frame.dropna())) < MIN_ROWS:
-        raise WorkflowProblem(
-            f"Config key datasets.{name}: {path} has {n_rows} rows with no missing value, and {MIN_ROWS} "
-            f"are needed. The emptiest column is {frame.isna().sum().idxmax()!r}: fill it, or drop it."
-        )
-    table = prepare(frame, columns)
-    if table.shape[1] < 2:
-        raise WorkflowProblem(f"Config key datasets.{name}.drop: no feature of {path} is left.")
-    if table.iloc[:, -1].nunique() < 2:
-        raise WorkflowProblem(
-            f"Config key datasets.{name}.target: {dataset['target']!r} is constant in {path}."
-        )
-    return table
+log = logging.getLogger(__name__)
 
 
-def from_package(dataset: Config) -> pd.DataFrame:
+def preprocess(
+    name: str, dataset: Dataset, downloaded: Record, required: bool, *, table: str, survey: str, status: str
+) -> None:
+    """A dataset that is missing has no rows, and its status says why."""
+    if not is_intact(downloaded):
+        raise WorkflowProblem(f"A file of {name} changed during the run. Run the command again.")
+    failures, items, facts = downloaded["failures"], None, {}
+    if downloaded["files"] and not failures:
+        items, facts = from_files(name, dataset, list(downloaded["files"])), {"files": downloaded["files"]}
+    elif dataset.package:
+        try:
+            items, facts = from_package(dataset), {"package": dataset.package.path}
+        except (ImportError, AttributeError, OSError, ValueError) as error:
+            failures = failures or {"its package": f"{dataset.package.path}: {error}"}
+    if items is None:
+        items, facts = Items(pd.DataFrame(columns=["target"]), 0), {"missing": failures}
+        log.warning("%s is missing: %s", name, failures)
+        if required:
+            reasons = "\n".join(failures.values())
+            raise WorkflowProblem(f"require_all_data is set. {missing_note({name: facts})}\n{reasons}")
+    frame = items.table
+    facts |= {"rows": len(frame), "d": frame.shape[1] - 1, "dropped": items.dropped}
+    facts |= {"fingerprint": fingerprint(frame), "digest": downloaded["digest"]}
+    # One line of header, and no name that a spreadsheet would take for a formula.
+    header = [" ".join(str(column).split()).lstrip("=+-@") for column in frame.columns]
+    write_text(table, frame.to_csv(index=False, header=header))
+    with replacing(survey) as scratch, scratch.open("wb") as file:
+        np.savez(file, **_survey_arrays(items.comparisons, items.groups))
+    write_json(status, facts)
+
+
+def from_files(name: str, dataset: Dataset, paths: list[str]) -> Items:
+    if dataset.reader:
+        return resolve(dataset.reader)(*paths)
+    if not (layout := dataset.layout):
+        # Imported here, so that the built-in datasets do not load the reader of users' files.
+        from uncoupled.experiments.datasets.user_table import read_user_table
+
+        return read_user_table(f"datasets.{name}", dataset, paths[0])
+    content = Path(paths[0]).read_bytes()
+    file = io.BytesIO(zipfile.ZipFile(io.BytesIO(content)).read(layout.member) if layout.member else content)
+    options = {"header": 0 if layout.header else None, "names": layout.columns, "na_values": "?"}
+    if layout.separator:
+        frame = pd.read_csv(file, sep=layout.separator.replace("whitespace", r"\s+"), **options)
+    else:
+        frame = pd.read_excel(file, engine="calamine", **options)
+    return numeric_table(frame.drop(columns=dataset.drop), dataset.target, dataset.one_hot)
+
+
+def from_package(dataset: Dataset) -> Items:
     """The table from a package that carries it. A ValueError if its values are not the original's."""
-    package = dataset["package"]
-    loaded = call(package)
+    package = dataset.package
+    assert package and dataset.layout
+    loaded = package()
     frame = loaded if isinstance(loaded, pd.DataFrame) else pd.DataFrame(np.column_stack(loaded))
-    table = prepare(frame.set_axis(package.get("columns", dataset["layout"]["columns"]), axis=1), dataset)
-    if "decimals" in package:
-        table = table.round(package["decimals"])
-    if fingerprint(table) != package["fingerprint"]:
+    frame = frame.set_axis(package.columns or dataset.layout.columns, axis=1).drop(columns=dataset.drop)
+    table = numeric_table(frame, dataset.target, dataset.one_hot).table
+    table = table.round(package.decimals) if package.decimals else table
+    if fingerprint(table) != package.fingerprint:
         raise ValueError("its values differ from the original's")
-    table.attrs["dropped"] += package.get("dropped", 0)
-    return table
-
-
-def prepare(frame: pd.DataFrame, columns: Config) -> pd.DataFrame:
-    """Drop the unwanted columns and the rows with missing values, and one-hot the categories in place."""
-    n_rows, frame = len(frame), frame.drop(columns=columns.get("drop", [])).dropna()
-    features = [
-        pd.get_dummies(frame[name], prefix=name) if name in columns.get("one_hot", []) else frame[name]
-        for name in frame.columns.drop(columns["target"])
-    ]
-    table = pd.concat([*features, frame[columns["target"]]], axis=1).astype(float)
-    table.attrs["dropped"] = n_rows - len(table)
-    return table
+    return Items(table, package.dropped)
 
 
 def fingerprint(table: pd.DataFrame) -> str:
     # Single precision, since a package may compute its values, and their last bits vary between machines.
-    return hashlib.sha256(np.ascontiguousarray(table, dtype="<f4").tobytes()).hexdigest()
+    return sha256(np.ascontiguousarray(table, dtype="<f4").tobytes())
 
 
-def _read_pinned(path: Path, layout: Config) -> pd.DataFrame:
-    """A file whose bytes are known by checksum, and whose layout the config states."""
-    content = path.read_bytes()
-    if "member" in layout:
-        content = zipfile.ZipFile(io.BytesIO(content)).read(layout["member"])
-    options = {"header": 0 if layout.get("header") else None, "names": layout["columns"], "na_values": "?"}
-    if "separator" not in layout:
-        return pd.read_excel(io.BytesIO(content), engine="calamine", **options)
-    separator = r"\s+" if layout["separator"] == "whitespace" else layout["separator"]
-    return pd.read_csv(io.BytesIO(content), sep=separator, **options)
+def _survey_arrays(verdicts: Comparisons | None, groups: Any) -> Record:
+    """People and groups go by numbers, so that no name is stored."""
+    if verdicts is None:
+        return {}
+    labels = {"judges": verdicts.judges, "rankings": verdicts.rankings, "groups": groups}
+    numbered = {
+        key: pd.factorize(np.asarray(values))[0] for key, values in labels.items() if values is not None
+    }
+    sides = {} if verdicts.left_won is None else {"left_won": verdicts.left_won}
+    return {"pairs": verdicts.pairs, "ties": verdicts.ties, "weights": verdicts.weights} | numbered | sides

@@ -2,99 +2,110 @@
 
 import csv
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.atomic import replacing
-from uncoupled.experiments.common import Config, WorkflowProblem
+from uncoupled.experiments.common import Record, WorkflowProblem
 from uncoupled.experiments.protocol.judges import judged_pairs
-from uncoupled.experiments.protocol.trial import Labels, Trial, target_sample, train_test_rows
+from uncoupled.experiments.protocol.trial import known_rows, stream, train_test_rows
+from uncoupled.experiments.settings.model import Bandwidths, Condition
 from uncoupled.marginals.bandwidth import choose_bandwidth
 from uncoupled.marginals.kde import RELATIVE_BANDWIDTHS
 
-Arrays = Iterator[tuple[str, np.ndarray]]
-
 
 def split(
-    *, seeds: list[int], conditions: dict[str, Config], built_in: bool, table: str, splits: str, labels: str
+    table: str,
+    survey: str,
+    *,
+    seeds: list[int],
+    conditions: dict[str, Condition],
+    is_papers: bool,
+    digest: str,
+    splits: str,
+    labels: str,
 ) -> None:
-    """The splits of a dataset that is missing hold no seed."""
-    names, X, y = read_processed(table)
+    """A setting for which the dataset is too small has no arrays."""
+    with Path(table).open(encoding="utf-8", newline="") as file:
+        names, lines = next(csv.reader(file))[:-1], file.readlines()
+    values = np.loadtxt(lines, delimiter=",", ndmin=2) if lines else np.empty((0, 1))
+    X, y, verdicts = values[:, :-1], values[:, -1], dict(np.load(survey))
 
-    def arrays() -> Arrays:
-        yield from [("features", X), ("feature_names", np.array(names, dtype=str))]
-        groups = {setting: _groups(X, names, c, table) for setting, c in conditions.items() if len(y)}
-        for seed in seeds if len(y) else ():
-            yield from _seed_arrays(y, seed, conditions, groups, built_in)
+    def arrays() -> Iterator[tuple[str, np.ndarray]]:
+        yield from {"digest": np.array(digest), "features": X, "feature_names": np.array(names, str)}.items()
+        yield from ((f"survey/{part}", array) for part, array in verdicts.items())
+        share = next(iter(conditions.values())).test_share
+        for seed in seeds if lines and not verdicts else ():
+            yield f"{seed}/test_rows", train_test_rows(len(y), share, seed)[1]
+        for seed, (setting, condition) in product(seeds if lines else (), conditions.items()):
+            if verdicts:
+                drawn = _surveyed(X, y, verdicts, condition, seed)
+            else:
+                drawn = _simulated(y, _groups(X, names, condition, table), condition, seed)
+            if drawn and 2 * condition.n_known <= len(drawn["rows"]):
+                drawn |= _revealed(y[drawn["rows"]], drawn["targets"], condition, seed, is_papers)
+                yield from ((f"{seed}/{setting}/{part}", array) for part, array in drawn.items())
 
     _save(splits, arrays())
     _save(labels, [("labels", y)])
 
 
-def read_processed(table: str | Path) -> tuple[list[str], Floats, Floats]:
-    """The features' names, the features and the labels. All are empty for a dataset that is missing."""
-    with Path(table).open(encoding="utf-8", newline="") as file:
-        header = next(csv.reader(file), None)
-        values = np.loadtxt(file, delimiter=",") if header else np.empty((0, 1))
-    return (header or [])[:-1], values[:, :-1], values[:, -1]
+def _revealed(y: Floats, targets: Floats, condition: Condition, seed: int, is_papers: bool) -> Record:
+    """What a method learns of the targets: their distribution, and the known ones."""
+    known = known_rows(len(y), condition.n_known, seed)
+    targets = targets + condition.marginal_shift * (y if condition.n_targets else targets).std()
+    bandwidth = _bandwidth(targets.tobytes(), tuple(candidates(condition.bandwidths)) if is_papers else ())
+    return {"targets": targets, "bandwidth": np.array(bandwidth), "known": known, "known_values": y[known]}
 
 
-def stored_trials(
-    splits: str, labels: str, seeds: list[int], settings: Iterable[str]
-) -> Iterator[tuple[int, Trial, Labels]]:
-    with np.load(splits) as stored, np.load(labels) as coupled:
-        X, y, names = stored["features"], coupled["labels"], set(stored.files)
-        for seed in seeds:
-            for setting in settings:
-                if (key := f"{seed}/{setting}/") + "pairs" not in names:
-                    continue
-                rows, pairs, targets, bandwidth = (
-                    stored[key + part] for part in ("rows", "pairs", "targets", "bandwidth")
-                )
-                test = stored[f"{key}test_rows" if f"{key}test_rows" in names else f"{seed}/test_rows"]
-                ties = stored[f"{key}ties"] if f"{key}ties" in names else None
-                trial = Trial(setting, X[rows], pairs, targets, X[test], float(bandwidth), ties=ties)
-                yield seed, trial, Labels(y[rows], y[test])
+def _simulated(y: Floats, groups: Indices | None, condition: Condition, seed: int) -> Record | None:
+    rows, test = train_test_rows(len(y), condition.test_share, seed)
+    if len(rows) < 4:
+        raise WorkflowProblem(f"Config key test_share: of {len(y)} rows, it leaves under 4 for training.")
+    targets = np.sort(y[rows])
+    if condition.n_targets:
+        rows, apart = np.array_split(rows, 2)
+        if condition.n_targets > len(apart):
+            return None
+        targets = _target_sample(y[apart], condition.n_targets, seed)
+    if (condition.n_unlabeled or 0) > len(rows):
+        return None
+    rows = rows[: condition.n_unlabeled]
+    pairs, ties = judged_pairs(y[rows], condition, seed, None if groups is None else groups[rows])
+    drawn = {"rows": rows, "test_rows": test, "targets": targets, "pairs": pairs}
+    return drawn | {"ties": ties} if ties.any() else drawn
 
 
-def _seed_arrays(
-    y: Floats, seed: int, conditions: dict[str, Config], groups: dict[str, Indices | None], built_in: bool
-) -> Arrays:
-    bandwidths: dict[tuple[bytes, bytes], float] = {}  # Most settings share one, and it is slow to choose.
-    usual_share = next(iter(conditions.values()))["test_share"]
-    yield f"{seed}/test_rows", train_test_rows(len(y), usual_share, seed)[1].astype(np.int32)
-    for setting, condition in conditions.items():
-        rows, test = train_test_rows(len(y), condition["test_share"], seed)
-        if len(rows) < 4:
-            raise WorkflowProblem(f"Config key test_share: of {len(y)} rows, it leaves under 4 for training.")
-        targets = np.sort(y[rows])
-        if n_targets := condition.get("n_targets"):
-            rows, apart = np.array_split(rows, 2)
-            if n_targets > len(apart):
-                continue  # The dataset is too small for this setting.
-            targets = target_sample(y[apart], n_targets, seed)
-        candidates = _candidates(targets, condition["bandwidths"] if built_in else None)
-        if (choice := (targets.tobytes(), candidates.tobytes())) not in bandwidths:
-            bandwidths[choice] = choose_bandwidth(targets, candidates)
-        group = groups[setting]
-        pairs, ties = judged_pairs(y[rows], condition, seed, None if group is None else group[rows])
-
-        key = f"{seed}/{setting}/"
-        yield from [(f"{key}rows", rows.astype(np.int32)), (f"{key}pairs", pairs.astype(np.int32))]
-        yield from [(f"{key}targets", targets), (f"{key}bandwidth", np.array(bandwidths[choice]))]
-        if ties is not None:
-            yield f"{key}ties", ties
-        if condition["test_share"] != usual_share:
-            yield f"{key}test_rows", test.astype(np.int32)
+def _surveyed(
+    X: Floats, y: Floats, survey: Mapping[str, np.ndarray], condition: Condition, seed: int
+) -> Record | None:
+    """New items are held out by whole groups. Without features, nothing could be said of them."""
+    rows = test = stream(seed, "order").permutation(len(y))  # Some files list the items in their true order.
+    if condition.scored == "new":
+        if not X.shape[1]:
+            return None
+        groups = survey["groups"][rows] if "groups" in survey else rows
+        is_new = np.isin(groups, train_test_rows(groups.max() + 1, condition.test_share, seed)[1])
+        rows, test = rows[~is_new], rows[is_new]
+    return {"rows": rows, "test_rows": test, "targets": np.sort(y[rows])}
 
 
-def _groups(X: Floats, names: list[str], condition: Config, table: str) -> Indices | None:
+def _target_sample(pool: Floats, size: int, seed: int) -> Floats:
+    """A sorted sample, drawn again if it is constant, as a few wines can be."""
+    rng = stream(seed, "targets")
+    samples = (np.sort(rng.permutation(pool)[:size]) for _ in range(100))
+    return next((sample for sample in samples if sample[0] < sample[-1]), pool[:size])
+
+
+def _groups(X: Floats, names: list[str], condition: Condition, table: str) -> Indices | None:
     """Each row's group, where `groups` names a feature, which may have been one-hot encoded."""
-    feature = condition.get("groups")
-    if condition.get("pairing") != "groups" or not isinstance(feature, str):
+    feature = condition.groups
+    if condition.pairing != "groups" or not isinstance(feature, str):
         return None
     columns = [name == feature if feature in names else name.startswith(f"{feature}_") for name in names]
     if not any(columns):
@@ -102,11 +113,15 @@ def _groups(X: Floats, names: list[str], condition: Config, table: str) -> Indic
     return np.unique(X[:, columns], axis=0, return_inverse=True)[1].ravel()
 
 
-def _candidates(targets: Floats, bandwidths: Config | None) -> Floats:
+def candidates(grid: Bandwidths) -> Floats:
+    return np.linspace(grid.low, grid.high, grid.count)
+
+
+@lru_cache(maxsize=8)  # Most settings share their targets, and the choice is slow.
+def _bandwidth(sample: bytes, grid: tuple[float, ...]) -> float:
     """The paper's grid is in its own datasets' units. Any other dataset gets one that follows its sd."""
-    if bandwidths is None:
-        return (targets.std() or 1) * RELATIVE_BANDWIDTHS
-    return np.linspace(bandwidths["low"], bandwidths["high"], bandwidths["count"])
+    targets = np.frombuffer(sample)
+    return choose_bandwidth(targets, np.array(grid) if grid else (targets.std() or 1) * RELATIVE_BANDWIDTHS)
 
 
 def _save(path: str, arrays: Iterable[tuple[str, np.ndarray]]) -> None:
@@ -114,4 +129,4 @@ def _save(path: str, arrays: Iterable[tuple[str, np.ndarray]]) -> None:
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, array in arrays:
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
-                np.save(member, array)
+                np.save(member, array.astype(np.int32) if array.dtype.kind == "i" else array)

@@ -1,15 +1,11 @@
 """The paper's three synthetic problems, each with the exact distribution of its target."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from uncoupled.arrays import Floats
-from uncoupled.experiments.common import Config
-from uncoupled.experiments.protocol.judges import judged_pairs
-from uncoupled.experiments.protocol.trial import Labels, Trial, stream
 
 KINDS = ("normal", "uniform", "lognormal")
 
@@ -34,24 +30,3 @@ def draw(kind: str, n: int, d: int, noise: float, rng: np.random.Generator) -> t
     if kind == "normal":
         return X, score, stats.norm(scale=sd)
     return X, np.exp(score), stats.lognorm(sd)
-
-
-def synthetic_trials(
-    kind: str,
-    seeds: list[int],
-    conditions: dict[str, Config],
-    n_unlabeled: int,
-    n_test: int,
-    d: int,
-    noise: float,
-) -> Iterator[tuple[int, Trial, Labels]]:
-    """Generated data is quicker to draw again than to store."""
-    n = n_unlabeled
-    for seed in seeds:
-        X, y, marginal = draw(kind, n + n_test, d, noise, stream(seed, "data"))
-        # A method that takes a sample gets the exact marginal too, as evenly spaced quantiles.
-        quantiles = marginal.ppf((np.arange(n) + 0.5) / n)
-        for setting, condition in conditions.items():
-            pairs, ties = judged_pairs(y[:n], condition, seed)
-            trial = Trial(setting, X[:n], pairs, quantiles, X[n:], exact_marginal=marginal, ties=ties)
-            yield seed, trial, Labels(y[:n], y[n:])

@@ -12,22 +12,24 @@ from uncoupled.arrays import Floats, Indices
 class Trial(NamedTuple):
     """All that an uncoupled method may see."""
 
-    setting: str
     X: Floats
     pairs: Indices
+    details: dict[str, np.ndarray]
+    """Whichever of ties, weights, judges, rankings and sides the pairs have."""
     targets: Floats
     """Sorted, so that nothing ties a target to its row."""
+    is_census: bool
+    """Whether they are the targets of the rows of X, and of no others."""
+    known: dict[int, float]
     X_test: Floats
     bandwidth: float | None = None
     """Of the protocol's KDE, for real data."""
     exact_marginal: Any = None
     """In place of the KDE, for synthetic data."""
-    ties: np.ndarray | None = None
-    """Which pairs were judged equal, if any were."""
 
 
 class Labels(NamedTuple):
-    """For the supervised references and the scorer alone."""
+    """For the supervised references, the simulated judges and the scorer alone."""
 
     train: Floats
     test: Floats
@@ -44,11 +46,6 @@ def train_test_rows(n: int, test_share: float, seed: int) -> tuple[Indices, Indi
     return order[n_test:], order[:n_test]
 
 
-def target_sample(pool: Floats, size: int, seed: int) -> Floats:
-    """A sorted sample, drawn again if it is constant, as a few wines can be."""
-    rng = stream(seed, "targets")
-    for _ in range(100):
-        sample = np.sort(rng.permutation(pool)[:size])
-        if sample[0] < sample[-1]:
-            break
-    return sample
+def known_rows(n: int, n_known: int, seed: int) -> Indices:
+    """A larger number of them holds those of a smaller one."""
+    return stream(seed, "known").permutation(n)[:n_known] if n_known else np.empty(0, np.intp)

@@ -1,1 +1,1 @@
-"""The report: one self-contained page."""
+"""A whole run: its verdict, its report, its published folder, and the check against that folder."""

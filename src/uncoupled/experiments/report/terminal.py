@@ -1,21 +1,35 @@
 """What a run prints while it works."""
 
 import logging
+import sys
+from typing import Any
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
-ROUTINE = {LogEvent.JOB_INFO, LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED}
+
+class OneLinePerJob(logging.Filter):
+    """Snakemake's own `--quiet rules` would also hide which job failed, and where its log is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: dict[int, str] = {}
+        self.finished = ""
+
+    def filter(self, record: Any) -> bool:
+        event = getattr(record, "event", None)
+        if event == LogEvent.JOB_INFO:
+            wildcards = (value for key, value in record.wildcards.items() if key != "digest")
+            self.names[record.jobid] = " ".join([record.rule_name, *wildcards])
+        elif event == LogEvent.JOB_FINISHED:
+            self.finished = self.names.get(record.job_id, "")
+        elif event == LogEvent.PROGRESS:
+            print(f"{record.done} of {record.total} done: {self.finished}", file=sys.stderr, flush=True)
+        routine = (LogEvent.JOB_INFO, LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.PROGRESS)
+        return event not in routine and record.msg != "Select jobs to execute..."
 
 
 def shorten_output(logger: logging.Logger) -> None:
-    """One line of progress for each job. The log file keeps the rest, and `--verbose` prints it.
-
-    Snakemake's own `--quiet rules` would also hide which job failed, and where its log is.
-    """
+    """The log file keeps the rest, and `--verbose` prints it."""
     for handler in logger.handlers:
         if not (isinstance(handler, logging.FileHandler) or logger.isEnabledFor(logging.DEBUG)):
-            handler.addFilter(_is_news)
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    return getattr(record, "event", None) not in ROUTINE and record.msg != "Select jobs to execute..."
+            handler.addFilter(OneLinePerJob())

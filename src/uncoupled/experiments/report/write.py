@@ -1,60 +1,98 @@
-"""The report step: the page, the provenance, and the summary that ends a run."""
+"""The report step. One Markdown page is both the report, as HTML, and the published folder's README."""
 
 import base64
+import platform
+import re
+import subprocess
+from importlib import metadata
+from pathlib import Path
 
-import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
 
 from uncoupled.atomic import write_text
-from uncoupled.experiments.common import Config, write_json
-from uncoupled.experiments.report.contents import contents
-from uncoupled.experiments.report.provenance import provenance
-from uncoupled.experiments.results import Results, groups
-from uncoupled.experiments.tables.markup import to_text
-from uncoupled.experiments.tables.table import Bold, percent
+from uncoupled.experiments.common import Record, sha256, write_json
+from uncoupled.experiments.datasets.download import missing_note
+from uncoupled.experiments.present.markup import markdown_text
+from uncoupled.experiments.present.results import Results, groups
+from uncoupled.experiments.report.verdict import verdict
 
-PLACES = {"Report": "report.html", "Tables": "tables", "Figures": "figures", "Fits": "runs"}
+PACKAGES = ("uncoupled", "numpy", "scipy", "scikit-learn", "pandas", "matplotlib", "snakemake")
+TEMPLATES = Environment(loader=PackageLoader(__package__, ""), undefined=StrictUndefined, trim_blocks=True)
+TEMPLATES.filters["text"] = markdown_text
 
 
-def write_report(manifest: str, full: bool, *, page: str, origin: str, summary: str) -> None:
+def write_report(manifest: str, scope: list[str], *, html: str, origin: str, summary: str) -> None:
     results = Results(manifest)
-    parts, facts = contents(results, full), provenance(results, full)
+    facts = provenance(results, scope)
 
-    def embedded(name: str, media_type: str) -> str:
-        return f"data:{media_type};base64,{base64.b64encode((results.folder / name).read_bytes()).decode()}"
+    def embedded(image: re.Match[str]) -> str:
+        content = base64.b64encode((results.folder / image[1]).read_bytes()).decode()
+        return f'<img src="data:image/png;base64,{content}"'
 
-    environment = Environment(
-        loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined
+    body = MarkdownIt().enable("table").render(page(results, facts))
+    write_text(
+        html,
+        TEMPLATES.get_template("report.html.j2").render(body=re.sub(r'<img src="(.+?)"', embedded, body)),
     )
-    environment.filters["percent"] = percent
-    environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
-    html = environment.get_template("report.html.j2").render(
-        **parts,
-        provenance=facts,
-        config=yaml.safe_dump(results.settings, sort_keys=False, default_flow_style=None, allow_unicode=True),
-        unconverged={name: _unconverged(results, name) for name in facts["fits"]},
-        is_full=full,
-        embedded=embedded,
-    )
-    write_text(page, html)
     write_json(origin, facts)
-    write_text(summary, _summary(results, parts))
+    table1 = (results.folder / "tables/table1.md").read_text(encoding="utf-8") if "table1" in scope else ""
+    places = f"The report is {html}. Beside it are the folders tables, figures and runs."
+    write_text(summary, "\n\n".join(["", *verdict(results, scope)[:2], table1.rstrip(), places]) + "\n")
 
 
-def _unconverged(results: Results, experiment: str) -> str:
-    runs = results.runs(experiment)
-    counts = groups(runs[runs["converged"].eq(False)], "method")["n_pairs"].agg(["size", "max"])
-    return "; ".join(
-        f"{name}: {n}, at up to {most:,.0f} comparisons" for name, n, most in counts.itertuples()
+def page(results: Results, facts: Record) -> str:
+    scope, sections = list(facts["tables"]), dict[str, list[str]]()
+    for name in scope:
+        text = (results.folder / f"sections/{name}.md").read_text(encoding="utf-8")
+        sections.setdefault(results.settings.experiments[name].section, []).append(text)
+    # The first figure of Table 1 opens the page, and is not shown again.
+    lead = (
+        re.search(r"!\[.*\n\n.*\n\n", (results.folder / "sections/table1.md").read_text("utf-8"))
+        if "table1" in scope
+        else None
+    )
+    return TEMPLATES.get_template("page.md.j2").render(
+        warnings=filter(None, [results.settings.banner, missing_note(results.statuses(*scope))]),
+        lead=lead[0] if lead else "",
+        verdict=verdict(results, scope),
+        sections=sections,
+        facts=facts,
+        settings=results.settings,
     )
 
 
-def _summary(results: Results, parts: Config) -> str:
-    """The last lines of a run."""
-    lines = ["", *parts["caveats"], *parts["findings"].get("replay", [])[:1]]
-    if table1 := parts["tables"].get("table1"):
-        table1.notes = [note for note in table1.notes if note not in results.notes]
-        entry = results.catalog.tables["table1"]
-        lines += ["", f"{entry.title}. {entry.caption}", "", to_text(table1)]
-    lines += [f"{label:8} {results.folder / name}" for label, name in PLACES.items()]
-    return "\n".join([*lines, "", results.settings["banner"]]).rstrip() + "\n"
+def provenance(results: Results, scope: list[str]) -> Record:
+    statuses, unconverged = results.statuses(*scope), {}
+    for name in (name for name in scope if results.settings.experiments[name].measure):
+        fits = groups(results.runs(name).dropna(subset="converged"), "method")["converged"].agg(
+            ["size", "sum"]
+        )
+        if counts := {method: [int(n - ok), int(n)] for method, n, ok in fits.itertuples() if ok < n}:
+            unconverged[name] = counts
+    return {
+        "commit": commit(),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "versions": {"python": platform.python_version()}
+        | {name: metadata.version(name) for name in PACKAGES},
+        "datasets": {name: status for name, status in statuses.items() if "missing" not in status},
+        "missing": [name for name, status in statuses.items() if "missing" in status],
+        "not_converged": unconverged,
+        "tables": {name: sha256((results.folder / f"tables/{name}.csv").read_bytes()) for name in scope},
+        "config": results.settings.model_dump(exclude_defaults=True),
+    }
+
+
+def commit() -> str:
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(
+            ["git", *arguments], cwd=Path(__file__).parent, text=True, stderr=subprocess.DEVNULL
+        )
+
+    try:
+        # An installed copy may lie inside somebody else's repository.
+        git("ls-files", "--error-unmatch", "__init__.py")
+        changed = git("status", "--porcelain", "--", ":/src", ":/workflow", ":/config", ":/Snakefile")
+        return git("rev-parse", "HEAD").strip() + " with uncommitted changes" * bool(changed)
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown: not run from a git checkout"

@@ -1,20 +1,17 @@
 """Lemma 1: E[g(X⁺)] = 2 E[F(Y) g(X)] and E[g(X⁻)] = 2 E[(1 − F(Y)) g(X)]."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from uncoupled.arrays import Floats
+from uncoupled.experiments.present.style import GUIDE, LEGEND, series
 from uncoupled.experiments.protocol import synthetic
 from uncoupled.experiments.theorems.sampling import fresh_pairs
-from uncoupled.experiments.theorems.style import GUIDE, LEGEND, series
 from uncoupled.experiments.theorems.verdict import MAX_Z, Verdict
 from uncoupled.marginals.convert import as_marginal
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TITLE = "Lemma 1: comparisons stand in for labels"
 CAPTION = (
@@ -63,7 +60,7 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
     return verdicts
 
 
-def draw(frame: pd.DataFrame, figure: "Figure") -> None:
+def draw(frame: pd.DataFrame, figure: Figure) -> None:
     sides, errors = figure.subplots(1, 2)
     sides.axline((0, 0), slope=1, **GUIDE)
     errors.axvspan(-MAX_Z, MAX_Z, color="0.92")

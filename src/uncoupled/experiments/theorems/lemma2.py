@@ -1,20 +1,16 @@
 """Lemma 2: |R(h) − R_RA(h)| ≤ M · Err, where M bounds |φ′(h)|."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.bregman import pseudo_targets
 from uncoupled.estimators.risk_approximation import RiskApproximation
+from uncoupled.experiments.present.style import GUIDE, LEGEND, series
 from uncoupled.experiments.protocol import synthetic
 from uncoupled.experiments.theorems.sampling import fresh_pairs
-from uncoupled.experiments.theorems.style import GUIDE, LEGEND, series
 from uncoupled.experiments.theorems.verdict import MAX_Z, Verdict, listed
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TITLE = "Lemma 2: the gap between the true risk and RA's"
 CAPTION = (
@@ -79,7 +75,7 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
     ]
 
 
-def draw(frame: pd.DataFrame, figure: "Figure") -> None:
+def draw(frame: pd.DataFrame, figure: Figure) -> None:
     bounded, unbiased = figure.subplots(1, 2)
     for index, (kind, rows) in enumerate(frame.groupby("kind", sort=False)):
         style = series(index) | {"linestyle": "", "label": kind}

@@ -1,21 +1,19 @@
 """Theorem 1: the λ at which the estimate of RA's risk varies least."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from scipy.special import ndtr, ndtri
 
 from uncoupled.arrays import Floats
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.risk_approximation import RiskApproximation, least_variance_lambda
+from uncoupled.experiments.present.style import LEGEND, series
 from uncoupled.experiments.protocol import synthetic
 from uncoupled.experiments.protocol.pairs import draw_pairs
-from uncoupled.experiments.theorems.style import LEGEND, series
 from uncoupled.experiments.theorems.verdict import Verdict, listed
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TITLE = "Theorem 1: the λ of least variance"
 CAPTION = (
@@ -75,7 +73,7 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
     return verdicts
 
 
-def draw(frame: pd.DataFrame, figure: "Figure") -> None:
+def draw(frame: pd.DataFrame, figure: Figure) -> None:
     kinds = frame.assign(relative=_relative_variance(frame)).groupby("kind", sort=False)
     panels = figure.subplots(1, len(kinds), sharey=True)
     for axes, (kind, rows) in zip(panels, kinds, strict=True):

@@ -1,20 +1,17 @@
 """Theorem 2: RA's excess risk is O(1/√n_U) + O(1/√n_R) + M · Err."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from uncoupled.estimators.risk_approximation import RiskApproximation
+from uncoupled.experiments.present.style import COLOURS, GUIDE, LEGEND, series
 from uncoupled.experiments.protocol import synthetic
 from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.experiments.theorems.sampling import fresh_pairs
-from uncoupled.experiments.theorems.style import COLOURS, GUIDE, LEGEND, series
 from uncoupled.experiments.theorems.verdict import Verdict, listed, slopes_by
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TITLE = "Theorem 2: how fast RA learns"
 CAPTION = (
@@ -96,7 +93,7 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
     return [*verdicts, floor_verdict]
 
 
-def draw(frame: pd.DataFrame, figure: "Figure") -> None:
+def draw(frame: pd.DataFrame, figure: Figure) -> None:
     panels = figure.subplots(1, 2, sharey=True)
     for axes, (sweep, label) in zip(panels, SWEEPS.items(), strict=True):
         swept = frame[frame["sweep"] == sweep]

@@ -1,18 +1,14 @@
 """Theorem 3: two worlds that look alike to an uncoupled method, and have different E[Y | x]."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from scipy.stats import chi2_contingency
 
 from uncoupled.arrays import Floats
+from uncoupled.experiments.present.style import GUIDE, LEGEND, series
 from uncoupled.experiments.theorems.sampling import fresh_pairs
-from uncoupled.experiments.theorems.style import GUIDE, LEGEND, series
 from uncoupled.experiments.theorems.verdict import MAX_Z, Verdict
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TITLE = "Theorem 3: no method is consistent for every distribution"
 CAPTION = (
@@ -85,7 +81,7 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
     ]
 
 
-def draw(frame: pd.DataFrame, figure: "Figure") -> None:
+def draw(frame: pd.DataFrame, figure: Figure) -> None:
     targets, wins, regression = figure.subplots(1, 3)
     for index, (world, rows) in enumerate(frame.groupby("world", sort=False)):
         style = series(index) | {"linestyle": "", "label": f"{world} world"}

@@ -1,18 +1,15 @@
 """Theorem 4: TT's bias is at most σP/p, for noise bounded by σ and a density with 0 < p ≤ f ≤ P."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from uncoupled.arrays import Floats
-from uncoupled.experiments.theorems.style import COLOURS, LEGEND, series
+from uncoupled.experiments.present.style import COLOURS, LEGEND, series
 from uncoupled.experiments.theorems.verdict import Verdict, listed, slopes_by
 from uncoupled.marginals.empirical import EmpiricalMarginal
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TITLE = "Theorem 4: the bias of TT"
 CAPTION = (
@@ -72,7 +69,7 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
     ]
 
 
-def draw(frame: pd.DataFrame, figure: "Figure") -> None:
+def draw(frame: pd.DataFrame, figure: Figure) -> None:
     profile, largest = figure.subplots(1, 2)
     straight = frame[frame["shape"] == "straight"]
     for index, sigma in enumerate(sorted(straight["sigma"].unique())[-3:], start=len(BENDS)):

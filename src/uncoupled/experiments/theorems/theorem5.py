@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from scipy import stats
 
 from uncoupled.arrays import Floats
-from uncoupled.experiments.theorems.style import GUIDE, LEGEND, series
+from uncoupled.experiments.present.style import GUIDE, LEGEND, series
 from uncoupled.experiments.theorems.verdict import Verdict, listed, slopes_by
 from uncoupled.marginals.empirical import EmpiricalMarginal
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TITLE = "Theorem 5: Err from a sample of targets"
 CAPTION = (
@@ -53,7 +50,7 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
     return [Verdict(claim, criterion, f"slopes: {listed(slopes, '.2f')}", worst, worst <= MAX_SLOPE)]
 
 
-def draw(frame: pd.DataFrame, figure: "Figure") -> None:
+def draw(frame: pd.DataFrame, figure: Figure) -> None:
     panels = figure.subplots(1, 2, sharey=True)
     sizes = np.unique(frame["n"])
     for axes, (column, title) in zip(panels, STATISTICS.items(), strict=True):

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from uncoupled.arrays import Floats, Indices
-from uncoupled.experiments.common import Config
-from uncoupled.experiments.protocol.judges import comparisons_for, flip_pairs
+from uncoupled.experiments.protocol.judges import flip_pairs, judged_pairs
+from uncoupled.experiments.protocol.pairs import larger_first
+from uncoupled.experiments.protocol.split import candidates
 from uncoupled.experiments.protocol.trial import stream
+from uncoupled.experiments.settings.model import Protocol
 from uncoupled.marginals.bandwidth import best_bandwidth, choose_bandwidth
 
 KDE_SAMPLE_SIZE = 2000
@@ -20,23 +22,20 @@ class Draws:
     bandwidth: float
 
 
-def authors_draws(y: Floats, seed: int, protocol: Config, *, kde_subsample: bool) -> Draws:
+def authors_draws(y: Floats, seed: int, protocol: Protocol, *, kde_subsample: bool) -> Draws:
     rng = np.random.RandomState(seed)
-    drawn = np.empty((protocol["n_pairs"], 2), dtype=np.intp)
+    drawn = np.empty((protocol.n_pairs, 2), dtype=np.intp)
     for pair in drawn:
         # What `rng.choice(len(y), 2, replace=False)` does, without the checks that cost as much again.
         pair[:] = rng.permutation(len(y))[:2]
-    pairs = np.where(y[drawn[:, :1]] >= y[drawn[:, 1:]], drawn, drawn[:, ::-1])
+    pairs = larger_first(drawn, y)
     sample = rng.choice(y, KDE_SAMPLE_SIZE) if kde_subsample and len(y) > KDE_SAMPLE_SIZE else y
-    flipped = flip_pairs(pairs, protocol["flip"], stream(seed, "flips"))
-    return Draws(flipped, sample, best_bandwidth(sample, _bandwidths(protocol)))
+    flipped = flip_pairs(pairs, protocol.flip, stream(seed, "flips"))
+    return Draws(flipped, sample, best_bandwidth(sample, candidates(protocol.bandwidths)))
 
 
-def our_draws(y: Floats, seed: int, protocol: Config) -> Draws:
+def our_draws(y: Floats, seed: int, protocol: Protocol) -> Draws:
     """Those of `table1`."""
-    return Draws(comparisons_for(y, protocol, seed), np.sort(y), choose_bandwidth(y, _bandwidths(protocol)))
-
-
-def _bandwidths(protocol: Config) -> Floats:
-    grid = protocol["bandwidths"]
-    return np.linspace(grid["low"], grid["high"], grid["count"])
+    return Draws(
+        judged_pairs(y, protocol, seed)[0], np.sort(y), choose_bandwidth(y, candidates(protocol.bandwidths))
+    )

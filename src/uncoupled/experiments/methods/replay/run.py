@@ -1,6 +1,7 @@
 """The paper's four methods on one split, under any setting of the switches."""
 
 import warnings
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -17,11 +18,26 @@ from uncoupled.estimators.bregman import pseudo_targets
 from uncoupled.estimators.rank_line import l1_line
 from uncoupled.estimators.svm_rank import SVMRank
 from uncoupled.estimators.target_transformation import TargetTransformation
-from uncoupled.experiments.common import Config
+from uncoupled.experiments.common import Record
 from uncoupled.experiments.methods.replay.draws import Draws, authors_draws, our_draws
 from uncoupled.experiments.methods.replay.marginal import GridKDE
-from uncoupled.experiments.methods.replay.switches import Switches
+from uncoupled.experiments.methods.replay.switches import AS_PRINTED, STEPS, Switches
+from uncoupled.experiments.protocol.case import Case
 from uncoupled.experiments.protocol.trial import train_test_rows
+from uncoupled.experiments.settings.model import PROTOCOL, Protocol
+
+
+def replay(case: Case) -> Iterator[Record]:
+    fits = Replay(case.X, case.y, case.seed, case.protocol)
+    return (fits.score(method, AS_PRINTED[case.dataset]) | {"setting": PROTOCOL} for method in case.methods)
+
+
+def ladder(case: Case) -> Iterator[Record]:
+    """The fits between the replay and our Table 1. Those two have runs of their own."""
+    fits, switches = Replay(case.X, case.y, case.seed, case.protocol), AS_PRINTED[case.dataset]
+    for name, step in STEPS.items():
+        switches = switches._replace(**dict.fromkeys(step.switches, False))
+        yield from (fits.score(m, switches) | {"setting": name} for m in case.methods if m in step.methods)
 
 
 class Fit(NamedTuple):
@@ -32,18 +48,18 @@ class Fit(NamedTuple):
 class Replay:
     """One seed's split. The draws, the KDE and the SVM are shared by all settings that agree on them."""
 
-    def __init__(self, X: Floats, y: Floats, seed: int, protocol: Config) -> None:
-        train, test = train_test_rows(len(y), protocol["test_share"], seed)
+    def __init__(self, X: Floats, y: Floats, seed: int, protocol: Protocol) -> None:
+        train, test = train_test_rows(len(y), protocol.test_share, seed)
         self.X, self.y, self.X_test, self.y_test = X[train], y[train], X[test], y[test]
         self.seed, self.protocol = seed, protocol
         self._cached_draws, self._cached_svm = cache(self._draw), cache(self._fit_svm)
         self._cached_kde = cache(lambda draws, low, high: GridKDE(draws.sample, draws.bandwidth, low, high))
 
-    def score(self, method: str, switches: Switches) -> Config:
+    def score(self, method: str, switches: Switches) -> Record:
         """A row of the runs."""
         predictions, converged = self.fit(method, switches)
         mse = float(np.mean((predictions - self.y_test) ** 2))
-        return {"method": method, "n_pairs": self.protocol["n_pairs"], "mse": mse, "converged": converged}
+        return {"method": method, "n_pairs": self.protocol.n_pairs, "mse": mse, "converged": converged}
 
     def fit(self, method: str, switches: Switches) -> Fit:
         return METHODS[method](self, switches)

@@ -5,6 +5,7 @@ datasets in two batches. The second follows commit 5ee9831. No commit holds the 
 switches are on for it was inferred, by matching about a dozen combinations against the printed figures.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -47,4 +48,28 @@ SECOND_BATCH = _BOTH._replace(kde_subsample=True, least_squares_line=True, small
 AS_PRINTED = {
     **dict.fromkeys(("housing", "diabetes", "airfoil", "concrete", "powerplant"), FIRST_BATCH),
     **dict.fromkeys(("mpg", "redwine", "whitewine", "abalone"), SECOND_BATCH),
+}
+
+
+def inferred(datasets: Iterable[str]) -> list[str]:
+    return [dataset for dataset in dict.fromkeys(datasets) if AS_PRINTED[dataset] == FIRST_BATCH]
+
+
+class Step(NamedTuple):
+    """A step from the replay to our Table 1. It turns switches off, and they stay off."""
+
+    switches: tuple[str, ...]
+    meaning: str
+    methods: tuple[str, ...] = ("SVMRank", "RA", "TT")  # LR is the same at both ends.
+
+
+STEPS = {
+    "draws": Step(("authors_draws", "kde_subsample"), "our random pairs, and a KDE of all training targets"),
+    "range": Step(("test_range",), "the target's range from the training labels alone"),
+    "line": Step(("least_squares_line",), "RA's line by absolute error, not least squares", ("RA",)),
+    "lambda": Step(("small_lambda",), "the appendix's λ for RA, not the smaller one", ("RA",)),
+    "early stop": Step(("early_stop",), "TT run to convergence", ("TT",)),
+    "class scores": Step(("class_scores",), "SVMRank scores by its margin, not by the class", ("SVMRank",)),
+    "argsort": Step(("argsort",), "SVMRank takes the ranks, not their inverse permutation", ("SVMRank",)),
+    "solver": Step(("raw_svm",), "a converged SVM, with a squared hinge on whitened features", ("SVMRank",)),
 }

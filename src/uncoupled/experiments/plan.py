@@ -1,0 +1,229 @@
+"""From settings to jobs: which ones an experiment needs, what each is given, and a digest of all that."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from uncoupled.experiments.common import digest, sha256
+from uncoupled.experiments.settings.consistency import FIT_KEYS
+from uncoupled.experiments.settings.model import (
+    MEASURE,
+    PROTOCOL,
+    Condition,
+    Method,
+    Metric,
+    Settings,
+    Synthetic,
+)
+from uncoupled.experiments.sources import code_digest, our_code
+
+BYTES_PER_ROW = 50  # A guess, which only sizes the blocks of seeds.
+# Measured: a process that has imported scikit-learn and pandas, and the copies of X that a fit may hold.
+BASE_MEMORY_MB, COPIES_OF_X = 600, 40
+
+
+@dataclass(frozen=True)
+class Job:
+    """What one job of the fit rule measures."""
+
+    measure: str
+    dataset: str
+    seeds: list[int]
+    methods: dict[str, Method]
+    conditions: dict[str, Condition]
+    metrics: list[Metric]
+    params: dict[str, Any]
+    synthetic: Synthetic | None
+    split_digest: str | None
+
+
+def slugs(names: Iterable[str]) -> dict[str, str]:
+    """Each name under a safe part of a path. No two differ in letter case alone, as many disks ignore it."""
+    found: dict[str, str] = {}
+    for name in names:
+        safe = re.sub(r"[^A-Za-z0-9_-]+", "-", name)
+        is_free = safe == name and name.lower() not in map(str.lower, found)
+        found[name if is_free else f"{safe.strip('-') or 'x'}-{digest(name)[:6]}"] = name
+    return found
+
+
+def memory_mb(n_cells: int, attempt: int) -> int:
+    return (BASE_MEMORY_MB + COPIES_OF_X * 8 * n_cells // 2**20) * 2 ** (attempt - 1)
+
+
+def runtime_minutes(seconds: float, attempt: int) -> int:
+    return math.ceil(5 + 4 * seconds / 60) * 4 ** (attempt - 1)
+
+
+class Plan:
+    """Experiments that change nothing of the protocol share the design `protocol`: its splits and its fits.
+
+    Any other experiment is a design of its own. In paths, a dataset or a batch goes by its slug.
+    """
+
+    def __init__(self, settings: Settings, search_dirs: Iterable[str] = ()) -> None:
+        self.settings, self.search_dirs = settings, tuple(search_dirs)
+        self.datasets = slugs(settings.datasets)
+        self.designs: dict[str, list[str]] = {}
+        for name, experiment in settings.experiments.items():
+            if experiment.measure:
+                shares = (
+                    experiment.measure == MEASURE and experiment.data == "datasets" and self._is_plain(name)
+                )
+                self.designs.setdefault(PROTOCOL if shares else name, []).append(name)
+        for name in (
+            "batches",
+            "conditions",
+            "data_digest",
+            "split_digest",
+            "fit_digest",
+            "run_digest",
+        ):
+            setattr(self, name, cache(getattr(self, name)))
+
+    def scope(self, full: bool) -> list[str]:
+        """The experiments of the default target, or of `full`."""
+        declared = self.settings.experiments
+        chosen = [name for name, experiment in declared.items() if full or experiment.default]
+        return [
+            name
+            for name in declared
+            if name in chosen or (name == "ranks" and declared[name].needs[0] in chosen)
+        ]
+
+    def cases(self, experiment: str) -> dict[str, str]:
+        names = self.settings.cases_of(experiment)
+        return self.datasets_of(experiment) or slugs(names)
+
+    def datasets_of(self, experiment: str) -> dict[str, str]:
+        names = set(self.settings.datasets_of(experiment))
+        return {slug: name for slug, name in self.datasets.items() if name in names}
+
+    def fits(self, experiment: str) -> dict[str, list[str]]:
+        """The files of an experiment's fits, for each dataset."""
+        design = experiment if experiment in self.designs else PROTOCOL
+        wanted = self.settings.experiments[experiment].methods or []
+        return {
+            name: [
+                f"{self.settings.results_dir}/fits/{design}/{slug}/{batch}."
+                f"{self.fit_digest(design, slug, batch)}.{block}.csv"
+                for batch, labels in self.batches(design).items()
+                if not labels or set(labels) & set(wanted)
+                for block in self.blocks(design, slug, batch)
+            ]
+            for slug, name in self.cases(experiment).items()
+        }
+
+    def split_of(self, design: str) -> str | None:
+        """The design whose splits this one reads. None if it generates its data."""
+        if design != PROTOCOL and not self.datasets_of(design):
+            return None
+        is_own = design != PROTOCOL and (
+            self.settings.experiments[design].data == "surveys" or not self._is_plain(design)
+        )
+        return design if is_own else PROTOCOL
+
+    def conditions(self, design: str) -> dict[str, Condition]:
+        return self.settings.conditions_of(self._first(design))
+
+    def seeds(self, design: str) -> list[int]:
+        return self.settings.seeds_of(self._first(design))
+
+    def batches(self, design: str) -> dict[str, list[str]]:
+        """The methods that share each job. A measure of its own gets all of its methods at once."""
+        experiments = [self.settings.experiments[name] for name in self.designs[design]]
+        labels = [
+            label for label in self.settings.methods if any(label in (e.methods or ()) for e in experiments)
+        ]
+        if experiments[0].measure != MEASURE:
+            return {"all": labels} if labels or experiments[0].data != "paper" else {}
+        taken, found = {method.batch for method in self.settings.methods.values()}, dict[str, list[str]]()
+        for label in labels:
+            batch = self.settings.methods[label].batch or (f"{label} alone" if label in taken else label)
+            found.setdefault(batch, []).append(label)
+        return {slug: found[batch] for slug, batch in slugs(found).items()}
+
+    def job(self, design: str, dataset: str, batch: str, block: str = "1of1") -> Job:
+        experiment, split = self.settings.experiments[self._first(design)], self.split_of(design)
+        name = self.datasets[dataset] if split else self.cases(design)[dataset]
+        seeds, (number, count) = self.seeds(design), map(int, block.split("of"))
+        return Job(
+            measure=experiment.measure or MEASURE,
+            dataset=name,
+            seeds=seeds[(number - 1) * len(seeds) // count : number * len(seeds) // count],
+            methods={label: self.settings.methods[label] for label in self.batches(design)[batch]},
+            conditions=self.conditions(design),
+            metrics=self.settings.own_metrics,
+            params=self.settings.theorems[name] if experiment.data == "theorems" else experiment.params,
+            synthetic=self.settings.synthetic if experiment.data == "synthetic" else None,
+            split_digest=self.split_digest(split, dataset) if split else None,
+        )
+
+    def _is_plain(self, name: str) -> bool:
+        experiment = self.settings.experiments[name]
+        return not (experiment.vary or experiment.settings or experiment.max_seeds)
+
+    def _first(self, design: str) -> str:
+        return self.designs.get(design, ["table2"])[0]  # It has the run's own protocol, if no other has.
+
+    # How long the fits take.
+
+    def rows(self, design: str, dataset: str) -> int:
+        """Known before any download, so that every job can be planned from the start."""
+        if not self.split_of(design):
+            is_synthetic = self.settings.experiments[design].data == "synthetic"
+            return self.settings.synthetic.n_unlabeled if is_synthetic else 1000
+        declared = self.settings.datasets[self.datasets[dataset]]
+        return declared.rows or max(
+            Path(declared.path).stat().st_size // BYTES_PER_ROW if declared.path else 5000, 100
+        )
+
+    def seconds(self, design: str, batch: str, n_rows: int) -> float:
+        """A rough time for a batch's fits to a dataset. Up to 10⁵ rows, it grows like the rows' root."""
+        n_fits = sum(c.batches if c.is_chosen else 1 for c in self.conditions(design).values())
+        methods = map(self.settings.methods.__getitem__, self.batches(design)[batch])
+        cost = sum(method.cost * (1 if method.supervised else n_fits) for method in methods)
+        cost = self.settings.experiments[self._first(design)].cost or cost
+        return len(self.seeds(design)) * cost * max(math.sqrt(n_rows / 1000), n_rows / 10_000)
+
+    def blocks(self, design: str, dataset: str, batch: str) -> list[str]:
+        """Names such as `2of5`: enough blocks of seeds for each to take about `blocks.seconds`."""
+        wanted = math.ceil(
+            self.seconds(design, batch, self.rows(design, dataset)) / self.settings.blocks.seconds
+        )
+        count = min(max(wanted, 1), self.settings.blocks.max, len(self.seeds(design)))
+        return [f"{number}of{count}" for number in range(1, count + 1)]
+
+    # What each result depends on: its settings, its data and its code. A file's date proves nothing.
+
+    def data_digest(self, dataset: str) -> str:
+        declared = self.settings.datasets[self.datasets[dataset]]
+        files = filter(None, [declared.path, *(declared.comparisons or {}).get("path", [])])
+        content = [sha256(Path(file).read_bytes()) for file in files]
+        described = declared.model_dump(exclude={"urls", "rows", "source", "credit"})
+        return digest(self.datasets[dataset], described, content, self._code(declared))
+
+    def split_digest(self, design: str, dataset: str) -> str:
+        conditions = self.conditions(design)
+        return digest(self.data_digest(dataset), self.seeds(design), conditions, self._code(conditions))
+
+    def fit_digest(self, design: str, dataset: str, batch: str) -> str:
+        job = self.job(design, dataset, batch)
+        methods = {label: method.model_dump(include=FIT_KEYS) for label, method in job.methods.items()}
+        code = self._code([vars(job), {"import": job.measure}])
+        return digest(vars(job) | {"methods": methods}, code)
+
+    def run_digest(self) -> str:
+        """Of everything, since the tables, the figures and the report are quick to make again."""
+        functions = [
+            {"import": path} for e in self.settings.experiments.values() for path in (e.measure, e.present)
+        ]
+        data = list(map(self.data_digest, self.datasets))
+        return digest(self.settings, data, self._code([self.settings, functions]), our_code())
+
+    def _code(self, settings: Any) -> str:
+        return code_digest(settings, self.search_dirs)

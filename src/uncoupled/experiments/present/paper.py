@@ -1,0 +1,178 @@
+"""The paper's own tables: Table 1 as described and as printed, the steps between, and Table 2."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from uncoupled.experiments import paper
+from uncoupled.experiments.common import listed
+from uncoupled.experiments.methods.replay.switches import STEPS, inferred
+from uncoupled.experiments.present import scores
+from uncoupled.experiments.present.outputs import Grid, Outputs, Plot, grid, percent, significant
+from uncoupled.experiments.present.results import Results, by_method, groups, summarise
+from uncoupled.experiments.present.style import GUIDE, WIDTH, add_legend, look_of, plain
+from uncoupled.experiments.protocol.trial import train_test_rows
+
+TO_THE_DIGIT, ONE_UNIT_OFF, WITHIN_ERROR = "to the digit", "one unit off", "within sampling error"
+DIFFERS, NOT_COMPARABLE = "differs", "not comparable"
+MARKS = {ONE_UNIT_OFF: " †", WITHIN_ERROR: " ‡", DIFFERS: ", differs"}
+# Its solver does not converge, and its random order came from the C library of the authors' machine.
+UNREPEATABLE = "SVMRank"
+MAX_Z = 2.5
+FIRST, LAST = "replay", "the rest"
+
+
+def table1(results: Results, name: str) -> Outputs:
+    outputs = scores.present(results, name)
+    caption = "Each method's mean test MSE over that of least squares with the labels (LR). Lower is better."
+    return outputs._replace(
+        plots=[Plot(caption, partial(_beside_least_squares, results, name)), *outputs.plots]
+    )
+
+
+def _beside_least_squares(results: Results, name: str) -> Figure:
+    means = {
+        key: {m: v.mean() for m, v in by_method(part).items()}
+        for (key,), part in groups(results.runs(name), "dataset")
+    }
+    table = pd.DataFrame(means).T
+    figure = Figure(figsize=(WIDTH, 3.6), layout="constrained")
+    panel, has_lr = figure.add_subplot(), "LR" in table
+    ratios = (
+        table.drop(columns="LR").div(table["LR"], axis=0) if has_lr else table.div(table.min(axis=1), axis=0)
+    )
+    for number, method in enumerate(ratios):
+        shift = 0.5 * ((number + 0.5) / ratios.shape[1] - 0.5)
+        look = look_of(method, results.settings, linestyle="", markersize=8)
+        panel.plot(np.arange(len(ratios)) + shift, ratios[method], **look)
+        panel.vlines(np.arange(len(ratios)) + shift, 1, ratios[method], color=look["color"], linewidth=1)
+    panel.axhline(1, label="LR (with labels)" if has_lr else "the best method", **GUIDE)
+    panel.set_xticks(range(len(ratios)), list(map(plain, ratios.index)), rotation=45 * (len(ratios) > 9))
+    panel.set_ylabel(f"test MSE over {'LR' if has_lr else 'the best'}'s\n(lower is better)")
+    add_legend(figure)
+    return figure
+
+
+def table2(results: Results, name: str) -> Outputs:
+    rows: list[list[Any]] = []
+    for dataset, status in results.statuses(name).items():
+        if "missing" not in status:
+            train, _ = train_test_rows(status["rows"], results.settings.test_share, seed=0)
+            rows.append(
+                [
+                    dataset,
+                    len(train),
+                    status["d"],
+                    results.settings.datasets[dataset].source,
+                    status["dropped"],
+                ]
+            )
+    shown = [
+        [dataset, source, *map(str, (n_train, d, dropped))] for dataset, n_train, d, source, dropped in rows
+    ]
+    header = ["dataset", "source", "training rows", "features", "rows dropped"]
+    return Outputs(
+        pd.DataFrame(rows, columns=["dataset", "n_train", "d", "source", "n_dropped"]),
+        [Grid(header, shown, 2)],
+    )
+
+
+def judge(dataset: str, method: str, mean: float, sd: float, n_seeds: int) -> tuple[str, float]:
+    """A cell's verdict and, where chance remains, its distance from the printed mean in standard errors."""
+    printed_mean, printed_sd = paper.cell(dataset, method)
+    if method == UNREPEATABLE:
+        z = float(
+            (mean - float(printed_mean)) / np.sqrt(sd**2 / n_seeds + float(printed_sd) ** 2 / paper.N_SEEDS)
+        )
+        return (WITHIN_ERROR if abs(z) <= MAX_Z else DIFFERS), z
+    # The other methods have the authors' own draws, so sampling error is no excuse for them.
+    units = max(_units_off(mean, printed_mean), _units_off(sd, printed_sd))
+    return {0: TO_THE_DIGIT, 1: ONE_UNIT_OFF}.get(units, DIFFERS), np.nan
+
+
+def replay(results: Results, name: str) -> Outputs:
+    data, judged, cells = (
+        summarise(results.runs(name), "dataset", "method"),
+        [],
+        dict[tuple[str, ...], dict[str, str]](),
+    )
+    for cell in data.itertuples():
+        mean, sd = paper.cell(cell.dataset, cell.method)
+        verdict, z = judge(cell.dataset, cell.method, cell.mse_mean, cell.mse_sd, cell.n_seeds)
+        verdict = NOT_COMPARABLE if results.departures else verdict
+        judged.append((float(mean), float(sd), cell.mse_mean / float(mean) - 1, verdict, z))
+        replayed = f"{_rounded_like(cell.mse_mean, mean)} ({_rounded_like(cell.mse_sd, sd)})"
+        cells.setdefault((cell.dataset, "printed"), {})[cell.method] = f"{mean} ({sd})"
+        cells.setdefault((cell.dataset, "replayed"), {})[cell.method] = replayed + MARKS.get(verdict, "")
+    data = data.join(
+        pd.DataFrame(judged, columns=["printed_mean", "printed_sd", "relative_difference", "verdict", "z"])
+    )
+    legend = (
+        "A replayed cell with no mark has the printed digits. †: its mean or sd is one unit of the last "
+        f"digit off. ‡: its mean is within {MAX_Z} standard errors, as close as a random solver allows."
+    )
+    notes = [
+        results.caveat or legend,
+        "The replay repeats the authors' faults, among them a range taken from the test labels.",
+    ]
+    if first := inferred(data["dataset"]):
+        notes.append(
+            f"No commit holds their code for {listed(first)}: we inferred it by matching the printed figures."
+        )
+    if ignored := [
+        k
+        for k in results.departures
+        if k.isidentifier() and k not in ("seeds", "test_share", "n_pairs", "flip", "bandwidths")
+    ]:
+        notes.append(f"It ignores this run's {', '.join(ignored)}.")
+    return Outputs(data, [grid(cells, ["dataset", "figures"], "Mean (sd) of the test MSE.")], notes)
+
+
+def ladder(results: Results, name: str) -> Outputs:
+    keys, between = ["dataset", "method", "seed"], results.runs(name)
+    first, last = (
+        between[keys].drop_duplicates().merge(results.runs(end), on=keys) for end in ("replay", "table1")
+    )
+    data = summarise(
+        pd.concat([first.assign(setting=FIRST), between, last.assign(setting=LAST)]), *keys[:2], "setting"
+    )
+    places = {"dataset": paper.DATASETS, "method": paper.METHODS, "setting": (FIRST, *STEPS, LAST)}
+    data = data.sort_values(
+        list(places), key=lambda names: names.map(places[names.name].index), ignore_index=True
+    )
+    data["change"] = groups(data, "dataset", "method")["mse_mean"].pct_change()
+
+    cells: dict[tuple[str, ...], dict[str, str]] = {}
+    n_close, tolerance = 0, results.settings.replication_tolerance
+    for (method,), steps in groups(data, "method"):
+        for step in steps.itertuples():
+            printed = paper.cell(step.dataset, method)[0]
+            texts = {"printed": printed} if step.setting == FIRST else {}
+            texts["the rest: our Table 1" if step.setting == LAST else step.setting] = significant(
+                step.mse_mean
+            )
+            n_close += step.setting == LAST and abs(step.mse_mean / float(printed) - 1) <= tolerance
+            for row, text in texts.items():
+                cells.setdefault((method, row), {})[step.dataset] = text
+    notes = [
+        "Each step keeps those above it.",
+        *(f"{step.capitalize()}: {STEPS[step].meaning}." for step in STEPS),
+        "The rest: RA's line leaves out the outer 1% at each end, predicted ranks are clipped, and "
+        "SVMRank ranks among the training rows alone.",
+        results.caveat
+        or f"Our Table 1 is within {percent(tolerance)} of the printed mean in {n_close} of these "
+        f"{len(groups(data, *keys[:2]))} cells.",
+    ]
+    return Outputs(data, [grid(cells, ["method", "step"], "Mean of the test MSE after each step.")], notes)
+
+
+def _rounded_like(value: float, printed: str) -> str:
+    return f"{value:.{len(printed.partition('.')[2])}f}"
+
+
+def _units_off(value: float, printed: str) -> int:
+    """After rounding, in units of the last printed digit."""
+    return abs(int(_rounded_like(value, printed).replace(".", "")) - int(printed.replace(".", "")))

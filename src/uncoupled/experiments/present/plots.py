@@ -1,0 +1,107 @@
+"""The usual figures of an experiment: a panel for each dataset, with its first metric."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from uncoupled.experiments.present.results import NAMES, Results, by_method, groups
+from uncoupled.experiments.present.style import add_legend, look_of, panels, plain
+from uncoupled.experiments.settings.model import Experiment
+
+LABELS = NAMES | {
+    "n_pairs": "comparisons, $n_R$",
+    "n_targets": "targets in the sample, $n_Y$",
+    "flip": "share of comparisons flipped",
+    "per_item": "comparisons of each item",
+    "leak": "share of the variance of the items' own targets recovered",
+}
+
+
+def is_curve(experiment: Experiment) -> bool:
+    """Whether one thing varies, over numbers."""
+    numbers = all(type(value) in (int, float) for _, value in experiment.variations.values())
+    return len(experiment.vary) == 1 and numbers and experiment.data != "surveys"
+
+
+def per_seed(results: Results, runs: pd.DataFrame, metric: str) -> Figure:
+    figure, axes = panels(list(runs["dataset"].unique()))
+    for panel, (_, part) in zip(axes, groups(runs, "dataset"), strict=True):
+        scores = by_method(part, metric)
+        for x, (method, values) in enumerate(scores.items()):
+            look = look_of(method, results.settings, linestyle="", markersize=3, alpha=0.5)
+            panel.plot(x + np.linspace(-0.22, 0.22, len(values)), values, **look)
+            panel.hlines(values.mean(), x - 0.35, x + 0.35, color="black", linewidth=1.6, zorder=3)
+        slant: Any = {"rotation": 60, "ha": "right", "rotation_mode": "anchor", "size": 8}
+        panel.set_xticks(
+            range(len(scores)), list(map(plain, scores)), **slant if len("".join(scores)) > 20 else {}
+        )
+    figure.supylabel(LABELS.get(metric, plain(metric)))
+    return figure
+
+
+def curves(results: Results, runs: pd.DataFrame, metric: str, experiment: Experiment) -> Figure:
+    (varied,), (figure, axes) = experiment.vary, panels(list(runs["dataset"].unique()))
+    runs = runs.assign(x=[experiment.variations[setting][1] for setting in runs["setting"]])
+    for panel, (_, part) in zip(axes, groups(runs, "dataset"), strict=True):
+        for (method,), fits in groups(part, "method"):
+            look, by_value = look_of(method, results.settings), fits.groupby("x")
+            mean, error = by_value[metric].mean(), by_value[metric].sem().fillna(0)
+            panel.fill_between(mean.index, mean - error, mean + error, color=look["color"], alpha=0.14, lw=0)
+            panel.plot(mean, linewidth=1.3, **look)
+            if metric == "leak":
+                panel.plot(
+                    by_value["r2"].mean(), ":", color=look["color"], label=f"{look['label']}, on unseen rows"
+                )
+        _scale(panel, sorted(part["x"].unique()), metric)
+    figure.supxlabel(LABELS.get(varied, plain(varied)))
+    figure.supylabel(LABELS.get(metric, plain(metric)))
+    add_legend(figure)
+    return figure
+
+
+def side_by_side(results: Results, runs: pd.DataFrame, metric: str) -> Figure:
+    """For settings that lie on no scale: a row for each."""
+    settings, methods = list(runs["setting"].unique()), list(runs["method"].unique())
+    figure, axes = panels(
+        list(runs["dataset"].unique()), height=0.8 + len(settings) * (0.18 + 0.03 * len(methods))
+    )
+    for number, (panel, (_, part)) in enumerate(zip(axes, groups(runs, "dataset"), strict=True)):
+        for (method,), fits in groups(part, "method"):
+            scores, shift = (
+                groups(fits, "setting")[metric],
+                0.7 * ((methods.index(method) + 0.5) / len(methods) - 0.5),
+            )
+            rows = [settings.index(setting) + shift for setting in scores.mean().index]
+            look = look_of(method, results.settings, linestyle="")
+            panel.errorbar(scores.mean(), rows, xerr=scores.sem().fillna(0), elinewidth=0.8, **look)
+        for row in range(0, len(settings), 2):
+            panel.axhspan(row - 0.5, row + 0.5, color="0.95", zorder=0)
+        panel.set_yticks(range(len(settings)), [plain(setting) * (number % 3 == 0) for setting in settings])
+        panel.set_ylim(len(settings) - 0.5, -0.5)
+        panel.grid(False)
+    figure.supxlabel(LABELS.get(metric, plain(metric)))
+    add_legend(figure)
+    return figure
+
+
+def _scale(panel: Axes, ticks: list[float], metric: str) -> None:
+    if ticks[0] > 0 and ticks[-1] >= 8 * ticks[0]:
+        panel.set_xscale("log")
+        panel.set_xticks([], minor=True)
+        ticks = ticks[:: (len(ticks) + 3) // 4] if ticks[-1] >= 100 else ticks
+    elif len(ticks) > 2 and ticks[0] == 0 and ticks[-1] >= 8 * ticks[1]:
+        panel.set_xscale("symlog", linthresh=ticks[1])
+    panel.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
+    low, high = panel.dataLim.intervaly
+    if metric == "leak":
+        panel.set_ylim(min(0, low), 1.04)
+    elif metric in ("mse", "mae") and high > 4 * low > 0:
+        panel.set_yscale("log")
+        panel.autoscale(axis="y")
+        panel.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
+        panel.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        panel.yaxis.set_minor_formatter(NullFormatter())

@@ -1,0 +1,175 @@
+"""The methods over all datasets at once: ranks, wins and losses, and what their accuracy costs in time."""
+
+from collections import Counter
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.stats import studentized_range
+
+from uncoupled.experiments.present.outputs import Grid, Outputs, Plot, significant
+from uncoupled.experiments.present.results import NAMES, Results, by_method, groups
+from uncoupled.experiments.present.significance import (
+    BETTER,
+    N_PERMUTATIONS,
+    TIE,
+    WORSE,
+    friedman_p_value,
+    name_of_test,
+    outcome,
+)
+from uncoupled.experiments.present.style import WIDTH, add_legend, look_of
+from uncoupled.experiments.settings.model import PROTOCOL
+
+SHOWN = {"mean_rank": "{:.2f}", "wins": "{}", "ties": "{}", "losses": "{}", "relative_error": "{:.3f}"}
+
+
+def present(results: Results, name: str) -> Outputs:
+    settings, experiment = results.settings, results.settings.ranks.experiment
+    runs, listed = results.runs(experiment), settings.metrics_of(experiment)
+    metrics = [metric for metric in listed if results.direction(metric) and metric in runs] or ["mse"]
+    tables, grids = [], []
+    for metric, ((setting,), part) in product(metrics, groups(runs, "setting")):
+        if not (table := _ranked(results, part, metric)).empty:
+            tables.append(table := table.assign(metric=metric, setting=setting))
+            grids.append(_shown(table))
+    if not tables:
+        return Outputs(pd.DataFrame(columns=["metric", "setting", "method"]))
+    test = name_of_test(runs["test_share"].max(), settings.significance, runs["seed"].nunique())
+    notes = [
+        f"From the experiment {experiment}. Wins and losses count the datasets with a significant difference "
+        f"from the reference ({test}). The relative error is the geometric mean of the ratio to it; for a "
+        "score such as R², the error is the gap to a perfect one. The seconds are a fit's CPU time, as a "
+        "geometric mean over the datasets.",
+        *(
+            f"No {NAMES.get(m, m)} is best by its size, so it is not ranked."
+            for m in listed
+            if not results.direction(m)
+        ),
+    ]
+    if supervised := list(filter(results.is_supervised, runs["method"].unique())):
+        notes.append(f"Fitted with labels: {', '.join(supervised)}.")
+    plots = [
+        Plot(
+            "Mean ranks. A bar joins methods that Nemenyi's test cannot tell apart.",
+            partial(_critical_difference, results, tables[0]),
+        ),
+        Plot(
+            "Relative error against the time of a fit. The lower left is best.",
+            partial(_against_time, results, tables[0]),
+        ),
+    ]
+    data = pd.concat(tables)
+    return Outputs(data[["metric", "setting", *data.columns[:-2]]], grids, notes, plots)
+
+
+def _ranked(results: Results, runs: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Of the methods that have the metric on every dataset."""
+    sign, perfect = results.direction(metric) or (1, 0)
+    losses = [
+        {m: sign * v for m, v in by_method(part, metric).items()} for _, part in groups(runs, "dataset")
+    ]
+    means = pd.DataFrame([{m: v.mean() for m, v in dataset.items()} for dataset in losses]).dropna(axis=1)
+    if means.empty:
+        return means
+    chosen, supervised = results.settings.ranks.reference, list(filter(results.is_supervised, means))
+    best = means[[chosen] if chosen in means else supervised or means.columns].idxmin(axis=1)
+    reference = (
+        chosen if chosen in means else f"the best {'supervised ' * bool(supervised)}method on each dataset"
+    )
+    errors, ranks, rows = (
+        means - sign * perfect,
+        means.rank(axis=1),
+        [],
+    )  # An error is the gap to a perfect fit.
+    p_value = friedman_p_value(ranks.to_numpy()) if min(means.shape) > 1 else np.nan
+    seconds = np.log(groups(runs, "method", "dataset")["seconds"].mean().clip(lower=1e-5))
+    test = runs["test_share"].iloc[0], results.settings.significance
+    for method in ranks.mean().sort_values(kind="stable").index:
+        counts = Counter(
+            outcome(each[method], each[name], *test) for each, name in zip(losses, best, strict=True)
+        )
+        with np.errstate(all="ignore"):
+            ratio = np.exp(
+                np.log(errors[method].to_numpy() / [errors.loc[row] for row in best.items()]).mean()
+            )
+        rows.append(
+            {"method": method, "n_datasets": len(means), "mean_rank": ranks[method].mean()}
+            | {"wins": counts[BETTER], "ties": counts[TIE], "losses": counts[WORSE]}
+            | {"relative_error": ratio if 0 < ratio < np.inf else np.nan, "reference": reference}
+            | {"friedman_p_value": p_value, "seconds": np.exp(seconds[method].mean())}
+        )
+    return pd.DataFrame(rows)
+
+
+def _shown(table: pd.DataFrame) -> Grid:
+    first = table.iloc[0]
+    title = (
+        f"By {NAMES.get(first.metric, first.metric)}{f', at {first.setting}' * (first.setting != PROTOCOL)}, "
+    )
+    title += (
+        f"on {first.n_datasets} dataset{'s' * int(first.n_datasets > 1)}. The reference is {first.reference}."
+    )
+    if pd.notna(first.friedman_p_value):
+        sign = "≤" if first.friedman_p_value <= 1 / N_PERMUTATIONS else "="
+        title += f" Friedman's test, by permutation, gives p {sign} {first.friedman_p_value:.2g}."
+    rows = [
+        [
+            row["method"],
+            *(form.format(row[key]).replace("nan", "–") for key, form in SHOWN.items()),
+            significant(row["seconds"], 2),
+        ]
+        for row in table.to_dict("records")
+    ]
+    return Grid(["method", *(key.replace("_", " ") for key in SHOWN), "seconds"], rows, title=title)
+
+
+def _critical_difference(results: Results, table: pd.DataFrame) -> Figure:
+    """Demšar's (2006) diagram, with a row for each method."""
+    k, ranks = len(table), table["mean_rank"].to_numpy()
+    quantile = studentized_range.ppf(1 - results.settings.significance, max(k, 2), np.inf)
+    gap = quantile * np.sqrt(k * (k + 1) / (12 * table["n_datasets"].iloc[0]))
+    figure = Figure(figsize=(WIDTH, 1.6 + 0.3 * k), layout="constrained")
+    panel, looks = (
+        figure.add_subplot(),
+        [look_of(method, results.settings, markersize=7) for method in table["method"]],
+    )
+    for row, (rank, look) in enumerate(zip(ranks, looks, strict=True)):
+        panel.plot(rank, row, **look)
+        panel.vlines(rank, -k, row, color="0.85", linewidth=0.8, zorder=0)
+        panel.annotate(
+            look["label"], (rank, row), (-8, 0), textcoords="offset points", ha="right", va="center"
+        )
+    # The longest runs of ranks that lie within the critical difference.
+    ends = np.searchsorted(ranks, ranks + gap, "right") - 1
+    starts = [
+        start for start, end in enumerate(ends) if end > start and (start == 0 or end > ends[start - 1])
+    ]
+    for level, start in enumerate(starts):
+        panel.plot(ranks[[start, ends[start]]], [-1 - 0.4 * level] * 2, color="black", linewidth=3)
+    panel.set(
+        xlim=(1 - 0.25 * k, k + 0.3),
+        ylim=(k - 0.4, -1.4 - 0.4 * len(starts)),
+        xticks=range(1, k + 1),
+        yticks=[],
+    )
+    panel.set_xlabel(f"mean rank (1 is best); the critical difference is {gap:.2f}")
+    panel.spines["left"].set_visible(False)
+    return figure
+
+
+def _against_time(results: Results, table: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(WIDTH, 4.6), layout="constrained")
+    panel = figure.add_subplot(
+        xscale="log", xlabel="CPU seconds of a fit", ylabel="error relative to the reference"
+    )
+    for row in table.itertuples():
+        panel.plot(
+            row.seconds,
+            row.relative_error,
+            **look_of(row.method, results.settings, linestyle="", markersize=8),
+        )
+    add_legend(figure)
+    return figure

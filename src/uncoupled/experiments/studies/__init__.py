@@ -1,1 +1,0 @@
-"""Experiments with a procedure of their own. `case` describes what each module provides."""

@@ -1,1 +1,0 @@
-"""Chosen pairs against random ones, on Table 1's splits."""

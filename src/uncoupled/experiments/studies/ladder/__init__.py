@@ -1,1 +1,0 @@
-"""From the replay to our Table 1, a step at a time."""

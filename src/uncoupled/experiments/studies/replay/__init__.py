@@ -1,1 +1,0 @@
-"""The printed Table 1, computed as its authors computed it."""

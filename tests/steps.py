@@ -1,0 +1,60 @@
+"""The workflow's steps, called directly in the working folder."""
+
+import pandas as pd
+import yaml
+from project import ROOT
+
+from uncoupled.experiments.common import read_json, write_json
+from uncoupled.experiments.datasets.download import download
+from uncoupled.experiments.datasets.prepare import preprocess
+from uncoupled.experiments.plan import Plan
+from uncoupled.experiments.present.results import Results
+from uncoupled.experiments.protocol.split import split
+from uncoupled.experiments.runs import fit
+from uncoupled.experiments.settings.consistency import RUN_COLUMNS, departures
+from uncoupled.experiments.settings.load import load_settings
+
+DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_bytes())
+USUAL = load_settings(DEFAULTS, {})
+
+
+def load(**given):
+    return load_settings(DEFAULTS, given)
+
+
+def prepare(name, settings=USUAL):
+    """Writes table.csv and survey.npz, and returns the status."""
+    dataset = settings.datasets[name]
+    record = download(name, dataset, settings.download) | {"digest": ""}
+    preprocess(name, dataset, record, False, table="table.csv", survey="survey.npz", status="status.json")
+    return read_json("status.json")
+
+
+def run(name, dataset, **given):
+    """The runs of an experiment on one dataset. Its splits stay in splits.npz."""
+    plan = Plan(load(only_datasets=[dataset], **given))
+    prepare(dataset, plan.settings)
+    design = name if name in plan.designs else "protocol"
+    source, files = plan.split_of(design), {"splits": "splits.npz", "labels": "labels.npz"}
+    drawn = {"seeds": plan.seeds(source), "conditions": plan.conditions(source)}
+    is_papers, digest = bool(plan.settings.datasets[dataset].layout), plan.split_digest(source, dataset)
+    split("table.csv", "survey.npz", is_papers=is_papers, digest=digest, **drawn, **files)
+    parts = []
+    for batch in plan.batches(design):
+        fit(plan.job(design, dataset, batch), *files.values(), out="fits.csv")
+        parts.append(pd.read_csv("fits.csv"))
+    return pd.concat(parts, ignore_index=True)
+
+
+def results_of(folder, runs, **given):
+    """As if each experiment in `runs` had those rows."""
+    settings = load(**given)
+    manifest = {"settings": settings.model_dump(), "departures": departures(settings, USUAL)}
+    write_json(folder / "manifest.json", manifest)
+    (folder / "runs").mkdir(exist_ok=True)
+    for name, rows in runs.items():
+        frame = pd.DataFrame(rows)
+        frame.reindex(columns=dict.fromkeys([*RUN_COLUMNS, *frame])).to_csv(
+            folder / f"runs/{name}.csv", index=False
+        )
+    return Results(folder / "manifest.json")

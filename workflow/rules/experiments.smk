@@ -1,0 +1,74 @@
+JOB = "{design}/{dataset}/{batch}.{digest}.{block}"
+
+
+rule fit:
+    """Measure one dataset with a batch of methods, for a block of seeds."""
+    input:
+        splits_for,
+    output:
+        f"{RESULTS}/fits/{JOB}.csv",
+    log:
+        f"{RESULTS}/logs/fit/{JOB}.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/fit/{JOB}.tsv"
+    conda:
+        conda_environment
+    resources:
+        mem_mb=lambda w, attempt: memory_mb(cells(w), attempt),
+        runtime=fit_runtime,
+    params:
+        job=fit_job,
+    script:
+        "../scripts/fit_cases.py"
+
+
+rule aggregate:
+    input:
+        lambda w: [file for files in PLAN.fits(w.experiment).values() for file in files],
+        MANIFEST,
+    output:
+        f"{RESULTS}/runs/{{experiment}}.csv",
+    log:
+        f"{RESULTS}/logs/aggregate/{{experiment}}.log",
+    localrule: True
+    conda:
+        conda_environment
+    params:
+        fits=lambda w: PLAN.fits(w.experiment),
+        methods=shared_methods,
+    script:
+        "../scripts/aggregate_fits.py"
+
+
+PRESENTED = {}
+for name, experiment in SETTINGS.experiments.items():
+    table, figures = f"{RESULTS}/tables/{name}", [f"{RESULTS}/figures/{f}" for f in SETTINGS.figures_of(name)]
+    listing = dict(caption="../report/caption.rst", category=experiment.section)
+
+    rule:
+        """Present an experiment, in a rule that has its name."""
+        name:
+            name
+        input:
+            runs_of([name, *experiment.needs]),
+            expand(STATUS, dataset=PLAN.datasets_of(name)),
+            manifest=MANIFEST,
+        output:
+            csv=report(f"{table}.csv", labels={"table": name}, **listing),
+            md=f"{table}.md",
+            tex=f"{table}.tex",
+            section=f"{RESULTS}/sections/{name}.md",
+            png=[report(f"{f}.png", labels={"figure": Path(f).name}, **listing) for f in figures],
+            pdf=[f"{figure}.pdf" for figure in figures],
+        log:
+            f"{RESULTS}/logs/present/{name}.log",
+        localrule: True
+        conda:
+            conda_environment
+        params:
+            name=name,
+            caption=lambda w, text=f"{experiment.title or name}. {experiment.caption}": text,
+        script:
+            "../scripts/present_runs.py"
+
+    PRESENTED[name] = [*runs_of([name]), *getattr(rules, name).output]
