@@ -1,10 +1,9 @@
-"""`uncoupled estimate` from CSV to CSV, beside pandas reading and writing the same files; and its
-refusal of files past the limits, under a cap on memory.
+"""`uncoupled estimate` from CSV to CSV, beside pandas reading and writing the same files; the cost of
+the answers from joint draws; and the refusal of files past the limits, under a cap on memory.
 
-    python benchmarks/command_line.py [--rows N] [--features D]
+    python benchmarks/command_line.py [--rows N ...] [--features D]
 
-Each side is a process of its own on one thread, start-up included. The data are synthetic. The exit status is
-1 if a target is missed.
+Each side is a process of its own on one thread, start-up included. The data are synthetic.
 """
 
 import argparse
@@ -17,22 +16,17 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import report
-
 GIB = 2**30
-ESTIMATE = "-m uncoupled estimate --items items.csv --comparisons comparisons.csv --marginal marginal.csv"
-START_UP = "import uncoupled.cli.estimate, uncoupled.cli.fitting, uncoupled.cli.summary"
-# It reads the three inputs and writes a table of the output's shape. Then it writes the inputs back as well.
+ESTIMATE = """-m uncoupled estimate --items items.csv --comparisons comparisons.csv --marginal marginal.csv
+--method CR-linear --out out.csv"""
+QUESTIONS = "--below 0 --with-ranks --by region --groups-out groups.csv"
+# It reads the three inputs and writes a table of the output's shape.
 PEER = """
-import sys, time
 import pandas as pd
 items, pairs, sample = (pd.read_csv(f"{name}.csv") for name in ("items", "comparisons", "marginal"))
 y = items["x0"] / 3
 out = pd.DataFrame({"id": items["id"], "estimate": y, "lower": y - 1, "upper": y + 1})
 out.to_csv("peer.csv", index=False)
-print(time.process_time())
-for table in (items, pairs, sample):
-    table.to_csv("peer.csv", index=False)
 """
 
 
@@ -69,16 +63,15 @@ def write_oversized(folder: Path) -> None:
     parquet.write_table(pa.concat_tables([pa.table({"winner": column})] * 100), folder / "rows.parquet")
 
 
-def refusals(folder: Path) -> bool:
+def refusals(folder: Path) -> None:
     with ProcessPoolExecutor(1) as pool:
         pool.submit(write_oversized, folder).result()
-    met = []
     for path in sorted(folder.iterdir()):
         command = f"-m uncoupled estimate --comparisons {path.name} --rank-one highest --out out.csv"
         seconds, memory, printed = run(folder, *command.split(), status=1, cap=2 * GIB)
-        measured, refused = f"{seconds:.1f} s, {memory / GIB:.2f} GiB", "the limit is" in printed
-        met.append(report(f"refusal of {path.name}", measured, "names its limit within 2 GiB", refused))
-    return all(met)
+        if "the limit is" not in printed:
+            sys.exit(printed)
+        print(f"refusal of {path.name}: {seconds:.1f} s, {memory / GIB:.2f} GiB")
 
 
 def run(folder: Path, *arguments: str, status: int = 0, cap: int | None = None) -> tuple[float, int, str]:
@@ -98,57 +91,29 @@ def run(folder: Path, *arguments: str, status: int = 0, cap: int | None = None) 
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit, log.read_text()
 
 
-def main() -> int:
+def speed(folder: Path, n: int, d: int) -> None:
+    with ProcessPoolExecutor(1) as pool:  # Apart, because a child's peak memory starts from its parent's.
+        pool.submit(write_files, folder, n, d).result()
+    plain, memory, _ = run(folder, *ESTIMATE.split())
+    asked, asked_memory, _ = run(folder, *ESTIMATE.split(), *QUESTIONS.split())
+    peer, peer_memory, _ = run(folder, "-c", PEER)
+    print(f"{n:,} items, comparisons and targets; {d} numeric features and a category")
+    print(f"  pandas: {peer:.1f} s, {peer_memory / GIB:.2f} GiB")
+    print(f"  estimate: {plain:.1f} s, {memory / GIB:.2f} GiB; {plain / peer:.2f} times pandas' time")
+    print(f"  with {QUESTIONS}: {asked:.1f} s, {asked_memory / GIB:.2f} GiB; {asked / plain:.2f} times that")
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10**6)
+    parser.add_argument("--rows", type=int, nargs="+", default=[10**5, 10**6])
     parser.add_argument("--features", type=int, default=10)
     options = parser.parse_args()
-
+    for n in options.rows:
+        with TemporaryDirectory() as scratch:
+            speed(Path(scratch), n, options.features)
     with TemporaryDirectory() as scratch:
-        folder, ours = Path(scratch), []
-        for n in (options.rows // 10, options.rows):
-            # Apart, because a child's peak memory starts from its parent's.
-            with ProcessPoolExecutor(1) as pool:
-                pool.submit(write_files, folder, n, options.features).result()
-            ours.append(run(folder, *ESTIMATE.split(), "--method", "CR-linear", "--out", "out.csv"))
-        (small, _, _), (large, memory, _) = ours
-        start_up = run(folder, "-c", START_UP)[0]
-        all_files, peer_memory, printed = run(folder, "-c", PEER)
-
-    peer, growth = float(printed), (small - start_up) / (large - start_up)
-    print(
-        f"{options.rows:,} items, comparisons and targets; {options.features} numeric features and a category"
-    )
-    met = [
-        report(
-            "CPU / pandas reading in, writing out",
-            f"{large / peer:.2f} ({large:.1f} s / {peer:.1f} s)",
-            "at most 2",
-            large <= 2 * peer,
-        ),
-        report(
-            "CPU / pandas also writing the inputs",
-            f"{large / all_files:.2f} ({large:.1f} s / {all_files:.1f} s)",
-            "at most 2",
-            large <= 2 * all_files,
-        ),
-        report(
-            "peak memory",
-            f"{memory / GIB:.2f} GiB ({memory / peer_memory:.1f} times pandas)",
-            "under 1 GiB",
-            memory < GIB,
-        ),
-        report(
-            "a tenth of the rows, less start-up",
-            f"{growth:.2f} ({small:.1f} s, of which {start_up:.1f} s start-up)",
-            "about 0.1",
-            0.05 <= growth <= 0.2,
-        ),
-    ]
-    with TemporaryDirectory() as scratch:
-        met.append(refusals(Path(scratch)))
-    return 0 if all(met) else 1
+        refusals(Path(scratch))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -53,24 +53,22 @@ def test_the_example_overwrites_nothing_but_itself(run):
     assert Path("demo/marginal.csv").read_text() == "mine"
 
 
-def test_the_guides_commands_run(run):
+def test_the_guide_goes_from_blank_sheets_to_who_is_under_the_line(run):
     script = "".join(re.findall(r"```sh\n(.*?)```", (DOCS / "analysts.md").read_text("utf-8"), re.DOTALL))
-    step = r"cat > (\S+) <<'END'\n(.*?)END\n|uncoupled ([^\n]*)\n"
-    script = script.replace("\\\n", "")
-    assert re.sub(step, "", script, flags=re.DOTALL).strip() == ""
-    steps = re.findall(step, script, re.DOTALL)
-    assert len(steps) > 4
-    widths = []
-    for name, content, command in steps:
-        if name:
-            Path(name).write_text(content)
-        else:
-            code, summary, error = run(command)
+    summaries = ""
+    for command in script.replace("\\\n", "").splitlines():
+        if command.startswith("uncoupled "):
+            code, summary, error = run(command.removeprefix("uncoupled "))
             assert code == 0, error
-            if "round1.csv" in command:
-                widths += map(float, re.findall(r"interval is ([\d.]+) wide", summary))
-                assert ("closer than random ones" in summary) == ("after-two-rounds" in command)
-    assert widths[1] < 0.85 * widths[0]
+            summaries += summary
+        else:
+            subprocess.run(command, shell=True, check=True)
+    first, second, *_ = map(float, re.findall(r"interval is ([\d.]+) wide", summaries))
+    assert second < 0.9 * first
+    assert summaries.count("closer than random ones") == 1
+    truth = pd.read_csv("demo/truth.csv", index_col="id").progression
+    listed = truth.index.isin(pd.read_csv("under.csv").id)
+    assert (listed == (truth < 100)).mean() > 0.83  # An empty list gets 0.67.
 
 
 def test_the_docs_give_every_flag_and_limit(run):

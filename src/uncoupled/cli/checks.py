@@ -12,9 +12,18 @@ from uncoupled.files.spelling import fold
 from uncoupled.files.tables import split_sheet
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
-_OUTPUTS = {"out": "file of estimates", "judges_out": "file of judges", "plot": "plot"}
+MAX_DRAWN_COVERAGE = 0.99
+_OUTPUTS = {
+    "out": "file of estimates",
+    "groups_out": "file of groups",
+    "judges_out": "file of judges",
+    "plot": "plot",
+}
+_ONLY_CR = ("validity", "coverage", "known", "judges_out", "below", "with_ranks", "by")
 _NEEDS = {
-    "items": ("predict", "id", "drop", "categorical", "within", "show"),
+    "items": ("predict", "id", "drop", "categorical", "within", "show", "by"),
+    "by": ("groups_out",),
+    "groups_out": ("by",),
     "marginal": ("sample", "brackets", "percentiles", "marginal_where", "census"),
 }
 
@@ -24,17 +33,22 @@ def check_estimate(options: Namespace) -> None:
     if not options.method.startswith("CR"):
         if not options.items:
             raise InputError(f"--method {options.method} needs features. Add --items, or use --method CR.")
-        if options.validity or options.coverage or options.known or options.judges_out:
-            raise InputError(
-                "--validity, --coverage, --known and --judges-out are for CR and CR-linear. "
-                "Use one, or leave them out."
-            )
+        if flags := [_flag(name) for name in _ONLY_CR if getattr(options, name)]:
+            raise InputError(f"Only CR and CR-linear take {', '.join(flags)}. Leave out --method.")
+    if not options.marginal and not all(0 < line < 100 for line in options.below):
+        raise InputError(
+            "Without --marginal, --below is a percentile, between 0 and 100. Add --marginal, in its units."
+        )
+    if (options.below or options.with_ranks or options.by) and (options.coverage or 0) > MAX_DRAWN_COVERAGE:
+        raise InputError(
+            f"With --below, --with-ranks or --by, keep --coverage to {MAX_DRAWN_COVERAGE} or less."
+        )
     if options.plot and Path(options.plot).suffix.lower() not in PLOT_SUFFIXES:
         raise InputError(f"{options.plot}: end the plot's name in one of {', '.join(PLOT_SUFFIXES)}.")
     if options.plot and not find_spec("matplotlib"):
         raise InputError("--plot needs matplotlib. Run pip install 'uncoupled[plot]'.")
-    if options.out == options.judges_out == "-":
-        raise InputError("--out and --judges-out cannot both be standard output. Give one of them a file.")
+    if [options.out, options.groups_out, options.judges_out].count("-") > 1:
+        raise InputError("Only one table can go to standard output. Give each of the others a file.")
     _check_outputs(options, [(name, getattr(options, name), kind) for name, kind in _OUTPUTS.items()])
 
 
@@ -55,9 +69,11 @@ def check_suggest(options: Namespace) -> None:
 
 
 def _check_flags(given: dict[str, object]) -> None:
-    for name in ("only", "within", *_OUTPUTS):
+    for name in ("only", "within", "by", *_OUTPUTS):
         if given.get(name) == "":  # Most likely an unset shell variable.
-            raise InputError(f"{_flag(name)} is empty. Give it a {'column' if name == 'within' else 'file'}.")
+            raise InputError(
+                f"{_flag(name)} is empty. Give it a {'column' if name in ('within', 'by') else 'file'}."
+            )
     for needed, names in _NEEDS.items():
         for name in names:
             if given.get(name) and not given[needed]:

@@ -1,6 +1,7 @@
 """Every command and flag, with its help."""
 
 import argparse
+import math
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +11,7 @@ from uncoupled.cli.file_options import add_input_files, add_reading_options
 
 METHODS = ("CR", "CR-linear", "RA", "TT", "SVMRank")
 MAX_PAIRS = 1_000_000
+_SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
 
 _EXAMPLES = """\
 examples:
@@ -78,8 +80,19 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
         help="the CSV to write: id, estimate, lower, upper; - is stdout",
     )
     add("--plot", metavar="FILE", help="draw diagnostics to a .png, .pdf or .svg file")
-
     add("--judges-out", metavar="FILE", help="write each judge's reliability and side bias to this CSV")
+
+    add = parser.add_argument_group("questions").add_argument
+    add(
+        "--below",
+        metavar="VALUE",
+        type=_number(float, math.isfinite, "finite"),
+        **_SEVERAL,
+        help="add each item's probability of lying under this line; several lines give grades",
+    )
+    add("--with-ranks", action="store_true", help="add each item's rank, with an interval; 1 is the largest")
+    add("--by", metavar="COLUMN", help="the column of the items that says which group each is in")
+    add("--groups-out", metavar="FILE", help="write each group's mean, and its share under any line")
     others = "CR (default); CR-linear, which is faster; or RA, TT or SVMRank, which have no intervals"
     _add_model(parser, METHODS, others)
     add_reading_options(parser)
@@ -90,10 +103,9 @@ def _add_suggest(parser: argparse.ArgumentParser) -> None:
     add = add_input_files(parser, comparisons_required=False).add_argument
     add("--out", metavar="FILE", required=True, help="the sheet to write: left, right, winner; - is stdout")
 
-    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     add = parser.add_argument_group("sheets").add_argument
-    add("--show", metavar="COLUMN", **several, help="add these columns of --items, for both items of a pair")
-    add("--split-among", metavar="NAME", **several, help="deal the pairs out, to a sheet for each judge")
+    add("--show", metavar="COLUMN", **_SEVERAL, help="add these columns of --items, for both items of a pair")
+    add("--split-among", metavar="NAME", **_SEVERAL, help="deal the pairs out, to a sheet for each judge")
 
     count = _number(int, lambda n: n >= 1, "at least 1")
     add = parser.add_argument_group("pairs").add_argument

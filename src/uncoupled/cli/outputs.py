@@ -14,8 +14,11 @@ from uncoupled.files.output import write_csv
 
 PLOT_MARK = "Drawn by uncoupled estimate"  # In each plot's metadata.
 _NOT_TEXT = (".xlsx", ".xls", ".ods", ".gz", ".zip", ".parquet", ".json", ".jsonl")
+_LINE = r"(_[-+.e\d]+)?"
 _HEADERS = {
-    "file of estimates": "id,estimate(,lower,upper)?",
+    "file of estimates": f"id,estimate(,lower,upper)?(,p_below{_LINE})*(,grade,p_grade)?"
+    "(,rank,rank_lower,rank_upper)?",
+    "file of groups": f"group,items,estimate,lower,upper(,share_(below|lower|upper){_LINE})*",
     "file of judges": "judge,comparisons,reliability,reliability_sd,side_bias,kind",
 }
 

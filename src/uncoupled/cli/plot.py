@@ -12,17 +12,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from uncoupled.arrays import Floats
+from uncoupled.arrays import Floats, Indices
 from uncoupled.cli.fitting import Fit, percentile_gaps
 from uncoupled.cli.inputs import Inputs
 from uncoupled.cli.outputs import PLOT_MARK
+from uncoupled.cli.questions import Answers, written
 from uncoupled.comparisons import Comparisons
-from uncoupled.files.spelling import Texts
 
 MAX_NAMED = 60
 MAX_DRAWN = 400
-BLUE, PALE, GREY = "#1f5fa8", "#a9c6e8", "#555555"
-KINDS = {"careful": (BLUE, "o"), "guessing": ("#E69F00", "s"), "backward": ("#D55E00", "v")}
+BLUE, PALE, GREY, RED = "#1f5fa8", "#a9c6e8", "#555555", "#D55E00"
+KINDS = {"careful": (BLUE, "o"), "guessing": ("#E69F00", "s"), "backward": (RED, "v")}
 KINDS |= {"always left": ("#009E73", "<"), "always right": ("#CC79A7", ">")}
 # Ids such as $5 and $10 are text, not mathematics.
 _STYLE: Any = {
@@ -33,19 +33,35 @@ _STYLE: Any = {
 }
 
 
-def draw(inputs: Inputs, fit: Fit, options: Namespace, path: Path) -> None:
+def draw(inputs: Inputs, fit: Fit, answers: Answers, options: Namespace, path: Path) -> None:
     unit = "target" if options.marginal else "percentile"
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The id is still in the CSV.
-        figure = Figure(figsize=(11, 9), layout="constrained")
-        judges = fit.judges
-        axes = figure.subplot_mosaic("ab;ac;ad;ee" if len(judges) else "ab;ac;ad")
+        judges, tall = fit.judges, "a" + "r" * options.with_ranks + "g" * bool(options.by)
+        figure = Figure(figsize=(6.5 + 4.5 * len(tall), 9), layout="constrained")
+        rows = [tall + small for small in "bcd"] + ["e" * (len(tall) + 1)] * bool(len(judges))
+        axes = figure.subplot_mosaic(";".join(rows))
         if len(judges):
             figure.set_figheight(12)
             _judges(axes["e"], judges)
             legend = axes["e"].get_legend_handles_labels()
             figure.legend(*legend, loc="outside lower center", ncols=7, frameon=False)
-        _estimates(axes["a"], inputs.ids if inputs.new_ids is None else inputs.new_ids, fit, unit)
+        intervals = f" with {100 * fit.coverage:g}% intervals" if fit.model else ""
+        _in_order(axes["a"], answers.items, ["estimate", "lower", "upper"], "items")
+        axes["a"].set(title="Estimates" + intervals, xlabel=unit)
+        if options.with_ranks:
+            _in_order(axes["r"], answers.items, ["rank", "rank_lower", "rank_upper"], "items")
+            axes["r"].set(title="Ranks" + intervals, xlabel="rank (1 is the largest)")
+            axes["r"].set_xlim(len(answers.items) * 1.02 + 0.4, 0.6 - len(answers.items) * 0.02)
+            axes["r"].set_xticks(np.unique(np.linspace(1, len(answers.items), 5).round()))
+        if answers.groups is not None:
+            _in_order(axes["g"], answers.groups, ["estimate", "lower", "upper"], "groups")
+            axes["g"].set(title="Groups' means" + intervals, xlabel=unit)
+        for line, share in zip(options.below, answers.shares[:, 0], strict=True):
+            for panel in {"a", "c", "g"} & set(axes):
+                axes[panel].axvline(line, color=RED, linewidth=1)
+            label, top = f"{share:.0%} under {written(line)} ", axes["a"].get_xaxis_transform()
+            axes["a"].text(line, 1, label, transform=top, color=RED, rotation=90, ha="right", va="top")
         _agreement(axes["b"], fit.comparisons, fit.item_estimates)
         _spread(axes["c"], inputs, fit.item_estimates, unit)
         _evidence(axes["d"], fit.comparisons, len(inputs.ids))
@@ -56,21 +72,28 @@ def draw(inputs: Inputs, fit: Fit, options: Namespace, path: Path) -> None:
         figure.savefig(path, dpi=130, metadata={"Creator": PLOT_MARK})
 
 
-def _estimates(axes: Axes, ids: Texts, fit: Fit, unit: str) -> None:
-    n = len(ids)
-    places = np.unique(np.linspace(0, n - 1, MAX_DRAWN).round().astype(int))
-    rows = np.argsort(fit.values[:, 0], kind="stable")[places]
-    title = "Estimates"
-    if fit.values.shape[1] > 1:
-        axes.hlines(places + 1, *fit.values[rows, 1:].T, color=PALE, linewidth=2 if n <= MAX_NAMED else 1)
-        title += f" with {100 * fit.coverage:g}% intervals"
-    axes.plot(fit.values[rows, 0], places + 1, "o", color=BLUE, markersize=4 if n <= MAX_NAMED else 1.5)
-    axes.set(title=title, xlabel=unit)
+def _in_order(axes: Axes, table: pd.DataFrame, columns: list[str], noun: str) -> None:
+    """A point for each row, with any bounds, in the order of the estimates. The first column names it."""
+    n, places = len(table), _places(len(table))
+    drawn = table.sort_values("estimate", kind="stable").iloc[places]
+    centres, *bounds = drawn.filter(columns).to_numpy().T
+    if bounds:
+        axes.hlines(places + 1, bounds[0], bounds[1], color=PALE, linewidth=2 if n <= MAX_NAMED else 1)
+    axes.plot(centres, places + 1, "o", color=BLUE, markersize=4 if n <= MAX_NAMED else 1.5)
     if n <= MAX_NAMED:
-        axes.set_yticks(places + 1, [_label(name) for name in ids[rows]], size=8)
+        axes.set_yticks(places + 1, [_label(name) for name in drawn.iloc[:, 0]], size=8)
         axes.set_ylim(0.2, n + 0.8)
     else:
-        axes.set_ylabel("items, in order" + (f" ({MAX_DRAWN} of {n:,} shown)" if n > MAX_DRAWN else ""))
+        axes.set_yticks([])
+        axes.set_ylabel(_ordered(noun, n))
+
+
+def _places(n: int) -> Indices:
+    return np.unique(np.linspace(0, n - 1, MAX_DRAWN).round().astype(np.intp))
+
+
+def _ordered(noun: str, n: int) -> str:
+    return f"{n:,} {noun}, in order" + f" ({MAX_DRAWN} shown)" * (n > MAX_DRAWN)
 
 
 def _label(name: str) -> str:
@@ -79,8 +102,7 @@ def _label(name: str) -> str:
 
 
 def _judges(axes: Axes, judges: pd.DataFrame) -> None:
-    n = len(judges)
-    places = np.unique(np.linspace(0, n - 1, MAX_DRAWN).round().astype(int))
+    n, places = len(judges), _places(len(judges))
     drawn = judges.sort_values("reliability", kind="stable").iloc[places].assign(place=places + 1)
     reach = 2 * drawn["reliability_sd"]
     ends = np.clip([drawn["reliability"] - reach, drawn["reliability"] + reach], -1, 1)
@@ -98,7 +120,7 @@ def _judges(axes: Axes, judges: pd.DataFrame) -> None:
     if n <= MAX_NAMED:
         axes.set_xticks(drawn["place"], [_label(str(name)) for name in drawn["judge"]], size=8, rotation=90)
     else:
-        axes.set_xlabel("judges, in order" + (f" ({MAX_DRAWN} of {n:,} shown)" if n > MAX_DRAWN else ""))
+        axes.set_xlabel(_ordered("judges", n))
 
 
 def _agreement(axes: Axes, comparisons: Comparisons, estimates: Floats) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from uncoupled.cli.effects import feature_effects
 from uncoupled.cli.fitting import Fit
 from uncoupled.cli.inputs import Inputs
+from uncoupled.cli.questions import Answers, written
 from uncoupled.cli.terminal import say
 from uncoupled.estimators.calibrated_ranking import CalibratedRanking
 from uncoupled.estimators.latent.validity import ADVISED_KNOWN
@@ -45,6 +46,27 @@ def of_fit(inputs: Inputs, fit: Fit, options: Namespace) -> list[Section]:
         ("Validity", _validity(inputs, fit.model, options)),
         ("Intervals", _widths(inputs, fit)),
     ]
+
+
+def of_answers(answers: Answers, lines: list[float], coverage: float) -> list[Section]:
+    items, n, interval = answers.items, len(answers.items), f"{100 * coverage:g}% interval"
+    below, ranks = [], []
+    for line, (share, low, high), column in zip(
+        lines, answers.shares, items.filter(like="p_below"), strict=True
+    ):
+        likely, sure = ((items[column] >= level).sum() for level in (0.5, 0.9))
+        below += [
+            f"{share:.1%} of the items lie under {written(line)} ({interval}: {low:.1%} to {high:.1%})",
+            f"that is about {share * n:,.0f} of them; {column} is at least 0.5 for {likely:,}, "
+            f"and at least 0.9 for {sure:,}",
+        ]
+    if "rank" in items:
+        spans, top = items["rank_upper"] - items["rank_lower"] + 1, items[items["rank_lower"] == 1]
+        ranks = [
+            f"the median {interval} spans {spans.median():,.0f} of the {counted(n, 'place')}",
+            f"in reach of first place: {listed(top.sort_values('rank')['id'].tolist(), MOST_NAMED)}",
+        ]
+    return [("Below", below), ("Ranks", ranks)]
 
 
 def _accuracy(fit: Fit) -> list[str]:
