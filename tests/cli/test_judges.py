@@ -95,6 +95,37 @@ def test_unlinked_groups_are_named_by_id_with_features_too(run):
     assert re.search(r"2 disconnected groups \('t000', .*; 't030', ", warning)
 
 
+@pytest.mark.parametrize(
+    ("flags", "cure", "mended"),
+    [
+        ("--comparisons pairs.csv", "add --reverse", "--reverse"),
+        ("--comparisons ranks.csv --rank-one highest", "change --rank-one to lowest", "--rank-one lowest"),
+    ],
+)
+def test_known_values_that_run_against_the_verdicts_name_a_cure_that_works(run, flags, cure, mended):
+    rng = np.random.default_rng(0)
+    ids, pairs = np.char.mod("t%03d", np.arange(40)), random_pairs(40, 300, rng)
+    write_verdicts(pairs, pairs[:, 0] < pairs[:, 1])
+    pd.DataFrame({"judge": "Ana", "item": ids, "rank": range(1, 41)}).to_csv("ranks.csv", index=False)
+    pd.DataFrame({"id": ids[::3], "value": np.linspace(1, 99, 14)}).to_csv("known.csv", index=False)
+    line = f"estimate {flags} --known known.csv --out out.csv"
+    code, _, error = run(line)
+    assert (code, Path("out.csv").exists()) == (1, False)
+    assert cure in error
+    assert run(f"{line} {mended}")[0] == 0
+    assert np.corrcoef(estimates().estimate, range(40))[0, 1] > 0.95
+
+
+def test_a_judge_who_slips_far_more_than_the_others_is_not_called_careful(run):
+    rng = np.random.default_rng(0)
+    names, pairs = np.repeat(["ann", "bo", "cy", "sloppy"], 200), random_pairs(20, 800, rng)
+    slips = (names == "sloppy") & (rng.random(800) < 0.18)
+    write_verdicts(pairs, (pairs[:, 0] > pairs[:, 1]) != slips, judge=names)
+    summary = run(ALONE)[1]
+    assert "3 careful" in summary
+    assert "1 careless: 'sloppy'" in summary
+
+
 def test_known_values_mend_the_intervals_of_judges_who_share_their_errors(run):
     rng = np.random.default_rng(0)
     y, pairs = rng.normal(size=300), random_pairs(300, 3000, rng)
@@ -109,7 +140,7 @@ def test_known_values_mend_the_intervals_of_judges_who_share_their_errors(run):
         return summary, out, np.mean(((out.lower <= y) & (y <= out.upper))[30:])
 
     summary, out, coverage = fitted("")
-    assert "judges' consensus" in summary
+    assert "not measured" in summary
     assert "measure about 30 items" in summary
     assert coverage < 0.6
     width = float(re.search(r"interval is ([\d.]+) wide", summary)[1])

@@ -54,7 +54,7 @@ def estimate(options: Namespace) -> None:
     if "-" in tables:
         write_csv(tables["-"], "-")
     sections = [*inputs.read, *summary.of_fit(inputs, result, options)]
-    sections += summary.of_answers(answers, options.below, result.coverage)
+    sections += summary.of_answers(answers, result, options.below)
     sections += [("Wrote", wrote), ("Next", summary.next_steps(inputs, result, options))]
     ids = answers.items["id"].to_numpy()
     notes = inputs.notes + summary.gaps(inputs, result) + summary.cautions(result) + summary.escaped(ids)

@@ -16,6 +16,7 @@ from uncoupled.cli.inputs import Inputs
 from uncoupled.cli.terminal import Progress
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.calibrated_ranking import CalibratedRanking
+from uncoupled.estimators.latent.validity import ReversedError
 from uncoupled.estimators.risk_approximation import RiskApproximation
 from uncoupled.estimators.svm_rank import SVMRank
 from uncoupled.estimators.target_transformation import TargetTransformation
@@ -29,6 +30,11 @@ MIN_HELD_OUT = 10
 RANDOM_GAP, RANDOM_GAP_SD = 100 / 3, 100 / np.sqrt(18)
 MIN_CLOSENESS = 1.5  # Percentiles. A smaller shortfall does no harm, however certain it is.
 _PAPERS = {"RA": RiskApproximation, "TT": TargetTransformation, "SVMRank": SVMRank}
+_DIRECTIONS = {
+    "rank-one": ("highest", "lowest"),
+    "winning-score": ("higher", "lower"),
+    "matrix-winner": ("row", "column"),
+}
 
 
 @dataclass
@@ -45,14 +51,6 @@ class Fit:
     @property
     def judges(self) -> pd.DataFrame:
         return self.model.judges_ if self.model else pd.DataFrame()
-
-    @property
-    def reliability(self) -> float:
-        """The share of the variance in the compared items' scores that is not error."""
-        assert self.model is not None
-        fitted = self.model._fitted
-        spread = fitted.posterior.moments()[0].var()
-        return float(fitted.credibility**2 * spread / (spread + fitted.posterior.full_variances().mean()))
 
     @property
     def pairs_are_close(self) -> bool:
@@ -93,10 +91,16 @@ def fit(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
             f"{options.known}: without --marginal, the known values must be percentiles, from 0 to 100. "
             "Add --marginal, in the units of the known values."
         )
+    given = _reversed(inputs.comparisons) if options.reverse else inputs.comparisons
     method = _linear if options.method in _PAPERS else _calibrated
     with model_warnings() as notes:
         try:
-            result = method(inputs, inputs.comparisons, options, progress)
+            result = method(inputs, given, options, progress)
+        except ReversedError as error:
+            raise InputError(
+                f"{options.known}: the known values run against the comparisons: the items that were read as "
+                f"larger have the smaller values. If the values are right, {_turn_round(options)}."
+            ) from error
         except ValueError as error:
             raise InputError(f"{options.method} cannot be fitted to these files: {error}") from error
     if not np.isfinite(result.values).all():
@@ -109,10 +113,27 @@ def fit(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
     return result
 
 
+def _reversed(given: Comparisons) -> Comparisons:
+    left_won = None if given.left_won is None else ~given.left_won
+    details = {name: getattr(given, name) for name in ("ties", "weights", "judges", "rankings")}
+    return Comparisons(given.pairs[:, ::-1], left_won=left_won, **details)
+
+
+def _turn_round(options: Namespace) -> str:
+    """The change of flags that reverses every verdict."""
+    if options.reverse:
+        return "leave out --reverse"
+    for flag, choices in _DIRECTIONS.items():
+        if chosen := getattr(options, flag.replace("-", "_")):
+            return f"change --{flag} to {choices[chosen == choices[0]]}"
+    return "add --reverse"
+
+
 def _calibrated(inputs: Inputs, given: Comparisons, options: Namespace, progress: Progress) -> Fit:
     model = CalibratedRanking(
         regressor="auto" if options.method == "CR" else "linear",
-        validity=options.validity or 1.0,
+        # Percentiles with nothing to check them against are those of the judges' consensus.
+        validity=options.validity or ("auto" if options.marginal or inputs.known else 1.0),
         random_state=options.seed,
         verbose=lambda fraction, stage: progress(fraction, stage if fraction < 1 else "intervals"),
     ).fit(inputs.X, comparisons=given, marginal=inputs.marginal, known=inputs.known or None)

@@ -3,6 +3,7 @@
 import argparse
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -86,7 +87,7 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
     add(
         "--below",
         metavar="VALUE",
-        type=_number(float, math.isfinite, "finite"),
+        type=_number(float, math.isfinite, "such as 12000 or 0.5"),
         **_SEVERAL,
         help="add each item's probability of lying under this line; several lines give grades",
     )
@@ -107,7 +108,7 @@ def _add_suggest(parser: argparse.ArgumentParser) -> None:
     add("--show", metavar="COLUMN", **_SEVERAL, help="add these columns of --items, for both items of a pair")
     add("--split-among", metavar="NAME", **_SEVERAL, help="deal the pairs out, to a sheet for each judge")
 
-    count = _number(int, lambda n: n >= 1, "at least 1")
+    count = _number(int, lambda n: n >= 1, "from 1 up")
     add = parser.add_argument_group("pairs").add_argument
     batch = _number(int, lambda n: 1 <= n <= MAX_PAIRS, f"from 1 to {MAX_PAIRS:,}")
     add("--n-pairs", metavar="N", type=batch, required=True, help="how many pairs to suggest")
@@ -130,9 +131,11 @@ def _add_model(parser: argparse.ArgumentParser, methods: tuple[str, ...], descri
     add(
         "--validity",
         metavar="R",
-        type=_number(float, lambda r: 0 < r <= 1, "above 0 and at most 1"),
-        help="how well the judges' consensus correlates with the truth (default: 1, optimistic for people)",
+        type=_validity,
+        help="how well the judges' consensus correlates with the truth, up to 1; auto infers it from how far "
+        "they disagree (default: auto, but 1 for percentiles)",
     )
+    add("--reverse", action="store_true", help="the winners have the smaller target, not the larger")
     add(
         "--coverage",
         metavar="P",
@@ -147,10 +150,15 @@ def _method(text: str) -> str:
     return next((method for method in METHODS if method.lower() == text.lower()), text)
 
 
+def _validity(text: str) -> Any:
+    return text if text == "auto" else _number(float, lambda r: 0 < r <= 1, "above 0 and at most 1")(text)
+
+
 def _number(kind: type, allowed: Callable[[Any], bool], words: str) -> Callable[[str], Any]:
     def number(text: str) -> Any:
-        if not allowed(value := kind(text)):
-            raise argparse.ArgumentTypeError(f"must be {words}, not {text}")
-        return value
+        with suppress(ValueError):
+            if allowed(value := kind(text)):
+                return value
+        raise argparse.ArgumentTypeError(f"must be a {'whole ' * (kind is int)}number {words}, not {text}")
 
     return number

@@ -23,7 +23,7 @@ MAX_NAMED = 60
 MAX_DRAWN = 400
 BLUE, PALE, GREY, RED = "#1f5fa8", "#a9c6e8", "#555555", "#D55E00"
 KINDS = {"careful": (BLUE, "o"), "guessing": ("#E69F00", "s"), "backward": (RED, "v")}
-KINDS |= {"always left": ("#009E73", "<"), "always right": ("#CC79A7", ">")}
+KINDS |= {"careless": ("#56B4E9", "o"), "always left": ("#009E73", "<"), "always right": ("#CC79A7", ">")}
 # Ids such as $5 and $10 are text, not mathematics.
 _STYLE: Any = {
     "text.parse_math": False,
@@ -45,7 +45,7 @@ def draw(inputs: Inputs, fit: Fit, answers: Answers, options: Namespace, path: P
             figure.set_figheight(12)
             _judges(axes["e"], judges)
             legend = axes["e"].get_legend_handles_labels()
-            figure.legend(*legend, loc="outside lower center", ncols=7, frameon=False)
+            figure.legend(*legend, loc="outside lower center", ncols=8, frameon=False)
         intervals = f" with {100 * fit.coverage:g}% intervals" if fit.model else ""
         _in_order(axes["a"], answers.items, ["estimate", "lower", "upper"], "items")
         axes["a"].set(title="Estimates" + intervals, xlabel=unit)

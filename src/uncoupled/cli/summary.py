@@ -33,14 +33,17 @@ def tell(sections: list[Section], notes: list[str], *, beside_table: bool) -> No
 
 
 def of_fit(inputs: Inputs, fit: Fit, options: Namespace) -> list[Section]:
-    sections = [("Method", [options.method]), ("Accuracy", _accuracy(fit))]
+    sections = [
+        ("Method", [options.method + ", with every verdict reversed" * options.reverse]),
+        ("Accuracy", _accuracy(fit)),
+    ]
     if inputs.encoders:
         sections.append(("Features", _features(inputs, fit, options.seed)))
     if fit.model is None:
         return [*sections, ("Judge noise", ["not estimated by this method: CR does"])]
     return [
         *sections,
-        ("Reliability", _reliability(fit.reliability)),
+        ("Reliability", _reliability(fit.model.reliability_)),
         ("Judge noise", _noise(fit.model)),
         ("Judges", _judges(fit)),
         ("Validity", _validity(inputs, fit.model, options)),
@@ -48,8 +51,8 @@ def of_fit(inputs: Inputs, fit: Fit, options: Namespace) -> list[Section]:
     ]
 
 
-def of_answers(answers: Answers, lines: list[float], coverage: float) -> list[Section]:
-    items, n, interval = answers.items, len(answers.items), f"{100 * coverage:g}% interval"
+def of_answers(answers: Answers, fit: Fit, lines: list[float]) -> list[Section]:
+    items, n, interval = answers.items, len(answers.items), f"{100 * fit.coverage:g}% interval"
     below, ranks = [], []
     for line, (share, low, high), column in zip(
         lines, answers.shares, items.filter(like="p_below"), strict=True
@@ -61,11 +64,12 @@ def of_answers(answers: Answers, lines: list[float], coverage: float) -> list[Se
             f"and at least 0.9 for {sure:,}",
         ]
     if "rank" in items:
-        spans, top = items["rank_upper"] - items["rank_lower"] + 1, items[items["rank_lower"] == 1]
-        ranks = [
-            f"the median {interval} spans {spans.median():,.0f} of the {counted(n, 'place')}",
-            f"in reach of first place: {listed(top.sort_values('rank')['id'].tolist(), MOST_NAMED)}",
-        ]
+        span = (items["rank_upper"] - items["rank_lower"]).median() + 1
+        ranks = [f"the median {interval} spans {span:,.0f} of the {counted(n, 'place')}"]
+        if fit.model and fit.model.validity_ < 0.99:
+            ranks.append(
+                "it allows for errors that the judges share; --validity 1 gives the judges' own order"
+            )
     return [("Below", below), ("Ranks", ranks)]
 
 
@@ -128,15 +132,17 @@ def _judges(fit: Fit) -> list[str]:
 
 
 def _validity(inputs: Inputs, model: CalibratedRanking, options: Namespace) -> list[str]:
-    if np.isfinite(model.validity_interval_).all():
-        low, high = model.validity_interval_
-        return [
-            f"the judges' consensus correlates with the truth at {model.validity_:.2f} "
-            f"(90% interval: {low:.2f} to {high:.2f}), by {counted(len(inputs.known), 'known value')}"
-        ]
-    if options.validity:
-        return [f"{options.validity:g}, as stated"]
-    return ["unknown: the intervals are for the judges' consensus, which may be far from the truth"]
+    low, high = model.validity_interval_
+    if np.isnan(low):
+        if options.validity:
+            return [f"{options.validity:g}, as stated"]
+        return ["1: these are percentiles in the judges' consensus, which may be far from the truth"]
+    source = "guessed from how far the judges disagree, and not measured"
+    return [
+        f"the judges' consensus correlates with the truth at {model.validity_:.2f} "
+        f"(90% interval: {low:.2f} to {high:.2f})",
+        f"by {counted(len(inputs.known), 'known value')}" if inputs.known else source,
+    ]
 
 
 def _widths(inputs: Inputs, fit: Fit) -> list[str]:
@@ -166,7 +172,7 @@ def next_steps(inputs: Inputs, fit: Fit, options: Namespace) -> list[str]:
     steps = []
     if fit.model.groups_ is not None:
         steps.append("compare items from different groups: uncoupled suggest finds pairs that link them")
-    if (reliability := fit.reliability) >= GOOD_RELIABILITY:
+    elif (reliability := fit.model.reliability_) >= GOOD_RELIABILITY:
         steps.append("the judges' order is well settled, so more of the same comparisons would add little")
     else:
         steps.append("collect more comparisons: uncoupled suggest chooses the pairs that teach most")
@@ -177,7 +183,9 @@ def next_steps(inputs: Inputs, fit: Fit, options: Namespace) -> list[str]:
             )
     if not options.marginal:
         steps.append("for estimates in the target's units, add its distribution with --marginal")
-    if not options.validity and 2 * len(inputs.known) < min(ADVISED_KNOWN, len(inputs.ids)):
+    elif not isinstance(options.validity, float) and 2 * len(inputs.known) < min(
+        ADVISED_KNOWN, len(inputs.ids)
+    ):
         some = f"about {ADVISED_KNOWN} items" if len(inputs.ids) > 2 * ADVISED_KNOWN else "half of the items"
         steps.append(f"to learn how right the judges are, measure {some}, chosen at random, and add --known")
     return steps
