@@ -103,15 +103,14 @@ def test_a_certain_order_gives_certain_ranks_though_the_values_stay_open(run, ma
 @pytest.mark.slow
 @pytest.mark.parametrize("linked", [True, False])
 def test_intervals_for_ranks_and_groups_hold_the_truth(run, linked):
-    ranks, means, shares = [], [], []
-    for seed in range(100, 115):
-        truth = write_villages(seed, n_villages=20, linked=linked)
-        _, low, high = share_in(run(f"{VILLAGES} --with-ranks --below -0.5 {GROUPS}")[1])
-        shares.append(low <= (truth.y < -0.5).mean() <= high)
+    ranks, means = [], []
+    for seed in range(100, 108):
+        truth = write_villages(seed, n_villages=30, size=12, linked=linked)
+        run(f"{VILLAGES} --with-ranks {GROUPS}")
         out, groups = read(), read("groups.csv")
         ranks += list(truth.y.rank(ascending=False).between(out.rank_lower, out.rank_upper))
         means += list(truth.groupby("village").y.mean().between(groups.lower, groups.upper))
-    print(f"ranks {np.mean(ranks):.3f}, groups' means {np.mean(means):.3f}, shares {np.mean(shares):.3f}")
+    print(f"ranks {np.mean(ranks):.3f}, groups' means {np.mean(means):.3f}")
     assert np.mean(ranks) >= 0.85
     assert 0.85 <= np.mean(means) <= 0.96
 
@@ -132,3 +131,25 @@ def maths(real_file):
 def chemistry(real_file):
     table = pd.read_csv(real_file("surveys/AIE_data.csv"), index_col="individual", na_values=[-99])
     return table.filter(like="year"), table.mark, real_file("surveys/McMahon2014_teachers.csv")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n_known", [0, 30])
+@pytest.mark.parametrize("survey", [households, maths])
+def test_real_surveys_give_the_share_under_a_line(run, real_file, survey, n_known):
+    items, y, comparisons = survey(real_file)
+    items.rename_axis("id").to_csv("items.csv")
+    y.sort_values().to_csv("sample.csv", index=False)
+    known = y.sample(n_known, random_state=100).rename_axis("id").rename("value")
+    known.to_csv("known.csv")
+    under = y < (line := y.quantile(0.3))
+    flags = f"--below {line}" + " --known known.csv" * bool(n_known)
+    share = share_in(run(f"{ASK.replace('pairs.csv', str(comparisons))} {flags}")[1])[0]
+    assert share == pytest.approx(under.mean(), abs=0.03)
+    if n_known:
+        errors = (chances := read().p_below.set_axis(y.index)) - under
+        fifths = pd.qcut(chances.drop(known.index).rank(method="first"), 5)
+        assert errors.groupby(fifths).mean().abs().max() <= 0.1
+    if survey is households:
+        groups = read("groups.csv").sort_index()
+        assert y.groupby(items.village).mean().between(groups.lower, groups.upper).mean() >= 0.8

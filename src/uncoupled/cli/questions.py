@@ -13,13 +13,14 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
+from scipy.special import ndtri
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.cli.fitting import Fit
 from uncoupled.cli.inputs import Inputs
 from uncoupled.cli.terminal import Progress
 
-FEWEST_DRAWS, MOST_DRAWS = 100, 2000
+FEWEST_DRAWS, MOST_DRAWS = 100, 1000
 DRAWN_VALUES = 10_000_000  # In all, unless that makes too few draws.
 BATCH_VALUES = 5_000_000  # Held at once.
 NO_GROUP = "(empty)"
@@ -53,34 +54,38 @@ def answer(inputs: Inputs, fit: Fit, options: Namespace, progress: Progress) -> 
             ranks[k] = _ranks(draw)
     chances /= n_draws
 
-    def summed_up(centre: Floats, draws: np.ndarray) -> Floats:
+    def summed_up(centre: Floats, draws: np.ndarray, widening: Floats | int = 1) -> Floats:
         """The centre, and bounds that hold it. The draws are sorted in place, to save memory."""
         draws.sort(axis=0)
         tail = max(round((1 - fit.coverage) / 2 * (n_draws + 1)), 1)
-        return np.array([centre, np.minimum(draws[tail - 1], centre), np.maximum(draws[-tail], centre)])
+        ends = np.array([centre, np.minimum(draws[tail - 1], centre), np.maximum(draws[-tail], centre)])
+        return (centre + widening * (ends - centre)).T
 
-    whole = shares @ (sizes / n)
+    whole, drawn = shares @ (sizes / n), means.var(axis=0)
+    missed = _missed_variance(inputs, fit, codes) * (1 - 1 / sizes)
+    widening = np.sqrt(1 + missed / np.where(drawn > 0, drawn, np.inf))
     groups = pd.DataFrame({"group": names, "items": sizes})
-    groups[["estimate", "lower", "upper"]] = summed_up(averaging @ fit.values[:, 0], means).T
+    averages = summed_up(averaging @ fit.values[:, 0], means, widening)
+    groups[["estimate", "lower", "upper"]] = averages.clip(fit.values.min(), fit.values.max())
     for k, line in enumerate(lines):
         suffix = f"_{written(line)}" * (len(lines) > 1)
         items[f"p_below{suffix}"] = chances[k]
         columns = [f"share_{name}{suffix}" for name in ("below", "lower", "upper")]
-        groups[columns] = summed_up(averaging @ chances[k], shares[:, k]).T
+        groups[columns] = summed_up(averaging @ chances[k], shares[:, k], widening).clip(0, 1)
     if len(lines) > 1:
         by_grade = np.diff(chances, axis=0, prepend=0, append=1)
-        items["grade"] = np.array(grades(options.below), dtype=object)[by_grade.argmax(axis=0)]
+        items["grade"] = np.array(_grades(options.below), dtype=object)[by_grade.argmax(axis=0)]
         items["p_grade"] = by_grade.max(axis=0)
     if options.with_ranks:
-        items[["rank", "rank_lower", "rank_upper"]] = summed_up(_ranks(fit.values[:, 0]), ranks).T
-    return Answers(items, groups if options.by else None, summed_up(chances.mean(axis=1), whole).T)
+        items[["rank", "rank_lower", "rank_upper"]] = summed_up(_ranks(fit.values[:, 0]), ranks)
+    return Answers(items, groups if options.by else None, summed_up(chances.mean(axis=1), whole))
 
 
 def written(line: float) -> str:
     return f"{line:.15g}"
 
 
-def grades(lines: list[float]) -> list[str]:
+def _grades(lines: list[float]) -> list[str]:
     """The bands that the lines make, the lowest first."""
     edges = list(map(written, lines))
     between = [f"from {low} to under {high}" for low, high in pairwise(edges)]
@@ -104,6 +109,25 @@ def _groups(inputs: Inputs, column: str) -> tuple[Indices, list[str]]:
     codes = pd.factorize(inputs.column(column), use_na_sentinel=False)[0]
     first = np.unique(codes, return_index=True)[1]
     return codes, [name or NO_GROUP for name in inputs.texts.text(column)[first]]
+
+
+def _missed_variance(inputs: Inputs, fit: Fit, codes: Indices) -> float:
+    """The variance of an error that a group's items share, but that the draws lack.
+
+    If groups differ in a way that the features do not show, comparisons move each estimate only part of the
+    way there. An analysis of variance of those moves finds that part, and so the rest.
+    """
+    sizes, n = np.bincount(codes), len(codes)
+    if inputs.new_X is not None or not 1 < len(sizes) < n:
+        return 0.0
+    with warnings.catch_warnings(action="ignore"):
+        moves = fit.values[:, 0] - fit.predict(inputs.X)
+    within = np.var(moves - (np.bincount(codes, moves) / sizes)[codes], ddof=len(sizes))
+    shared = (n * moves.var() - (n - 1) * within) / (n - sizes @ sizes / n)
+    if shared <= 0:
+        return 0.0
+    errors = np.mean((np.ptp(fit.values[:, 1:], axis=1) / (2 * ndtri((1 + fit.coverage) / 2))) ** 2)
+    return float(min(shared * (errors / moves.var()) ** 2, errors))
 
 
 def _ranks(values: Floats) -> np.ndarray:

@@ -198,13 +198,18 @@ def cautions(fit: Fit) -> list[str]:
 
 
 def gaps(inputs: Inputs, fit: Fit) -> list[str]:
-    """The items that no chain of comparisons relates to the others."""
+    """What the comparisons cannot show."""
     notes = []
     informed = np.bincount(fit.comparisons.pairs.ravel(), minlength=len(inputs.ids)) > 0
     informed[list(inputs.known)] = True
     if (alone := int((~informed).sum())) and not inputs.X.shape[1]:
         notes.append(
             f"Nothing is known of {counted(alone, 'item')} with no comparison: they get the average."
+        )
+    if inputs.new_ids is not None and inputs.options.by:
+        notes.append(
+            "The new items have no comparisons, so their groups' means and intervals leave out any "
+            "difference between groups that the features do not show."
         )
     if fit.model and (labels := fit.model.groups_) is not None:
         n_groups = int(labels.max()) + 1
