@@ -67,7 +67,7 @@ def test_random_rankings_bring_a_warning(run, method):
     assert "no better than chance" in warnings
 
 
-@pytest.mark.parametrize(("n_pairs", "advice"), [(700, "collect more"), (6000, "would add little")])
+@pytest.mark.parametrize(("n_pairs", "advice"), [(700, "uncoupled suggest"), (6000, "scale is reliable")])
 def test_the_reliability_is_the_share_of_the_true_scores_that_the_estimates_explain(run, n_pairs, advice):
     rng = np.random.default_rng(0)
     y, pairs = rng.normal(size=200), random_pairs(200, n_pairs, rng)

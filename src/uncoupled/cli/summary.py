@@ -173,7 +173,9 @@ def next_steps(inputs: Inputs, fit: Fit, options: Namespace) -> list[str]:
     if fit.model.groups_ is not None:
         steps.append("compare items from different groups: uncoupled suggest finds pairs that link them")
     elif (reliability := fit.model.reliability_) >= GOOD_RELIABILITY:
-        steps.append("the judges' order is well settled, so more of the same comparisons would add little")
+        steps.append(
+            "the scale is reliable: collect more comparisons only if the intervals are too wide for you"
+        )
     else:
         steps.append("collect more comparisons: uncoupled suggest chooses the pairs that teach most")
         if reliability > 0.5:  # Below that, the Spearman–Brown formula reaches too far.

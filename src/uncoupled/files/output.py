@@ -2,6 +2,7 @@
 
 import csv
 import sys
+from io import StringIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -32,21 +33,22 @@ def formulas(texts: Texts) -> list[int]:
 
 def _write(frame: pd.DataFrame, stream: IO[bytes], separator: str) -> None:
     for start in range(0, max(len(frame), 1), _BLOCK):
-        block = frame.iloc[start : start + _BLOCK]
-        cells = {name: _cells(column) for name, column in block.items()}
+        columns = [_cells(column) for _, column in frame.iloc[start : start + _BLOCK].items()]
         # A spreadsheet may split at any of these separators, whichever the file uses.
-        text = "".join(map("".join, [frame.columns, *cells.values()]))
+        text = "".join(map("".join, [frame.columns, *columns]))
         quoting: Any = csv.QUOTE_ALL if any(mark in text for mark in ",;\t\r") else csv.QUOTE_MINIMAL
-        pd.DataFrame(cells, dtype=object).to_csv(
-            stream, sep=separator, header=start == 0, index=False, quoting=quoting, lineterminator="\n"
-        )
+        writer = csv.writer(block := StringIO(), delimiter=separator, quoting=quoting, lineterminator="\n")
+        if start == 0:
+            writer.writerow(frame.columns)
+        writer.writerows(zip(*columns, strict=True))
+        stream.write(block.getvalue().encode())
 
 
-def _cells(column: pd.Series) -> Texts:
-    is_float = column.dtype.kind == "f"
-    cells = np.fromiter(map("%.10g".__mod__ if is_float else str, column.tolist()), object, len(column))
+def _cells(column: pd.Series) -> list[str]:
+    spell = "%.10g".__mod__ if column.dtype.kind == "f" else str
+    cells = np.fromiter(map(spell, column.tolist()), object, len(column))
     cells[column.isna().to_numpy()] = ""
-    if not is_float:
+    if column.dtype.kind not in "fi":
         rows = formulas(cells)
         cells[rows] = "'" + cells[rows]
-    return cells
+    return list(cells)
