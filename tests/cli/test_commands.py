@@ -53,6 +53,7 @@ def test_the_example_overwrites_nothing_but_itself(run):
     assert Path("demo/marginal.csv").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_the_guide_goes_from_blank_sheets_to_who_is_under_the_line(run):
     script = "".join(re.findall(r"```sh\n(.*?)```", (DOCS / "analysts.md").read_text("utf-8"), re.DOTALL))
     summaries = ""

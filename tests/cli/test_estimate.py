@@ -116,6 +116,7 @@ def test_ids_stay_text_in_the_output_and_the_plot(run):
     assert ids[5] in Path("plot.svg").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_plot_of_many_items_without_intervals(run, truth):
     assert run(f"{FILES} --method RA --plot figures/plot.png")[0] == 0
     assert Path("figures/plot.png").read_bytes().startswith(b"\x89PNG")

@@ -27,6 +27,7 @@ def random_pairs(n_items, n, rng):
     return np.column_stack([first, (first + rng.integers(1, n_items, n)) % n_items])
 
 
+@pytest.mark.slow
 def test_bad_judges_are_told_apart_in_the_file_the_summary_and_the_plot(run):
     rng = np.random.default_rng(0)
     names = np.repeat(["ann", "bo", "cy", "di", "=back", "guess", "lefty"], 80)

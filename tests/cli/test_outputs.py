@@ -40,9 +40,8 @@ def test_a_file_of_another_kind_is_kept(run, pairs, flag, name, content):
     assert not Path("out.csv").exists()
 
 
-@pytest.mark.parametrize(
-    "plot", ["plot.pdf", *(pytest.param(name, marks=pytest.mark.slow) for name in ("plot.png", "plot.svg"))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("plot", ["plot.pdf", "plot.png", "plot.svg"])
 def test_earlier_outputs_are_replaced_and_keep_their_permissions(run, pairs, plot):
     line = f"{ESTIMATE} --out out.tsv --judges-out judges.csv"
     Path("pairs.csv").write_text(Path("pairs.csv").read_text().replace("Ana", "'Ana; Jr'"))
@@ -65,6 +64,7 @@ def test_a_private_file_is_private_while_it_is_written_and_gets_a_new_date(tmp_p
     with replacing(path) as scratch:
         scratch.write_text("new")
         assert scratch.stat().st_mode & 0o777 == 0o600
+    assert path.stat().st_mode & 0o777 == 0o600
     assert path.stat().st_mtime > 0
     assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
 

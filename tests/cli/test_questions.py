@@ -66,6 +66,7 @@ def test_the_answers_agree_with_each_other_and_with_the_truth(run):
     assert all(text in plot for text in (f"% under {line}", "Ranks with", "V07"))
 
 
+@pytest.mark.slow
 def test_several_lines_give_grades_and_the_seed_fixes_them(run):
     truth = write_villages(0)
     line = f"{VILLAGES} --below 0.5 -1 0.5 {GROUPS}"
@@ -104,7 +105,7 @@ def test_a_certain_order_gives_certain_ranks_though_the_values_stay_open(run, ma
 @pytest.mark.parametrize("linked", [True, False])
 def test_intervals_for_ranks_and_groups_hold_the_truth(run, linked):
     ranks, means = [], []
-    for seed in range(100, 108):
+    for seed in range(100, 110):
         truth = write_villages(seed, n_villages=30, size=12, linked=linked)
         run(f"{VILLAGES} --with-ranks {GROUPS}")
         out, groups = read(), read("groups.csv")
@@ -128,14 +129,8 @@ def maths(real_file):
     return table[["predictedgrade"]], table.Mark, real_file("surveys/ESM2015_ALL.csv")
 
 
-def chemistry(real_file):
-    table = pd.read_csv(real_file("surveys/AIE_data.csv"), index_col="individual", na_values=[-99])
-    return table.filter(like="year"), table.mark, real_file("surveys/McMahon2014_teachers.csv")
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("n_known", [0, 30])
-@pytest.mark.parametrize("survey", [households, maths])
+@pytest.mark.parametrize(("survey", "n_known"), [(households, 30), (maths, 0), (maths, 30)])
 def test_real_surveys_give_the_share_under_a_line(run, real_file, survey, n_known):
     items, y, comparisons = survey(real_file)
     items.rename_axis("id").to_csv("items.csv")

@@ -123,7 +123,8 @@ def test_shown_columns_describe_each_side_and_stay_text(run, truth):
 
 def test_split_sheets_share_out_the_batch_and_come_back_as_judges(run, truth):
     names, paths = ["Ana", "../B en", "=Cy"], ["one-Ana.csv", "one-.._B_en.csv", "one-=Cy.csv"]
-    line = f"{FIRST} --n-pairs 301 --show village"
+    read("items.csv").assign(name="Mx " + truth.index).to_csv("items.csv", index=False)
+    line = f"{FIRST} --n-pairs 301 --show name"
     split = f"{line} --split-among {shlex.join(names)}"
     assert run(line)[0] == run(split)[0] == run(split)[0] == 0
     assert Counter(pairs_in(*paths)) == Counter(pairs_in("one.csv"))

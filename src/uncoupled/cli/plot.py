@@ -60,12 +60,16 @@ def draw(inputs: Inputs, fit: Fit, answers: Answers, options: Namespace, path: P
         for line, share in zip(options.below, answers.shares[:, 0], strict=True):
             for panel in {"a", "c", "g"} & set(axes):
                 axes[panel].axvline(line, color=RED, linewidth=1)
-            label, top = f"{share:.0%} under {written(line)} ", axes["a"].get_xaxis_transform()
-            axes["a"].text(line, 1, label, transform=top, color=RED, rotation=90, ha="right", va="top")
+            # The corners that the rising estimates leave free.
+            height, ha, va = (1, "right", "top") if share < 0.5 else (0.01, "left", "bottom")
+            place: Any = {"transform": axes["a"].get_xaxis_transform(), "ha": ha, "va": va, "rotation": 90}
+            axes["a"].text(line, height, f"{share:.0%} under {written(line)} ", color=RED, **place)
         _agreement(axes["b"], fit.comparisons, fit.item_estimates)
         _spread(axes["c"], inputs, fit.item_estimates, unit)
         _evidence(axes["d"], fit.comparisons, len(inputs.ids))
         accuracy = f": {fit.accuracy:.1%} of held-out comparisons right" if np.isfinite(fit.accuracy) else ""
+        if accuracy and inputs.encoders:
+            accuracy += ", from the features alone"
         left_wins = (1 + fit.model.side_bias_) / 2 if fit.model else np.nan
         sides = f"\nBetween equal items, the left one wins {left_wins:.0%}" if np.isfinite(left_wins) else ""
         figure.suptitle(options.method + accuracy + sides)
@@ -149,7 +153,7 @@ def _spread(axes: Axes, inputs: Inputs, estimates: Floats, unit: str) -> None:
     axes.plot(np.quantile(estimates, levels), levels, color=BLUE, label="items' estimates")
     axes.set(title="Weak evidence pulls estimates to the middle", xlabel=unit, ylabel="share below")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="lower right", frameon=False)
+    axes.legend(loc="lower right", edgecolor="none", framealpha=1)
 
 
 def _evidence(axes: Axes, comparisons: Comparisons, n: int) -> None:

@@ -181,7 +181,7 @@ def next_steps(inputs: Inputs, fit: Fit, options: Namespace) -> list[str]:
         if reliability > 0.5:  # Below that, the Spearman–Brown formula reaches too far.
             times = GOOD_RELIABILITY / (1 - GOOD_RELIABILITY) * (1 - reliability) / reliability
             steps.append(
-                f"a reliability of {GOOD_RELIABILITY} takes roughly {times:.1f} times as many in all"
+                f"a reliability of {GOOD_RELIABILITY} takes about {times:.1f} times as many, if random"
             )
     if not options.marginal:
         steps.append("for estimates in the target's units, add its distribution with --marginal")
