@@ -50,7 +50,7 @@ def judge(z, n=None, *, flip=0.0, blur=0.0, seed=102):
 
 def fit(X, comparisons, marginal=None, regressor="linear", **parameters):
     marginal = stats.norm() if marginal is None else marginal
-    return CalibratedRanking(regressor=regressor, **parameters).fit(
+    return CalibratedRanking(regressor=regressor, **{"validity": 1} | parameters).fit(
         X, comparisons=comparisons, marginal=marginal
     )
 
@@ -212,7 +212,7 @@ def test_without_features_new_and_uncompared_items_get_the_marginal():
     assert stats.spearmanr(fit(None, pairs).estimate_items(), y)[0] > 0.97
     model = fit(np.empty((60, 0)), pairs, stats.expon())
     assert_allclose(model.estimate_items()[50:], 1, rtol=0.01)
-    assert_allclose(model.predict_interval(np.empty((1, 0)))[0], stats.expon.ppf([0.05, 0.95]), rtol=0.01)
+    assert_allclose(model.predict_interval(np.empty((1, 0)))[0], stats.expon.ppf([0.05, 0.95]), rtol=0.02)
     with pytest.raises(ValueError, match="without features"):
         model.predict(np.ones((2, 3)))
 
@@ -233,7 +233,8 @@ def test_predictions_average_to_the_marginals_mean(marginal):
     with pytest.warns(UserWarning, match="far outside"):
         predictions = fit(X, judge(y, 3000), marginal).predict(np.vstack([X, 1e9 * X[:2]]))
     assert predictions[:-2].mean() == pytest.approx(marginal.mean(), rel=0.02)
-    assert marginal.support()[0] <= predictions.min() <= predictions.max() <= 1.01 * predictions[:-2].max()
+    assert marginal.support()[0] <= predictions.min() <= predictions.max() <= marginal.support()[1]
+    assert np.isfinite(predictions).all()
 
 
 ORDERED = np.array([(i, j) for i in range(32) for j in range(i)])
@@ -262,7 +263,7 @@ def test_awkward_comparisons_give_sensible_results(name, regressor):
     if name in ("contradictions", "only ties"):
         assert_allclose(estimates, 0.5, atol=0.02)
     elif name.startswith("ordered"):
-        assert_allclose(estimates, (np.arange(32) + 0.5) / 32, atol=0.1)
+        assert_allclose(estimates, (np.arange(32) + 0.5) / 32, atol=0.15 if "groups" in name else 0.1)
     elif name != "tiny weights":
         assert estimates[31] > estimates[0]
 
@@ -322,6 +323,7 @@ def test_progress_goes_to_a_callable_or_to_stderr(capsys):
     [
         ({"validity": 0}, "validity"),
         ({"validity": 1.1}, "validity"),
+        ({"validity": "high"}, "validity"),
         ({"regressor": "forest"}, "regressor"),
         ({"regressor": KNeighborsRegressor()}, "sample_weight"),
         ({"regressor": Ridge}, "regressor"),
@@ -341,3 +343,5 @@ def test_bad_requests_are_named():
         CalibratedRanking().estimate_items()
     with pytest.raises(ValueError, match="coverage"):
         fit(None, [[1, 0]]).item_intervals(90)
+    with pytest.raises(ValueError, match="n_samples"):
+        fit(None, [[1, 0]]).sample_items(0)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.exceptions import NotFittedError
 
-from uncoupled import CalibratedRanking, Comparisons
+from uncoupled import CalibratedRanking, Comparisons, EmpiricalMarginal
 from uncoupled.estimators.latent import fit as fitting
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -44,7 +44,7 @@ def ranked(orders):
 
 
 def fit(X, comparisons, marginal=None, known=None, **parameters):
-    model = CalibratedRanking(**{"regressor": "linear"} | parameters)
+    model = CalibratedRanking(**{"regressor": "linear", "validity": 1} | parameters)
     return model.fit(
         X, comparisons=comparisons, marginal=stats.norm() if marginal is None else marginal, known=known
     )
@@ -104,14 +104,14 @@ def test_a_judge_with_under_five_verdicts_is_of_no_kind(rng):
     assert model.judges_["kind"].tolist() == ["unclear", "unclear", "careful", "careful"]
 
 
-def test_a_table_pasted_three_times_gets_a_warning_and_a_few_repeats_do_not(rng):
-    X, y = world(60, rng)
-    pairs = answered(shown(60, 300, rng), y)
-    for copies in np.tile(pairs, (3, 1)), Comparisons(pairs, weights=np.full(300, 3)):
-        with pytest.warns(UserWarning, match="a multiple of 3 times"):
-            fit(X, copies)
-    fit(X, np.vstack([pairs, pairs[:150]]))
-    fit(X, Comparisons(pairs, weights=rng.integers(2, 6, size=300)))
+def test_a_judge_who_is_clearly_worse_than_the_others_is_not_called_careful(rng):
+    _, y = world(60, rng)
+    judges = rng.integers(5, size=2000)
+    pairs = ordered(answered(shown(60, 2000, rng), y), rng.random(2000) > 0.17 * (judges == 0))
+    assert (
+        fit(None, Comparisons(pairs, judges=judges)).judges_["kind"].tolist()
+        == ["careless"] + ["careful"] * 4
+    )
 
 
 def test_side_bias_is_not_taken_for_an_order(rng):
@@ -251,7 +251,7 @@ def test_chosen_pairs_leave_the_scale_and_the_noise_right(rng):
     def ask(pairs):
         return ordered(pairs, -np.diff(y[pairs])[:, 0] > 0.5 * rng.normal(size=len(pairs)))
 
-    model = fit(X, choose(X, ask, 2000, rng), y)
+    model = fit(X, choose(X, ask, 2000, rng), EmpiricalMarginal(y, census=True))
     assert model.accuracy_ < 0.65
     assert model.blur_ == pytest.approx(0.5, abs=0.12)
     assert np.polyfit(model.predict(new), truth, 1)[0] == pytest.approx(1, abs=0.15)

@@ -16,9 +16,11 @@ from uncoupled.estimators.columns import Ranges
 from uncoupled.estimators.latent import validity
 from uncoupled.estimators.latent.calibration import Calibration
 from uncoupled.estimators.latent.copies import find_copies
+from uncoupled.estimators.latent.groups import find_groups
 from uncoupled.estimators.latent.judges import Panel, bounded_step
 from uncoupled.estimators.latent.likelihood import Habits, Likelihood, Noise, Percept
 from uncoupled.estimators.latent.observations import Observations, linked_groups
+from uncoupled.estimators.latent.population import Population
 from uncoupled.estimators.latent.posterior import Posterior
 from uncoupled.estimators.latent.wild_cells import tame_ranges
 from uncoupled.experiments.protocol.pairs import draw_pairs
@@ -193,8 +195,8 @@ def test_panel_gives_each_verdict_the_habits_that_its_judges_other_verdicts_show
 def test_validity_matches_a_joint_normal_likelihood(rng):
     X, consensus = rng.normal(size=(200, 3)), rng.normal(size=200)
     t, known = 0.6 * consensus + 0.5 * X[:, 0] + 0.6 * rng.normal(size=200), np.arange(20)
-    bounds = validity.normal_scores(t[known], as_marginal(stats.norm()), 10**6)
-    fit = validity.Validity.measured(X, consensus, np.full(200, 0.1), known, bounds, 1.0)
+    bounds = t[known] + np.array([[-1e-3], [1e-3]])
+    fit = validity.Validity.assumed(0.5, 0).measured(X, consensus, np.full(200, 0.1), known, bounds)
 
     u = fit.features.design(X, consensus)[known, 1:]
     rs, shares = np.array(
@@ -207,7 +209,9 @@ def test_validity_matches_a_joint_normal_likelihood(rng):
         ).pdf(t[known])
         for r, share in zip(rs, shares, strict=True)
     ]
-    assert fit.coef[0] == pytest.approx(np.average(rs, weights=densities), abs=1e-3)
+    near = stats.norm.pdf(np.arctanh(validity.GRID), np.arctanh(0.5), validity.STATED_SD)
+    prior = np.repeat(near / near.sum() + np.diff(validity.EDGES), len(validity.FEATURE_SHARES))
+    assert fit.mean == pytest.approx(np.average(rs, weights=prior * densities), abs=1e-3)
 
 
 def test_equal_rows_are_copies_only_if_coincidence_cannot_explain_them(rng):
@@ -227,19 +231,45 @@ def test_only_wild_cells_are_tamed(rng):
     assert high.tolist() == [ordinary, np.inf, np.inf]
 
 
-@pytest.mark.parametrize("varied", [False, True])
-def test_calibration_has_the_log_normal_closed_form(varied, rng):
-    n = 200_000
-    sds = rng.uniform(0.2, 0.7, size=n) if varied else 0.6
-    centres = stats.norm.ppf((np.arange(n) + 0.5) / n) * np.sqrt(1 - sds**2)
-    calibration = Calibration(centres, sds, as_marginal(stats.lognorm(1)))
-    at, sd = np.array([-1.0, 0.0, 1.0]), np.array([0.3, 0.45, 0.6]) if varied else 0.6
-    assert_allclose(calibration.mean(at, sd), np.exp(at + sd**2 / 2), rtol=0.01)
-    bounds = np.exp([at - 1.6449 * sd, at + 1.6449 * sd]).T
-    assert_allclose(calibration.interval(at, sd, 0.9), bounds, rtol=0.01)
+def test_calibration_standardises_a_normal_mixture_and_continues_beyond_it(rng):
+    n = 20_000
+    variances = rng.uniform(0.2, 0.7, size=n) ** 2
+    means = stats.norm.ppf((np.arange(n) + 0.5) / n) * np.sqrt(1 - variances)
+    at = np.array([-1.0, 0.0, 1.0, 6.0])
+    scores, spreads = Calibration(3 + 2 * means, 4 * variances)(3 + 2 * at, np.full(4, 4 * 0.2))
+    assert_allclose(scores, at, atol=0.01, rtol=0.05)
+    assert_allclose(spreads[:3], 0.2, rtol=0.02)
+    assert spreads[3] > 0.4
 
 
-def test_calibration_to_two_values_is_a_probit():
-    centres = np.linspace(-2, 2, 101)
-    means = Calibration(centres, 0.5, as_marginal([0, 1])).mean(centres, 0.5)
-    assert_allclose(means, stats.norm.cdf(centres / 0.5), atol=0.01)
+def test_population_has_the_closed_forms_of_a_log_normal_and_of_two_values():
+    means, sds = np.array([-1.0, 0.0, 1.0]), np.array([0.3, 0.45, 0.6])
+    log_normal, coin = (Population(as_marginal(f), 10**9) for f in (stats.lognorm(1), stats.bernoulli(0.5)))
+    assert_allclose(log_normal.means(means, sds**2), np.exp(means + sds**2 / 2), rtol=0.005)
+    bounds = np.exp([means - 1.6449 * sds, means + 1.6449 * sds]).T
+    assert_allclose(log_normal.intervals(means, sds**2, 0.9), bounds, rtol=0.001)
+    assert_allclose(coin.means(means, sds**2), stats.norm.cdf(means / sds), atol=0.01)
+    assert coin.tied_variance == pytest.approx(1 - 2 / np.pi, abs=0.002)
+
+
+@pytest.mark.parametrize("n", [5, 1000])
+def test_the_items_sorted_targets_are_order_statistics(n, rng):
+    population = Population(as_marginal(stats.uniform()), n)
+    draws = np.array([population.draw_sorted(rng) for _ in range(500)])
+    exact = stats.beta(np.arange(1, n + 1), np.arange(n, 0, -1))
+    assert (np.abs(draws.mean(axis=0) - exact.mean()) < 0.2 * exact.std()).all()
+    assert_allclose(draws.std(axis=0), exact.std(), rtol=0.2)
+
+
+@pytest.mark.parametrize("n_links", [0, 19, 200])
+def test_villages_are_found_beside_their_links(n_links, rng):
+    within = rng.integers(15, size=(1500, 2)) + 15 * rng.integers(20, size=(1500, 1))
+    groups = find_groups(observe(np.vstack([within, rng.integers(300, size=(n_links, 2))])))
+    assert len(set(zip(groups, np.arange(300) // 15, strict=True))) == len(set(groups)) == 20
+
+
+@pytest.mark.parametrize("reach", [8, 299])
+def test_random_or_close_pairs_make_no_groups(reach, rng):
+    apart = rng.integers(1, reach + 1, size=3000)
+    lower = rng.integers(300 - apart)
+    assert find_groups(observe(np.column_stack([lower + apart, lower]))) is None

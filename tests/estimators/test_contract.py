@@ -117,7 +117,8 @@ def test_predictions_follow_the_targets_units(model, marginal, scale, shift):
         shift = 0  # A log link has a true zero.
     data = problem()
     moved = data._replace(y=marginal(scale * data.y + shift)).predict(model)
-    assert_same((moved - shift) / scale, data._replace(y=marginal(data.y)).predict(model))
+    tolerance = 1e-3 if shift else 1e-4  # CR keeps the tail of a positive sample above 0.
+    assert_same((moved - shift) / scale, data._replace(y=marginal(data.y)).predict(model), tolerance)
 
 
 @pytest.mark.parametrize(
@@ -130,11 +131,13 @@ def test_the_order_of_the_target_sample_tells_a_fit_nothing(model, marginal):
 
 
 @also_the_default_cr
-def test_labels_passed_to_fit_are_ignored(model):
+def test_labels_are_ignored_beside_ids_and_refused_beside_row_positions(model):
     data = problem()
-    with pytest.warns(UserWarning, match="ignores y.*cross-validation"):
-        with_labels = model.fit(data.X, data.y, comparisons=data.pairs, marginal=data.y).predict(data.new)
-    assert_array_equal(with_labels, data.predict(model))
+    with pytest.raises(ValueError, match=r"no y.*cross-validation"):
+        model.fit(data.X, data.y, comparisons=data.pairs, marginal=data.y)
+    named = Comparisons(data.pairs, ids=np.arange(len(data.X)))
+    model.fit(pd.DataFrame(data.X), data.y, comparisons=named, marginal=data.y)
+    assert_allclose(model.predict(data.new), data.predict(model))
 
 
 @seeds

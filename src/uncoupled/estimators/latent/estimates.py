@@ -69,13 +69,11 @@ class Estimates:
             pilot.variance + (1 - credibility**2) * pilot.prior_means.var() + fitted.group_variance
         )
         rows = self._prior(X, fitted.scores)
-        self._rows = replace(rows, loadings=rows.loadings.astype(np.float16))
+        self._rows = replace(rows, loadings=rows.loadings.astype(np.float16))  # Only draws need them.
         self._calibration = Calibration(rows.means, rows.variances)
 
         blur = pilot.noise.blur_variance if pilot.observations.items_recur else 0.0
-        if (
-            not fitted.observations.tied.any()
-        ):  # Then equal targets were ordered at random, which is no error.
+        if not fitted.observations.tied.any():  # Equal targets were ordered at random, which is no error.
             blur = max(blur - 2 * self._population.tied_variance, 0)
         self.validity, self._X = Validity.assumed(validity, blur), np.empty((len(X), 0))
         if len(known_rows):
@@ -83,14 +81,11 @@ class Estimates:
             known = items.means[known_rows], items.variances[known_rows]
             correct_marginal(self._population, known, known_values)
             truth = self._population.bounds(known_values)
-            self.validity = self.validity.measured(
-                X, rows.means, items.means, items.variances, known_rows, truth
-            )
+            self.validity = self.validity.measured(X, items.means, items.variances, known_rows, truth)
 
     def means(self, X: Floats | None) -> Floats:
         """Of new rows, or with None of the fitted ones."""
-        means = self._population.means(*self._truth(X))
-        return self._with_known(means, X)
+        return self._with_known(self._population.means(*self._truth(X)), X)
 
     def intervals(self, X: Floats | None, coverage: float) -> Floats:
         return self._with_known(self._population.intervals(*self._truth(X), coverage), X)
@@ -181,9 +176,8 @@ class Estimates:
         means *= fitted.credibility
         # An item's own verdicts leave less of it to the features.
         loadings, offsets, groups = self._rows.loadings.copy(), np.zeros(len(means)), None
-        loadings[rows] *= (
-            np.minimum(left / posterior.variance, 1) * np.sqrt(posterior.variance / variances[rows])
-        )[:, None]
+        share = np.minimum(left / posterior.variance, 1) * np.sqrt(posterior.variance / variances[rows])
+        loadings[rows] *= share[:, None]
         if posterior.offsets:
             groups = np.zeros(len(means), dtype=np.intp)
             groups[rows] = posterior.offsets.groups

@@ -28,11 +28,9 @@ PILOT_VERDICTS = 20_000
 PILOT_VERDICTS_PER_FEATURE = 500
 MIN_ITEMS_PER_FEATURE = 20  # With fewer, the direct probit would learn the items by heart.
 LINKED_SHARE = 0.8  # Without features, a graph is in groups unless one component has this share of items.
-NEGLIGIBLE = (
-    1e-3  # Features for each label's worth of verdicts: a line's own error is then too small to matter.
-)
+NEGLIGIBLE = 1e-3  # Features for each label's worth of verdicts. With fewer, a line's own error is nil.
 EXTRA_ROUNDS = 3
-NEARLY_LINEAR = 0.95
+NEARLY_LINEAR = 0.95  # A rank correlation.
 CLEAR_LEAD = 4  # In log odds. Flexible learners gain about as much by luck.
 CLOSE = 0.7  # The mean square of the pairs' gaps in m, as a share of that of random pairs.
 
@@ -208,7 +206,7 @@ def _may_be_linear(X: Floats, fitted: Fitted) -> bool:
 
 
 def _simpler(flexible: Fitted, linear: Fitted) -> Fitted:
-    """A line follows its trend into long tails and beyond the rows, so it stays unless it is clearly beaten."""
+    """A line follows its trend into long tails and beyond the rows, so it stays unless clearly beaten."""
     lead = flexible.pilot.log_bayes_factor() - linear.pilot.log_bayes_factor()
     return (
         linear

@@ -47,7 +47,7 @@ def find_groups(observations: Observations) -> Indices | None:
 
 
 class Offsets:
-    """Normal beliefs about the groups' offsets. Only the `links`, verdicts across groups, send them messages."""
+    """Normal beliefs about the groups' offsets. Only `links`, verdicts across groups, inform them."""
 
     def __init__(self, observations: Observations, groups: Indices) -> None:
         self.groups, self.sizes, self.variance = groups, np.bincount(groups), GROUP_VARIANCE

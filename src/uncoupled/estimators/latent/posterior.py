@@ -2,7 +2,8 @@
 
 Each verdict sends its two items a normal message, held as a precision and a precision times a mean. An
 item's *cavity* for a verdict is its posterior without that verdict's message. The prior's scale and the
-judges' noise are learnt in the same sweeps, by climbing the marginal likelihood.
+judges' noise are learnt in the same sweeps, by climbing the marginal likelihood. Where the items fall into
+groups, a verdict across two of them also sends messages to their offsets.
 """
 
 import numpy as np
@@ -41,6 +42,7 @@ class Posterior:
         self._own = np.minimum(observations.counts, 1)
         self._messages = np.zeros((2, 2, len(observations)))  # Precisions, then precisions times means.
         self._totals = np.zeros((2, len(observations.rows)))
+        self.drift = 0.0  # How far the last sweep moved the beliefs, in their sds.
 
     @property
     def prior_means(self) -> Floats:
@@ -80,7 +82,8 @@ class Posterior:
                 self._standardise()
             after = self.moments()
             moved = np.mean((after[0] - before[0]) ** 2 / after[1] + np.log(after[1] / before[1]) ** 2 / 4)
-            if sweep > 1 and np.sqrt(moved) < tolerance:
+            self.drift = float(np.sqrt(moved))
+            if sweep > 1 and self.drift < tolerance:
                 break
             before = after
 
@@ -134,11 +137,10 @@ class Posterior:
         observations = self.observations
         if observations.ranking is None:
             return self._gaps(*self._cavities())[0]
-        else:
-            readings = observations.readings
-            own = self.weights / np.maximum(observations.counts, 1) * self._messages
-            sums = [np.bincount(readings.ravel(), part.ravel())[readings] for part in own]
-            return self._gaps(*self._cavities(np.array(sums)))[0]
+        readings = observations.readings
+        own = self.weights / np.maximum(observations.counts, 1) * self._messages
+        sums = [np.bincount(readings.ravel(), part.ravel())[readings] for part in own]
+        return self._gaps(*self._cavities(np.array(sums)))[0]
 
     def log_bayes_factor(self) -> float:
         """The log odds of the verdicts under the model, against those if all items were alike."""
@@ -211,7 +213,7 @@ class Posterior:
             self._centre_groups(offsets, slope, curvature)
 
     def _centre_groups(self, offsets: Offsets, slope: Floats, curvature: Floats) -> None:
-        """Move each group as one, to where its prior balances its links. Single items would only creep there."""
+        """Move each group as one, to where its prior balances its links. Its items would only creep there."""
         weights = self.weights[offsets.links]
         pulls = np.bincount(offsets.groups, self.prior_means - self.moments()[0]) / self.variance
         pulls += offsets.sums(SIGNS * weights * slope)

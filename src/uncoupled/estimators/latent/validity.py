@@ -30,7 +30,7 @@ FEATURE_SHARES = np.array([0.02, 0.15, 0.35, 0.6, 0.85])
 STATED_SD = 0.3  # Of a stated validity's Fisher transform, when it is the prior for known values.
 REVERSED_ODDS = 10
 WRONG_MARGINAL = 0.05  # The prior chance that the marginal is of some other population.
-MAX_CHECKED = 200
+MAX_CHECKED = 200  # Known values. More add nothing to a check of the marginal.
 
 
 class ReversedError(ValueError):
@@ -46,7 +46,7 @@ class Features:
     slopes: Floats
 
     @classmethod
-    def of(cls, X: Floats, scores: Floats, consensus: Floats) -> Self:
+    def of(cls, X: Floats, consensus: Floats) -> Self:
         if not X.shape[1]:
             return cls(np.empty(0), np.empty((0, 0)), np.empty(0))
         whitening = Whitening(X, consensus)
@@ -62,7 +62,7 @@ class Features:
 
 @dataclass(frozen=True)
 class Validity:
-    """A mixture: for each of the `chances`, a row (r, β) of `coefs` and the variance of e. `root` adds to β."""
+    """A mixture. Each part has a chance, a row (r, β) of `coefs` and a variance of e. `root` spreads β."""
 
     features: Features
     chances: Floats
@@ -74,14 +74,12 @@ class Validity:
     def assumed(cls, stated: float | None, blur_variance: float) -> Self:
         ratios = SHARED_ERROR * np.exp(SHARED_ERROR_SD * ndtri((np.arange(100) + 0.5) / 100))
         r = np.array([stated]) if stated else 1 / np.sqrt(1 + ratios[::-1] * blur_variance)
-        none = Features.of(np.empty((0, 0)), r, r)
+        none = Features.of(np.empty((0, 0)), r)
         return cls(none, np.full(len(r), 1 / len(r)), r[:, None], 1 - r**2, np.zeros((1, 0)))
 
-    def measured(
-        self, X: Floats, scores: Floats, means: Floats, variances: Floats, known: Indices, truth: Floats
-    ) -> Self:
+    def measured(self, X: Floats, means: Floats, variances: Floats, known: Indices, truth: Floats) -> Self:
         """From all rows' features and c ~ N(`means`, `variances`), and bounds on the `known` rows' t."""
-        features = Features.of(X, scores, means)
+        features = Features.of(X, means)
         design = features.design(X[known], means[known])
         c, u = design[:, 0], design[:, 1:]
         # Half of the prior is near what was assumed. The other half allows anything.
@@ -139,7 +137,7 @@ class Validity:
 
 
 def correct_marginal(population: Population, consensus: Normals, known: Floats) -> None:
-    """Shift and stretch t as far as the known values show that the marginal is off. Refuse a wrong direction."""
+    """Shift and stretch t where the known values show that the marginal is off. Refuse a wrong direction."""
     some = slice(None, None, len(known) // MAX_CHECKED + 1)
     bounds, means, variances = population.bounds(known[some]), consensus[0][some], consensus[1][some]
     shifts, logs = np.mgrid[-3:3:61j, -0.6:0.6:7j].reshape(2, -1)
@@ -155,8 +153,9 @@ def correct_marginal(population: Population, consensus: Normals, known: Floats) 
     ]
     if logsumexp(backward) - logsumexp(forward) > np.log(REVERSED_ODDS) and len(known) > 4:
         raise ReversedError(
-            "The known values run against the comparisons: the items that win have the smaller values. Put the "
-            "larger item first in each pair, or change how the file is read: rank_one, or winner and loser."
+            "The known values run against the comparisons: the items that win have the smaller values. "
+            "Put the larger item first in each pair, or change how the file is read: reverse rank_one "
+            "(--rank-one), or swap winner and loser."
         )
     if not population.is_census:
         chances = softmax(logsumexp(forward, axis=0))

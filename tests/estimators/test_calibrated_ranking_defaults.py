@@ -1,0 +1,204 @@
+"""Surveys on which a model that leaves out some of its uncertainty is confidently wrong."""
+
+import pickle
+
+import numpy as np
+import pytest
+from estimators.simulated import (
+    census,
+    covered,
+    fit,
+    judged,
+    linear_world,
+    over_seeds,
+    r2,
+    shown,
+    verdicts,
+    villages,
+)
+from numpy.testing import assert_allclose
+from scipy import stats
+
+from uncoupled import CalibratedRanking, Comparisons
+from uncoupled.estimators.latent import posterior
+from uncoupled.estimators.latent.validity import ReversedError
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:.*(no better than chance|unlinked groups|far outside|extreme)"
+)
+slow = pytest.mark.slow
+
+
+def test_by_default_judges_who_disagree_share_errors_and_exact_ones_do_not():
+    rng = np.random.default_rng(100)
+    y, shared = rng.normal(size=(2, 300))
+    seen, model = 0.85 * y + 0.53 * shared, CalibratedRanking()
+    model.fit(None, comparisons=verdicts(seen, 3000, rng, blur=0.7), marginal=census(y))
+    assert 0.85 < covered(model.item_intervals(), y) < 0.96
+    assert model.validity_interval_[0] < 0.85 < model.validity_interval_[1]
+    for exact in y, np.round(y):  # Equal targets are ordered at random.
+        assert model.fit(None, comparisons=verdicts(exact, 3000, rng), marginal=exact).validity_ > 0.97
+
+
+@pytest.mark.parametrize("n_seeds", [2, pytest.param(30, marks=slow)])
+@pytest.mark.parametrize(("n_others", "each", "flip"), [(30, 5, 0.5), (2, 3, 1)])
+def test_an_expert_outweighs_many_who_say_little(n_others, each, flip, n_seeds):
+    def is_upright(rng):
+        y = rng.normal(size=100)
+        pairs = np.vstack([verdicts(y, 1000, rng, blur=0.3), verdicts(y, n_others * each, rng, flip=flip)])
+        judges = np.repeat(np.arange(n_others + 1), [1000] + [each] * n_others)
+        return r2(fit(None, Comparisons(pairs, judges=judges)).estimate_items(), y) > 0.7
+
+    assert over_seeds(is_upright, n_seeds) == 1
+
+
+def test_known_values_that_run_against_the_verdicts_stop_the_fit():
+    rng = np.random.default_rng(100)
+    y, shared = rng.normal(size=(2, 200))
+    pairs, known = verdicts(0.6 * y + 0.8 * shared, 1000, rng, blur=0.5), dict(enumerate(y[:30]))
+    assert fit(None, pairs, known=known).validity_ > 0.4
+    with pytest.raises(ReversedError, match="rank_one"):
+        fit(None, pairs[:, ::-1], known=known)
+
+
+@slow
+def test_a_villages_offset_stays_uncertain_until_links_settle_it():
+    def coverages(rng):
+        y, pairs = villages(rng)
+        pairs = judged(pairs, y, rng, blur=0.3)
+        first = fit(None, pairs, census(y))
+        links = (judged(first.suggest_pairs(n), y, rng, blur=0.3) for n in (19, 50, 200))
+        models = [first, *(fit(None, np.vstack([pairs, more]), census(y)) for more in links)]
+        return [covered(model.item_intervals(), y) for model in models]
+
+    assert_allclose(over_seeds(coverages, 8), 0.905, atol=0.055)
+
+
+@slow
+@pytest.mark.parametrize(("n_items", "sizes"), [(300, (10, 20, 50)), (100, (100, 101))])
+def test_intervals_allow_for_a_marginal_that_is_a_sample(n_items, sizes):
+    def coverages(rng):
+        y = rng.normal(size=n_items)
+        pairs = verdicts(y, 10 * n_items, rng)
+        return [covered(fit(None, pairs, rng.normal(size=size)).item_intervals(), y) for size in sizes]
+
+    assert_allclose(over_seeds(coverages, 25), 0.905, atol=0.055)
+
+
+def test_only_a_census_says_that_a_sample_is_the_items_own_values():
+    rng = np.random.default_rng(100)
+    y = rng.normal(size=100)
+    pairs = verdicts(y, 2000, rng)
+    own, same, longer = (
+        np.diff(fit(None, pairs, f).item_intervals()).mean() for f in (census(y), y, [*y, 0])
+    )
+    assert same == pytest.approx(longer, rel=0.02)
+    assert own < 0.6 * same
+
+
+def test_known_values_correct_a_marginal_that_is_too_high():
+    rng = np.random.default_rng(100)
+    y, sample = rng.normal(size=(2, 300))
+    model = fit(None, verdicts(y, 3000, rng, blur=0.3), sample + 1, dict(enumerate(y[:30])))
+    assert abs(np.mean(model.estimate_items() - y)) < 0.2
+    assert model.validity_ > 0.9
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("blur", [0, 0.5])
+def test_rows_that_were_entered_twice_count_once(blur, named):
+    rng = np.random.default_rng(100)
+    y = rng.normal(size=100)
+    clean = Comparisons(verdicts(y, 600, rng, blur=blur), judges=rng.integers(5, size=600) if named else None)
+    once, twice = (fit(None, given, census(y)) for given in (clean, clean.select(np.r_[:600, :300])))
+    assert np.diff(twice.item_intervals()).mean() == pytest.approx(
+        np.diff(once.item_intervals()).mean(), rel=0.05
+    )
+
+
+def test_fresh_verdicts_on_the_same_pairs_count_in_full():
+    rng = np.random.default_rng(100)
+    y, pairs = rng.normal(size=100), shown(100, 600, rng)
+    once, often = (fit(None, judged(np.tile(pairs, (n, 1)), y, rng, blur=0.7), census(y)) for n in (1, 4))
+    assert np.diff(often.item_intervals()).mean() < 0.6 * np.diff(once.item_intervals()).mean()
+
+
+@pytest.mark.parametrize("n", [100, 300])
+def test_a_sorted_list_given_as_adjacent_pairs_gets_its_order(n):
+    y = np.random.default_rng(100).normal(size=n)
+    order = np.argsort(-y)
+    estimates = fit(None, np.column_stack([order[:-1], order[1:]]), validity="auto").estimate_items()
+    assert stats.spearmanr(estimates, y).statistic > 0.999
+    assert r2(estimates, y) > 0.95
+
+
+def test_a_fit_that_is_cut_short_says_so(monkeypatch):
+    rng = np.random.default_rng(100)
+    monkeypatch.setattr(posterior, "SWEEP_LIMITS", (3, 3))
+    with pytest.warns(UserWarning, match="did not converge"):
+        fit(None, verdicts(rng.normal(size=100), 2000, rng))
+
+
+@slow
+@pytest.mark.parametrize("chosen_by", ["target", "features"])
+def test_only_the_top_quarter_is_compared(chosen_by):
+    def scores(rng):
+        X, y = linear_world(400, rng, noise=0.5)
+        top = np.argsort(y if chosen_by == "target" else X.sum(axis=1))[-100:]
+        model = fit(X, judged(top[shown(100, 1000, rng)], y, rng), census(y))
+        return r2(model.estimate_items()[top], y[top]), covered(model.item_intervals()[top], y[top])
+
+    explained, coverage = over_seeds(scores, 4)
+    assert explained > 0
+    assert coverage > 0.8
+
+
+@slow
+def test_new_rows_beyond_the_fitted_ones_follow_a_linear_trend():
+    def coverages(rng):
+        X, y = linear_world(300, rng, d=1)
+        model = fit(np.column_stack([X, rng.normal(size=300)]), verdicts(y, 3000, rng))
+        beyond = X.max() + np.array([1, 4])
+        intervals = model.predict_interval(np.column_stack([beyond, [0, 0]]))
+        return np.diff(stats.norm.cdf(intervals, np.sqrt(0.84) * beyond[:, None], 0.4)).ravel()
+
+    assert (over_seeds(coverages, 4) > 0.8).all()
+
+
+def test_intervals_widen_beyond_the_rows_of_a_curved_truth():
+    rng = np.random.default_rng(100)
+    X = rng.uniform(-2, 2, size=(150, 1))
+    model = fit(X, verdicts(X[:, 0] + np.sin(3 * X[:, 0]) + 0.2 * rng.normal(size=150), 600, rng))
+    assert (np.diff(np.diff(model.predict_interval([[1], [3], [6]])).ravel()) > 0).all()
+
+
+@slow
+@pytest.mark.parametrize("kind", ["long tails", "mostly zero"])
+def test_auto_keeps_up_with_a_line(kind):
+    def scores(rng):
+        X, y = linear_world(1300, rng, 5, 0.25, rng.lognormal if kind == "long tails" else None)
+        y = np.maximum(y - 0.95, 0)
+        pairs = verdicts(y[:300], 1500, rng)
+        given = Comparisons(pairs, ties=y[pairs[:, 0]] == y[pairs[:, 1]])
+        models = (fit(X[:300], given, census(y[:300]), regressor=name) for name in ("auto", "linear"))
+        return [r2(model.predict(X[300:]), y[300:]) for model in models]
+
+    auto, linear = over_seeds(scores, 3)
+    assert auto > linear - 0.03
+
+
+@slow
+def test_intervals_allow_for_few_distinct_rows_of_many_features():
+    def coverage(rng):
+        (X, y), rows = linear_world(1030, rng, 20, 0.45), np.arange(150) // 5
+        return covered(
+            fit(X[rows], verdicts(y[rows], 750, rng, blur=0.35), y[rows]).predict_interval(X[30:]), y[30:]
+        )
+
+    assert over_seeds(coverage, 10) > 0.85
+
+
+def test_a_fitted_model_keeps_no_copy_of_the_features():
+    rng = np.random.default_rng(100)
+    X, y = linear_world(1000, rng, d=100)
+    assert len(pickle.dumps(fit(X, verdicts(y, 500, rng), regressor="linear"))) < 0.6 * X.nbytes
