@@ -1,6 +1,6 @@
 """`CalibratedRanking` beside supervised peers: CPU time on one thread, and peak memory.
 
-    python benchmarks/calibrated_ranking.py [nine] [linear] [judges] [default] [--rows N]
+    python benchmarks/calibrated_ranking.py [nine] [linear] [judges] [default] [rankings] [draws] [--rows N]
 
 `nine` reads the workflow's prepared tables from data/processed. The others use synthetic data.
 """
@@ -8,6 +8,7 @@
 import argparse
 import resource
 import sys
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -15,12 +16,13 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from measure import cpu_seconds, peak_bytes, report
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
-from uncoupled import CalibratedRanking, Comparisons
+from uncoupled import CalibratedRanking, Comparisons, read_comparisons
 from uncoupled.arrays import Floats, Indices
 
 TABLES = Path(__file__).parents[1] / "data" / "processed"
@@ -114,6 +116,36 @@ def measure_default(n: int) -> tuple[float, float, int]:
     return ours, peer, peak
 
 
+def rankings() -> None:
+    """Five judges each rank all the items. The time and the memory include reading their table."""
+
+    def estimate(n: int) -> object:
+        rng = np.random.default_rng(SEED)
+        y = rng.normal(size=n)
+        ranks = (y + rng.normal(size=(5, n)) / 2).argsort().argsort() + 1
+        table = pd.DataFrame(
+            {"judge": np.repeat(list("abcde"), n), "item": np.tile(np.arange(n), 5), "rank": ranks.ravel()}
+        )
+        given = read_comparisons(table, rank_one="lowest")
+        return CalibratedRanking().fit(None, comparisons=given, marginal=y).item_intervals()
+
+    times = cpu_seconds(partial(estimate, 2000), partial(estimate, 200), repeats=1)
+    report_ratio("five rankings of 2,000 / of 200", times, most=20)
+    peak = peak_bytes(partial(estimate, 2000)) / MIB
+    report("peak memory at 2,000", f"{peak:.0f} MiB", "under 1024 MiB", peak < 1024)
+
+
+def draws(n: int) -> None:
+    X, y, pairs = synthetic(n)
+    with warnings.catch_warnings(action="ignore"):
+        model = CalibratedRanking(regressor="linear").fit(X, comparisons=pairs, marginal=np.sort(y))
+    model.estimate_items()
+    (seconds,) = cpu_seconds(partial(model.sample_items, 20), repeats=1)
+    peak = peak_bytes(partial(model.sample_items, 200)) / MIB
+    measured = f"{peak:.0f} MiB; {seconds / 20:.3f} s a draw"
+    report(f"200 draws of {n:,} items", measured, "under 2048 MiB", peak < 2048)
+
+
 def report_ratio(name: str, times: list[float], most: float) -> None:
     ours, peer = times
     report(name, f"{ours:.2f} s / {peer:.2f} s = {ours / peer:.2f}×", f"at most {most}×", ours <= most * peer)
@@ -129,6 +161,8 @@ def main() -> None:
         "default": partial(default, arguments.rows),
         "linear": partial(linear, arguments.rows),
         "judges": partial(judges, arguments.rows),
+        "rankings": rankings,
+        "draws": partial(draws, arguments.rows),
     }
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"unknown part: {', '.join(sorted(unknown))}")

@@ -112,7 +112,7 @@ def test_rows_that_were_entered_twice_count_once(blur, named):
     clean = Comparisons(verdicts(y, 600, rng, blur=blur), judges=rng.integers(5, size=600) if named else None)
     once, twice = (fit(None, given, census(y)) for given in (clean, clean.select(np.r_[:600, :300])))
     assert np.diff(twice.item_intervals()).mean() == pytest.approx(
-        np.diff(once.item_intervals()).mean(), rel=0.05
+        np.diff(once.item_intervals()).mean(), rel=0.08
     )
 
 

@@ -15,6 +15,8 @@ from uncoupled.estimators.latent.shortlist import find_shortlist
 from uncoupled.estimators.latent.validity import Validity, correct_marginal
 from uncoupled.marginals.base import Marginal
 
+MAX_SLOPE = 2  # Of c in z, but for the steps that few items make.
+
 
 @dataclass(frozen=True)
 class Belief:
@@ -28,6 +30,8 @@ class Belief:
     loadings: Floats
     offsets: Floats | float = 0.0
     groups: Indices | None = None
+    sds: Floats | None = None
+    """Of the draws, where they are not the roots of the `variances`."""
 
     def on(self, calibration: Calibration) -> "Belief":
         means, variances = calibration(self.means, self.variances)
@@ -43,7 +47,7 @@ class Belief:
         errors += np.einsum("ij,j->i", self.loadings, rng.standard_normal(self.loadings.shape[1], np.float32))
         if self.groups is not None:
             errors += self.offsets * rng.standard_normal(self.groups.max() + 1)[self.groups]
-        return np.asarray(np.sqrt(self.variances) * errors)
+        return np.asarray(errors * (np.sqrt(self.variances) if self.sds is None else self.sds))
 
 
 class Estimates:
@@ -183,11 +187,14 @@ class Estimates:
             groups[rows] = posterior.offsets.groups
             offsets[rows] = np.sqrt(posterior.group_moments()[1] / variances[rows])
         scores = np.array(Calibration(means, variances)(means, variances))
+        # Even a sure z has a range of c, its share of the quantiles. That is no doubt about the order.
+        slack = np.maximum(scores[1, rows] - MAX_SLOPE**2 * variances[rows], 0)
         if shortlist := find_shortlist(fitted):
             (chance, span), own = shortlist, (means[rows], variances[rows])
             change = Calibration(*own, span)(*own) - scores[:, rows]
             scores[:, rows] += chance * change
-            scores[1, rows] += chance * (1 - chance) * change[0] ** 2
+            scores[1, rows] += (change[0] / 2) ** 2  # Even if it is no shortlist, m is stretched to the rest.
         others = np.bincount(rows, minlength=len(means)) == 0
         scores[:, others] = self._calibration(self._rows.means[others], self._rows.variances[others])
-        return Belief(scores[0], scores[1], loadings, offsets, groups)
+        spreads = scores[1] - np.bincount(rows, slack, len(means))
+        return Belief(scores[0], scores[1], loadings, offsets, groups, np.sqrt(np.maximum(spreads, 0)))

@@ -43,7 +43,7 @@ class Population:
             is_open = marginal.sample[[0, -1]] != marginal.sample[[1, -2]]
             self._support = np.where(is_open, [-np.inf, np.inf], self._support)
             self._floor = values[0] / 2
-        self.error = 0.0 if self.is_census else 1 / (n_items + 2) + 1 / (self._size + 2)
+        self.error = 0.0 if self.is_census else 1 / (n_items + 2) + 1 / max(self._size - 2, 1)
         """The variance of the error in a share of the items, over the binomial p(1 − p)."""
 
     def values(self, t: Floats) -> Floats:
