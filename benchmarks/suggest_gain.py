@@ -3,7 +3,7 @@
     python benchmarks/suggest_gain.py [--seeds N]
 
 Forty items get 78 random pairs and then eight batches of 39, with a blur of 0.7. The error is 1 − r² between
-the truth and CR's estimates from each method's pairs. ASAP (Mikhailiuk et al. 2020) is written out here in its
+the truth and CR's estimates from each method's pairs. ASAP (Mikhailiuk et al. 2020) is written out in its
 approximate form, which updates only a pair's own two items, and it is told the true blur.
 """
 

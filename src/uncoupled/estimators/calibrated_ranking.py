@@ -242,11 +242,10 @@ class CalibratedRanking(UncoupledRegressor):
     def _set_attributes(self, fitted: Fitted, is_validity_open: bool) -> None:
         given, validity = self._comparisons, self._estimates.validity
         counts = given.weights * (given.pairs[:, 0] != given.pairs[:, 1])
-        self._counts_by_judge = np.empty(0)
+        self._counts_by_judge: Floats = np.empty(0)
         if given.judges is not None:
-            self._counts_by_judge = np.bincount(
-                pd.factorize(given.judges[counts > 0], sort=True)[0], counts[counts > 0]
-            )
+            judges = pd.factorize(given.judges[counts > 0], sort=True)[0]
+            self._counts_by_judge = np.asarray(np.bincount(judges, counts[counts > 0]), dtype=float)
         self.accuracy_, self.n_held_out_ = fitted.accuracy
         self.accuracy_of_ = "features" if fitted.has_features else "comparisons"
         self.flip_rate_ = self.blur_ = np.nan

@@ -51,7 +51,7 @@ class Offsets:
 
     def __init__(self, observations: Observations, groups: Indices) -> None:
         self.groups, self.sizes, self.variance = groups, np.bincount(groups), GROUP_VARIANCE
-        self.links = np.flatnonzero(observations.gaps(groups))
+        self.links = np.flatnonzero(np.not_equal(*groups[observations.ends]))
         self.ends = groups[observations.ends[:, self.links]]
         self.messages = np.zeros((2, 2, len(self.links)))
         self._own = np.minimum(observations.counts[self.links], 1)
@@ -67,7 +67,7 @@ class Offsets:
         return precision_means * variances, variances
 
     def sums(self, by_end: Floats) -> Floats:
-        return np.bincount(self.ends.ravel(), by_end.ravel(), len(self.sizes))
+        return np.asarray(np.bincount(self.ends.ravel(), by_end.ravel(), len(self.sizes)), dtype=float)
 
     def gather(self, weights: Floats, item_variance: float) -> None:
         """Add up the messages, and make MacKay's update of the offsets' variance."""
@@ -75,6 +75,6 @@ class Offsets:
         # The items' own messages miss the mean of their ε, which verdicts within a group cannot see.
         (means, variances), mean_noise = self.moments(), item_variance / self.sizes
         measured = 1 - variances / self._prior
-        squares = max(means @ means - measured @ mean_noise, 0) + PRIOR_GROUPS * GROUP_VARIANCE
+        squares = max(float(means @ means - measured @ mean_noise), 0) + PRIOR_GROUPS * GROUP_VARIANCE
         self.variance = float(squares / (measured.sum() + PRIOR_GROUPS))
         self._prior = self.variance + mean_noise
