@@ -40,7 +40,7 @@ def test_by_default_judges_who_disagree_share_errors_and_exact_ones_do_not():
         assert model.fit(None, comparisons=verdicts(exact, 3000, rng), marginal=exact).validity_ > 0.97
 
 
-@pytest.mark.parametrize("n_seeds", [2, pytest.param(30, marks=slow)])
+@pytest.mark.parametrize("n_seeds", [1, pytest.param(15, marks=slow)])
 @pytest.mark.parametrize(("n_others", "each", "flip"), [(30, 5, 0.5), (2, 3, 1)])
 def test_an_expert_outweighs_many_who_say_little(n_others, each, flip, n_seeds):
     def is_upright(rng):

@@ -134,7 +134,7 @@ def test_ties_of_close_pairs_are_no_blur(rng):
     assert model.tie_rate_ == pytest.approx(0.4)
 
 
-@pytest.mark.parametrize("regressor", ["auto", "linear"])
+@pytest.mark.parametrize("regressor", [pytest.param("auto", marks=pytest.mark.slow), "linear"])
 def test_marking_the_ties_of_a_zero_inflated_target_does_no_harm(regressor, rng):
     X, z = world(1300, rng)
     y = np.maximum(z - 0.95, 0)
@@ -193,6 +193,7 @@ def test_unlinked_groups_are_named_and_widen_the_intervals(has_features, rng):
     assert covered(model.item_intervals(), y) > 0.85
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_features", [True, False])
 def test_known_values_measure_the_validity(has_features):
     def trial(rng):
