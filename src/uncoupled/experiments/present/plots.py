@@ -63,23 +63,20 @@ def curves(results: Results, runs: pd.DataFrame, metric: str, experiment: Experi
     return figure
 
 
-def side_by_side(results: Results, runs: pd.DataFrame, metric: str) -> Figure:
-    """For settings that lie on no scale: a row for each."""
-    settings, methods = list(runs["setting"].unique()), list(runs["method"].unique())
-    figure, axes = panels(
-        list(runs["dataset"].unique()), height=0.8 + len(settings) * (0.18 + 0.03 * len(methods))
-    )
+def side_by_side(results: Results, runs: pd.DataFrame, metric: str, order: list[str]) -> Figure:
+    """For settings that lie on no scale: a line for each, in that `order`."""
+    datasets, methods = list(runs["dataset"].unique()), list(runs["method"].unique())
+    figure, axes = panels(datasets, height=0.7 + len(order) * (0.12 + 0.025 * len(methods)))
     for number, (panel, (_, part)) in enumerate(zip(axes, groups(runs, "dataset"), strict=True)):
+        in_this_row = runs["setting"][runs["dataset"].isin(datasets[number // 3 * 3 :][:3])].unique()
+        settings = [setting for setting in order if setting in in_this_row]
         for (method,), fits in groups(part, "method"):
-            scores, shift = (
-                groups(fits, "setting")[metric],
-                0.7 * ((methods.index(method) + 0.5) / len(methods) - 0.5),
-            )
-            rows = [settings.index(setting) + shift for setting in scores.mean().index]
-            look = look_of(method, results.settings, linestyle="")
-            panel.errorbar(scores.mean(), rows, xerr=scores.sem().fillna(0), elinewidth=0.8, **look)
-        for row in range(0, len(settings), 2):
-            panel.axhspan(row - 0.5, row + 0.5, color="0.95", zorder=0)
+            scores, look = groups(fits, "setting")[metric], look_of(method, results.settings, linestyle="")
+            shift = 0.7 * ((methods.index(method) + 0.5) / len(methods) - 0.5)
+            lines = [settings.index(setting) + shift for setting in scores.mean().index]
+            panel.errorbar(scores.mean(), lines, xerr=scores.sem().fillna(0), elinewidth=0.8, **look)
+        for line in range(0, len(settings), 2):
+            panel.axhspan(line - 0.5, line + 0.5, color="0.95", zorder=0)
         panel.set_yticks(range(len(settings)), [plain(setting) * (number % 3 == 0) for setting in settings])
         panel.set_ylim(len(settings) - 0.5, -0.5)
         panel.grid(False)

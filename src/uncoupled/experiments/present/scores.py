@@ -39,7 +39,8 @@ def present(results: Results, name: str) -> Outputs:
         )
         grids = [_curve(runs, metric) for metric in metrics]
     else:
-        keys, plot = ["dataset", "setting", "method"], Plot(caption, partial(plots.side_by_side, *scored))
+        keys, order = ["dataset", "setting", "method"], list(results.settings.conditions_of(name))
+        plot = Plot(caption, partial(plots.side_by_side, *scored, order))
         if not experiment.vary and experiment.data != "surveys":
             caption = f"A point is the {first} of one seed, and a bar is their mean."
             keys, plot = ["dataset", "method"], Plot(caption, partial(plots.per_seed, *scored))
@@ -67,7 +68,7 @@ def _grid(results: Results, runs: pd.DataFrame, metric: str, keys: list[str], is
     """As the paper's Table 1: a column for each method."""
     methods = [method for method, n in groups(runs, "method")[metric].count().items() if n]
     direction, cells = results.direction(metric), {}
-    for key, part in groups(runs.dropna(subset=metric), *keys):
+    for key, part in groups(runs, *keys):
         scores, texts = by_method(part, metric), dict.fromkeys(methods, "–")
         for method, values in scores.items():
             plain = significant(values.mean(), 3, like=max(abs(values.mean()), 1))
@@ -76,7 +77,7 @@ def _grid(results: Results, runs: pd.DataFrame, metric: str, keys: list[str], is
             losses = {m: direction[0] * scores[m] for m in scores if not results.is_supervised(m)}
             best = best_and_equals(losses, part["test_share"].iloc[0], results.settings.significance)
             texts |= {method: Bold(texts[method]) for method in best}
-        cells[key] = texts
+        cells |= {key: texts} if scores else {}
     return grid(cells, keys, f"Mean{' (sd)' * is_tested} of the {NAMES.get(metric, metric)}.")
 
 

@@ -62,4 +62,10 @@ def add_legend(figure: Figure) -> None:
         for line, label in zip(*panel.get_legend_handles_labels(), strict=True)
     }
     if lines:
-        figure.legend(lines.values(), lines, loc="outside upper center", ncols=min(len(lines), 6), **LEGEND)
+        figure.legend(
+            lines.values(),
+            lines,
+            loc="outside upper center",
+            ncols=len(lines) if len(lines) <= 6 else 5,
+            **LEGEND,
+        )
