@@ -51,10 +51,5 @@ def significant(value: float, digits: int = 4, like: float | None = None) -> str
     return f"{value:.{max(digits - 1 - math.floor(math.log10(size or 1)), 0)}f}"
 
 
-def percent(share: float) -> str:
-    """A setting, with all of its digits."""
-    return f"{100 * share:g}%"
-
-
 def mean_and_sd(mean: float, sd: float) -> str:
     return "–" if math.isnan(mean) else f"{significant(mean)} ({significant(sd, like=mean)})"

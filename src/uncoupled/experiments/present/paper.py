@@ -1,7 +1,6 @@
 """The paper's own tables: Table 1 as described and as printed, the steps between, and Table 2."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,8 @@ from uncoupled.experiments import paper
 from uncoupled.experiments.common import listed
 from uncoupled.experiments.methods.replay.switches import STEPS, inferred
 from uncoupled.experiments.present import scores
-from uncoupled.experiments.present.outputs import Grid, Outputs, Plot, grid, percent, significant
-from uncoupled.experiments.present.results import Results, by_method, groups, summarise
+from uncoupled.experiments.present.outputs import Grid, Outputs, Plot, grid, significant
+from uncoupled.experiments.present.results import Results, groups, summarise
 from uncoupled.experiments.present.style import GUIDE, WIDTH, add_legend, look_of, plain
 from uncoupled.experiments.protocol.trial import train_test_rows
 
@@ -22,28 +21,22 @@ MARKS = {ONE_UNIT_OFF: " †", WITHIN_ERROR: " ‡", DIFFERS: ", differs"}
 # Its solver does not converge, and its random order came from the C library of the authors' machine.
 UNREPEATABLE = "SVMRank"
 MAX_Z = 2.5
+FOLLOWED = ("seeds", "test_share", "n_pairs", "flip", "bandwidths")  # By the replay.
 FIRST, LAST = "replay", "the rest"
 
 
 def table1(results: Results, name: str) -> Outputs:
     outputs = scores.present(results, name)
     caption = "Each method's mean test MSE over that of least squares with the labels (LR). Lower is better."
-    return outputs._replace(
-        plots=[Plot(caption, partial(_beside_least_squares, results, name)), *outputs.plots]
-    )
+    ratios = Plot(caption, partial(_beside_least_squares, results, name))
+    return outputs._replace(plots=[ratios, *outputs.plots])
 
 
 def _beside_least_squares(results: Results, name: str) -> Figure:
-    means = {
-        key: {m: v.mean() for m, v in by_method(part).items()}
-        for (key,), part in groups(results.runs(name), "dataset")
-    }
-    table = pd.DataFrame(means).T
+    means = groups(results.runs(name), "dataset", "method")["mse"].mean().unstack(sort=False)
     figure = Figure(figsize=(WIDTH, 3.6), layout="constrained")
-    panel, has_lr = figure.add_subplot(), "LR" in table
-    ratios = (
-        table.drop(columns="LR").div(table["LR"], axis=0) if has_lr else table.div(table.min(axis=1), axis=0)
-    )
+    panel, has_lr = figure.add_subplot(), "LR" in means
+    ratios = means.div(means.pop("LR") if has_lr else means.min(axis=1), axis=0)
     for number, method in enumerate(ratios):
         shift = 0.5 * ((number + 0.5) / ratios.shape[1] - 0.5)
         look = look_of(method, results.settings, linestyle="", markersize=8)
@@ -57,36 +50,22 @@ def _beside_least_squares(results: Results, name: str) -> Figure:
 
 
 def table2(results: Results, name: str) -> Outputs:
-    rows: list[list[Any]] = []
+    settings, rows = results.settings, []
     for dataset, status in results.statuses(name).items():
         if "missing" not in status:
-            train, _ = train_test_rows(status["rows"], results.settings.test_share, seed=0)
-            rows.append(
-                [
-                    dataset,
-                    len(train),
-                    status["d"],
-                    results.settings.datasets[dataset].source,
-                    status["dropped"],
-                ]
-            )
-    shown = [
-        [dataset, source, *map(str, (n_train, d, dropped))] for dataset, n_train, d, source, dropped in rows
-    ]
-    header = ["dataset", "source", "training rows", "features", "rows dropped"]
-    return Outputs(
-        pd.DataFrame(rows, columns=["dataset", "n_train", "d", "source", "n_dropped"]),
-        [Grid(header, shown, 2)],
-    )
+            n_train = len(train_test_rows(status["rows"], settings.test_share, seed=0)[0])
+            rows.append([dataset, n_train, status["d"], settings.datasets[dataset].source, status["dropped"]])
+    data = pd.DataFrame(rows, columns=["dataset", "n_train", "d", "source", "n_dropped"])
+    shown = data[["dataset", "source", "n_train", "d", "n_dropped"]].astype(str).to_numpy().tolist()
+    return Outputs(data, [Grid(["dataset", "source", "training rows", "features", "rows dropped"], shown, 2)])
 
 
 def judge(dataset: str, method: str, mean: float, sd: float, n_seeds: int) -> tuple[str, float]:
     """A cell's verdict and, where chance remains, its distance from the printed mean in standard errors."""
     printed_mean, printed_sd = paper.cell(dataset, method)
     if method == UNREPEATABLE:
-        z = float(
-            (mean - float(printed_mean)) / np.sqrt(sd**2 / n_seeds + float(printed_sd) ** 2 / paper.N_SEEDS)
-        )
+        error = np.sqrt(sd**2 / n_seeds + float(printed_sd) ** 2 / paper.N_SEEDS)
+        z = float((mean - float(printed_mean)) / error)
         return (WITHIN_ERROR if abs(z) <= MAX_Z else DIFFERS), z
     # The other methods have the authors' own draws, so sampling error is no excuse for them.
     units = max(_units_off(mean, printed_mean), _units_off(sd, printed_sd))
@@ -94,11 +73,8 @@ def judge(dataset: str, method: str, mean: float, sd: float, n_seeds: int) -> tu
 
 
 def replay(results: Results, name: str) -> Outputs:
-    data, judged, cells = (
-        summarise(results.runs(name), "dataset", "method"),
-        [],
-        dict[tuple[str, ...], dict[str, str]](),
-    )
+    data, judged = summarise(results.runs(name), "dataset", "method"), []
+    cells: dict[tuple[str, ...], dict[str, str]] = {}
     for cell in data.itertuples():
         mean, sd = paper.cell(cell.dataset, cell.method)
         verdict, z = judge(cell.dataset, cell.method, cell.mse_mean, cell.mse_sd, cell.n_seeds)
@@ -107,42 +83,29 @@ def replay(results: Results, name: str) -> Outputs:
         replayed = f"{_rounded_like(cell.mse_mean, mean)} ({_rounded_like(cell.mse_sd, sd)})"
         cells.setdefault((cell.dataset, "printed"), {})[cell.method] = f"{mean} ({sd})"
         cells.setdefault((cell.dataset, "replayed"), {})[cell.method] = replayed + MARKS.get(verdict, "")
-    data = data.join(
-        pd.DataFrame(judged, columns=["printed_mean", "printed_sd", "relative_difference", "verdict", "z"])
-    )
+    columns = ["printed_mean", "printed_sd", "relative_difference", "verdict", "z"]
+    data = data.join(pd.DataFrame(judged, columns=columns))
     legend = (
         "A replayed cell with no mark has the printed digits. †: its mean or sd is one unit of the last "
         f"digit off. ‡: its mean is within {MAX_Z} standard errors, as close as a random solver allows."
     )
-    notes = [
-        results.caveat or legend,
-        "The replay repeats the authors' faults, among them a range taken from the test labels.",
-    ]
+    notes = [results.caveat or legend, "Among the faults is a range taken from the test labels."]
     if first := inferred(data["dataset"]):
-        notes.append(
-            f"No commit holds their code for {listed(first)}: we inferred it by matching the printed figures."
-        )
-    if ignored := [
-        k
-        for k in results.departures
-        if k.isidentifier() and k not in ("seeds", "test_share", "n_pairs", "flip", "bandwidths")
-    ]:
+        notes.append(f"No commit holds the authors' code for {listed(first)}.")
+        notes.append("We inferred that recipe by matching the printed figures.")
+    if ignored := [key for key in results.departures if key.isidentifier() and key not in FOLLOWED]:
         notes.append(f"It ignores this run's {', '.join(ignored)}.")
     return Outputs(data, [grid(cells, ["dataset", "figures"], "Mean (sd) of the test MSE.")], notes)
 
 
 def ladder(results: Results, name: str) -> Outputs:
     keys, between = ["dataset", "method", "seed"], results.runs(name)
-    first, last = (
-        between[keys].drop_duplicates().merge(results.runs(end), on=keys) for end in ("replay", "table1")
-    )
-    data = summarise(
-        pd.concat([first.assign(setting=FIRST), between, last.assign(setting=LAST)]), *keys[:2], "setting"
-    )
+    fits = between[keys].drop_duplicates()
+    first = fits.merge(results.runs("replay"), on=keys).assign(setting=FIRST)
+    last = fits.merge(results.runs("table1"), on=keys).assign(setting=LAST)
+    data = summarise(pd.concat([first, between, last]), "dataset", "method", "setting")
     places = {"dataset": paper.DATASETS, "method": paper.METHODS, "setting": (FIRST, *STEPS, LAST)}
-    data = data.sort_values(
-        list(places), key=lambda names: names.map(places[names.name].index), ignore_index=True
-    )
+    data = data.sort_values(list(places), key=lambda names: names.map(places[names.name].index))
     data["change"] = groups(data, "dataset", "method")["mse_mean"].pct_change()
 
     cells: dict[tuple[str, ...], dict[str, str]] = {}
@@ -151,9 +114,7 @@ def ladder(results: Results, name: str) -> Outputs:
         for step in steps.itertuples():
             printed = paper.cell(step.dataset, method)[0]
             texts = {"printed": printed} if step.setting == FIRST else {}
-            texts["the rest: our Table 1" if step.setting == LAST else step.setting] = significant(
-                step.mse_mean
-            )
+            texts[step.setting + ": our Table 1" * (step.setting == LAST)] = significant(step.mse_mean)
             n_close += step.setting == LAST and abs(step.mse_mean / float(printed) - 1) <= tolerance
             for row, text in texts.items():
                 cells.setdefault((method, row), {})[step.dataset] = text
@@ -163,7 +124,7 @@ def ladder(results: Results, name: str) -> Outputs:
         "The rest: RA's line leaves out the outer 1% at each end, predicted ranks are clipped, and "
         "SVMRank ranks among the training rows alone.",
         results.caveat
-        or f"Our Table 1 is within {percent(tolerance)} of the printed mean in {n_close} of these "
+        or f"Our Table 1 is within {100 * tolerance:g}% of the printed mean in {n_close} of these "
         f"{len(groups(data, *keys[:2]))} cells.",
     ]
     return Outputs(data, [grid(cells, ["method", "step"], "Mean of the test MSE after each step.")], notes)

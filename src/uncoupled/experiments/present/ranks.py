@@ -9,17 +9,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.stats import studentized_range
 
-from uncoupled.experiments.present.outputs import Grid, Outputs, Plot, significant
+from uncoupled.experiments.present import significance as tests
+from uncoupled.experiments.present.outputs import Grid, Outputs, Plot
 from uncoupled.experiments.present.results import NAMES, Results, by_method, groups
-from uncoupled.experiments.present.significance import (
-    BETTER,
-    N_PERMUTATIONS,
-    TIE,
-    WORSE,
-    friedman_p_value,
-    name_of_test,
-    outcome,
-)
 from uncoupled.experiments.present.style import WIDTH, add_legend, look_of
 from uncoupled.experiments.settings.model import PROTOCOL
 
@@ -37,30 +29,21 @@ def present(results: Results, name: str) -> Outputs:
             grids.append(_shown(table))
     if not tables:
         return Outputs(pd.DataFrame(columns=["metric", "setting", "method"]))
-    test = name_of_test(runs["test_share"].max(), settings.significance, runs["seed"].nunique())
+    test = tests.name_of_test(runs["test_share"].max(), settings.significance, runs["seed"].nunique())
     notes = [
         f"From the experiment {experiment}. Wins and losses count the datasets with a significant difference "
         f"from the reference ({test}). The relative error is the geometric mean of the ratio to it; for a "
         "score such as R², the error is the gap to a perfect one. The seconds are a fit's CPU time, as a "
-        "geometric mean over the datasets.",
-        *(
-            f"No {NAMES.get(m, m)} is best by its size, so it is not ranked."
-            for m in listed
-            if not results.direction(m)
-        ),
+        "geometric mean over the datasets."
     ]
+    notes += [f"{metric} has no best value, and is not ranked." for metric in listed if metric not in metrics]
     if supervised := list(filter(results.is_supervised, runs["method"].unique())):
         notes.append(f"Fitted with labels: {', '.join(supervised)}.")
-    plots = [
-        Plot(
-            "Mean ranks. A bar joins methods that Nemenyi's test cannot tell apart.",
-            partial(_critical_difference, results, tables[0]),
-        ),
-        Plot(
-            "Relative error against the time of a fit. The lower left is best.",
-            partial(_against_time, results, tables[0]),
-        ),
-    ]
+    drawings = {
+        "Mean ranks. A bar joins methods that Nemenyi's test cannot tell apart.": _critical_difference,
+        "Relative error against the time of a fit. The lower left is best.": _against_time,
+    }
+    plots = [Plot(caption, partial(draw, results, tables[0])) for caption, draw in drawings.items()]
     data = pd.concat(tables)
     return Outputs(data[["metric", "setting", *data.columns[:-2]]], grids, notes, plots)
 
@@ -84,12 +67,12 @@ def _ranked(results: Results, runs: pd.DataFrame, metric: str) -> pd.DataFrame:
         means.rank(axis=1),
         [],
     )  # An error is the gap to a perfect fit.
-    p_value = friedman_p_value(ranks.to_numpy()) if min(means.shape) > 1 else np.nan
+    p_value = tests.friedman_p_value(ranks.to_numpy()) if min(means.shape) > 1 else np.nan
     seconds = np.log(groups(runs, "method", "dataset")["seconds"].mean().clip(lower=1e-5))
     test = runs["test_share"].iloc[0], results.settings.significance
     for method in ranks.mean().sort_values(kind="stable").index:
         counts = Counter(
-            outcome(each[method], each[name], *test) for each, name in zip(losses, best, strict=True)
+            tests.outcome(each[method], each[name], *test) for each, name in zip(losses, best, strict=True)
         )
         with np.errstate(all="ignore"):
             ratio = np.exp(
@@ -97,7 +80,7 @@ def _ranked(results: Results, runs: pd.DataFrame, metric: str) -> pd.DataFrame:
             )
         rows.append(
             {"method": method, "n_datasets": len(means), "mean_rank": ranks[method].mean()}
-            | {"wins": counts[BETTER], "ties": counts[TIE], "losses": counts[WORSE]}
+            | {"wins": counts[tests.BETTER], "ties": counts[tests.TIE], "losses": counts[tests.WORSE]}
             | {"relative_error": ratio if 0 < ratio < np.inf else np.nan, "reference": reference}
             | {"friedman_p_value": p_value, "seconds": np.exp(seconds[method].mean())}
         )
@@ -105,25 +88,16 @@ def _ranked(results: Results, runs: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 
 def _shown(table: pd.DataFrame) -> Grid:
-    first = table.iloc[0]
-    title = (
-        f"By {NAMES.get(first.metric, first.metric)}{f', at {first.setting}' * (first.setting != PROTOCOL)}, "
-    )
-    title += (
-        f"on {first.n_datasets} dataset{'s' * int(first.n_datasets > 1)}. The reference is {first.reference}."
-    )
-    if pd.notna(first.friedman_p_value):
-        sign = "≤" if first.friedman_p_value <= 1 / N_PERMUTATIONS else "="
-        title += f" Friedman's test, by permutation, gives p {sign} {first.friedman_p_value:.2g}."
-    rows = [
-        [
-            row["method"],
-            *(form.format(row[key]).replace("nan", "–") for key, form in SHOWN.items()),
-            significant(row["seconds"], 2),
-        ]
-        for row in table.to_dict("records")
-    ]
-    return Grid(["method", *(key.replace("_", " ") for key in SHOWN), "seconds"], rows, title=title)
+    first, forms = table.to_dict("records")[0], SHOWN | {"seconds": "{:.2g}"}
+    setting = f", at {first['setting']}" * (first["setting"] != PROTOCOL)
+    title = f"By {NAMES.get(first['metric'], first['metric'])}{setting}, on {first['n_datasets']} datasets. "
+    title += f"The reference is {first['reference']}."
+    if pd.notna(p := first["friedman_p_value"]):
+        sign = "≤" if p <= 1 / tests.N_PERMUTATIONS else "="
+        title += f" Friedman's test, by permutation, gives p {sign} {p:.2g}."
+    texts = [table[key].map(form.format).replace("nan", "–") for key, form in forms.items()]
+    rows = list(map(list, zip(table["method"], *texts, strict=True)))
+    return Grid(["method", *(key.replace("_", " ") for key in forms)], rows, title=title)
 
 
 def _critical_difference(results: Results, table: pd.DataFrame) -> Figure:
@@ -132,29 +106,17 @@ def _critical_difference(results: Results, table: pd.DataFrame) -> Figure:
     quantile = studentized_range.ppf(1 - results.settings.significance, max(k, 2), np.inf)
     gap = quantile * np.sqrt(k * (k + 1) / (12 * table["n_datasets"].iloc[0]))
     figure = Figure(figsize=(WIDTH, 1.6 + 0.3 * k), layout="constrained")
-    panel, looks = (
-        figure.add_subplot(),
-        [look_of(method, results.settings, markersize=7) for method in table["method"]],
-    )
-    for row, (rank, look) in enumerate(zip(ranks, looks, strict=True)):
-        panel.plot(rank, row, **look)
+    panel = figure.add_subplot(xlim=(1 - 0.25 * k, k + 0.3), xticks=range(1, k + 1), yticks=[])
+    for row, (rank, method) in enumerate(zip(ranks, table["method"], strict=True)):
+        panel.plot(rank, row, **(look := look_of(method, results.settings, markersize=7)))
         panel.vlines(rank, -k, row, color="0.85", linewidth=0.8, zorder=0)
-        panel.annotate(
-            look["label"], (rank, row), (-8, 0), textcoords="offset points", ha="right", va="center"
-        )
+        panel.text(rank - 0.015 * k, row, look["label"], ha="right", va="center", backgroundcolor="white")
     # The longest runs of ranks that lie within the critical difference.
     ends = np.searchsorted(ranks, ranks + gap, "right") - 1
-    starts = [
-        start for start, end in enumerate(ends) if end > start and (start == 0 or end > ends[start - 1])
-    ]
+    starts = [start for start in np.unique(ends, return_index=True)[1] if ends[start] > start]
     for level, start in enumerate(starts):
         panel.plot(ranks[[start, ends[start]]], [-1 - 0.4 * level] * 2, color="black", linewidth=3)
-    panel.set(
-        xlim=(1 - 0.25 * k, k + 0.3),
-        ylim=(k - 0.4, -1.4 - 0.4 * len(starts)),
-        xticks=range(1, k + 1),
-        yticks=[],
-    )
+    panel.set_ylim(k - 0.4, -1.4 - 0.4 * len(starts))
     panel.set_xlabel(f"mean rank (1 is best); the critical difference is {gap:.2f}")
     panel.spines["left"].set_visible(False)
     return figure
@@ -162,14 +124,9 @@ def _critical_difference(results: Results, table: pd.DataFrame) -> Figure:
 
 def _against_time(results: Results, table: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(WIDTH, 4.6), layout="constrained")
-    panel = figure.add_subplot(
-        xscale="log", xlabel="CPU seconds of a fit", ylabel="error relative to the reference"
-    )
+    panel = figure.add_subplot(xscale="log", xlabel="CPU seconds of a fit", ylabel="relative error")
     for row in table.itertuples():
-        panel.plot(
-            row.seconds,
-            row.relative_error,
-            **look_of(row.method, results.settings, linestyle="", markersize=8),
-        )
+        look = look_of(row.method, results.settings, linestyle="", markersize=8)
+        panel.plot(row.seconds, row.relative_error, **look)
     add_legend(figure)
     return figure

@@ -8,16 +8,7 @@ import pandas as pd
 
 from uncoupled.experiments.common import listed
 from uncoupled.experiments.present import plots
-from uncoupled.experiments.present.outputs import (
-    Bold,
-    Grid,
-    Outputs,
-    Plot,
-    grid,
-    mean_and_sd,
-    percent,
-    significant,
-)
+from uncoupled.experiments.present.outputs import Bold, Grid, Outputs, Plot, grid, mean_and_sd, significant
 from uncoupled.experiments.present.results import NAMES, Results, by_method, groups, summarise
 from uncoupled.experiments.present.significance import best_and_equals, name_of_test
 from uncoupled.experiments.settings.consistency import idle_keys
@@ -102,7 +93,7 @@ def _notes(results: Results, runs: pd.DataFrame, name: str) -> Iterator[str]:
     yield from (f"The columns are {key}." for key in experiment.vary if plots.is_curve(experiment))
     yield from (f"Varying {key} has no effect {idle[key]}." for key in experiment.vary if key in idle)
     if "coverage" in fixed and {"coverage", "width", "interval_score"} & {*metrics}:
-        yield f"The intervals are meant to hold {percent(protocol.coverage)} of the truths."
+        yield f"The intervals are meant to hold {100 * protocol.coverage:g}% of the truths."
     if supervised := list(filter(results.is_supervised, runs["method"].unique())):
         yield f"Fitted with labels: {', '.join(supervised)}."
     if _is_tested(experiment) and any(map(results.direction, metrics)):

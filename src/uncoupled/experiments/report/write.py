@@ -30,11 +30,8 @@ def write_report(manifest: str, scope: list[str], *, html: str, origin: str, sum
         content = base64.b64encode((results.folder / image[1]).read_bytes()).decode()
         return f'<img src="data:image/png;base64,{content}"'
 
-    body = MarkdownIt().enable("table").render(page(results, facts))
-    write_text(
-        html,
-        TEMPLATES.get_template("report.html.j2").render(body=re.sub(r'<img src="(.+?)"', embedded, body)),
-    )
+    body = re.sub(r'<img src="(.+?)"', embedded, MarkdownIt().enable("table").render(page(results, facts)))
+    write_text(html, TEMPLATES.get_template("report.html.j2").render(body=body))
     write_json(origin, facts)
     table1 = (results.folder / "tables/table1.md").read_text(encoding="utf-8") if "table1" in scope else ""
     places = f"The report is {html}. Beside it are the folders tables, figures and runs."
@@ -43,15 +40,11 @@ def write_report(manifest: str, scope: list[str], *, html: str, origin: str, sum
 
 def page(results: Results, facts: Record) -> str:
     scope, sections = list(facts["tables"]), dict[str, list[str]]()
-    for name in scope:
-        text = (results.folder / f"sections/{name}.md").read_text(encoding="utf-8")
+    texts = {name: (results.folder / f"sections/{name}.md").read_text(encoding="utf-8") for name in scope}
+    for name, text in texts.items():
         sections.setdefault(results.settings.experiments[name].section, []).append(text)
     # The first figure of Table 1 opens the page, and is not shown again.
-    lead = (
-        re.search(r"!\[.*\n\n.*\n\n", (results.folder / "sections/table1.md").read_text("utf-8"))
-        if "table1" in scope
-        else None
-    )
+    lead = re.search(r"!\[.*\n\n.*\n\n", texts.get("table1", ""))
     return TEMPLATES.get_template("page.md.j2").render(
         warnings=filter(None, [results.settings.banner, missing_note(results.statuses(*scope))]),
         lead=lead[0] if lead else "",
@@ -65,16 +58,13 @@ def page(results: Results, facts: Record) -> str:
 def provenance(results: Results, scope: list[str]) -> Record:
     statuses, unconverged = results.statuses(*scope), {}
     for name in (name for name in scope if results.settings.experiments[name].measure):
-        fits = groups(results.runs(name).dropna(subset="converged"), "method")["converged"].agg(
-            ["size", "sum"]
-        )
+        fits = groups(results.runs(name), "method")["converged"].agg(["count", "sum"])
         if counts := {method: [int(n - ok), int(n)] for method, n, ok in fits.itertuples() if ok < n}:
             unconverged[name] = counts
     return {
         "commit": commit(),
         "platform": f"{platform.system()} {platform.machine()}",
-        "versions": {"python": platform.python_version()}
-        | {name: metadata.version(name) for name in PACKAGES},
+        "versions": {"python": platform.python_version()} | {p: metadata.version(p) for p in PACKAGES},
         "datasets": {name: status for name, status in statuses.items() if "missing" not in status},
         "missing": [name for name, status in statuses.items() if "missing" in status],
         "not_converged": unconverged,
@@ -85,9 +75,8 @@ def provenance(results: Results, scope: list[str]) -> Record:
 
 def commit() -> str:
     def git(*arguments: str) -> str:
-        return subprocess.check_output(
-            ["git", *arguments], cwd=Path(__file__).parent, text=True, stderr=subprocess.DEVNULL
-        )
+        command = ["git", "-C", str(Path(__file__).parent), *arguments]
+        return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
 
     try:
         # An installed copy may lie inside somebody else's repository.
