@@ -75,8 +75,8 @@ def side_by_side(results: Results, runs: pd.DataFrame, metric: str, order: list[
             shift = 0.7 * ((methods.index(method) + 0.5) / len(methods) - 0.5)
             lines = [settings.index(setting) + shift for setting in scores.mean().index]
             panel.errorbar(scores.mean(), lines, xerr=scores.sem().fillna(0), elinewidth=0.8, **look)
-        for line in range(0, len(settings), 2):
-            panel.axhspan(line - 0.5, line + 0.5, color="0.95", zorder=0)
+        for line in range(1, len(settings)):
+            panel.axhline(line - 0.5, color="0.8", linewidth=0.6)
         panel.set_yticks(range(len(settings)), [plain(setting) * (number % 3 == 0) for setting in settings])
         panel.set_ylim(len(settings) - 0.5, -0.5)
         panel.grid(False)

@@ -77,4 +77,4 @@ def _save(plot: Plot, png: Path, banner: str) -> None:
             figure.savefig(scratch, bbox_inches="tight" if banner else None, metadata={"CreationDate": None})
     with replacing(png) as scratch:
         # A palette makes the file a third of the size, which keeps the report and the published folder small.
-        Image.open(pixels).convert("RGB").quantize(256, method=Image.Quantize.MAXCOVERAGE).save(scratch)
+        Image.open(pixels).convert("RGB").quantize(256, method=Image.Quantize.FASTOCTREE).save(scratch)

@@ -19,7 +19,7 @@ COMPARABLE = 0.1  # How far above the error of least squares a method may lie.
 WORDS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 AGREEMENTS = {
     "to the digit": "to the last digit",
-    "one unit off": "to within one unit of the last digit",
+    "one unit off": "to within one unit of it",
     "within sampling error": "to within sampling error",
 }
 WHAT_WE_READ = (
@@ -64,18 +64,14 @@ def _main_claim(scores: Scores) -> str:
 def _replay(cells: pd.DataFrame) -> str:
     counts, first = cells["verdict"].value_counts(), inferred(cells["dataset"])
     n_back = len(cells) - counts.get("differs", 0)
-    kinds = [
-        f"{counts[kind]} agree{'s' * int(counts[kind] == 1)} {how}"
-        for kind, how in AGREEMENTS.items()
-        if kind in counts
-    ]
+    kinds = [f"{counts[kind]} {how}" for kind, how in AGREEMENTS.items() if kind in counts]
     qualifier = (
         f", though for {WORDS[len(first)]} of the datasets we had to infer the recipe by matching them"
     )
     return (
         f"**The printed Table 1 is {'partly ' * int(n_back < len(cells))}reproduced.** With the authors' "
         f"random draws and their faults, we get {n_back} of the {len(cells)} printed cells back"
-        f"{qualifier * bool(first)}." + (f" Of these, {listed(kinds)}." if kinds else "")
+        f"{qualifier * bool(first)}." + (f" We match {listed(kinds)}." if kinds else "")
     )
 
 
