@@ -65,7 +65,7 @@ def test_the_count_of_reproduced_cells_is_the_replays():
     svm = cells["method"] == "SVMRank"
     assert cells["relative_difference"][~svm].abs().max() < 0.005 and cells["z"][svm].abs().max() < 2.5
     assert "36 of the 36 printed cells back, though for five of the datasets we had to infer" in PROSE
-    assert f"{(cells['verdict'] == 'to the digit').sum()} agree to the last digit" in PROSE
+    assert f"We match {(cells['verdict'] == 'to the digit').sum()} to the last digit" in PROSE
 
 
 def test_the_order_of_ra_and_svmrank_changes_at_the_solver_and_no_sooner():

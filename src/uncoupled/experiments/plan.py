@@ -3,42 +3,18 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from uncoupled.experiments.common import digest, sha256
 from uncoupled.experiments.settings.consistency import FIT_KEYS
-from uncoupled.experiments.settings.model import (
-    MEASURE,
-    PROTOCOL,
-    Condition,
-    Method,
-    Metric,
-    Settings,
-    Synthetic,
-)
+from uncoupled.experiments.settings.model import MEASURE, PROTOCOL, Condition, Job, Settings
 from uncoupled.experiments.sources import code_digest, our_code
 
 BYTES_PER_ROW = 50  # A guess, which only sizes the blocks of seeds.
 # Measured: a process that has imported scikit-learn and pandas, and the copies of X that a fit may hold.
 BASE_MEMORY_MB, COPIES_OF_X = 600, 40
-
-
-@dataclass(frozen=True)
-class Job:
-    """What one job of the fit rule measures."""
-
-    measure: str
-    dataset: str
-    seeds: list[int]
-    methods: dict[str, Method]
-    conditions: dict[str, Condition]
-    metrics: list[Metric]
-    params: dict[str, Any]
-    synthetic: Synthetic | None
-    split_digest: str | None
 
 
 def slugs(names: Iterable[str]) -> dict[str, str]:
@@ -70,30 +46,17 @@ class Plan:
         self.datasets = slugs(settings.datasets)
         self.designs: dict[str, list[str]] = {}
         for name, experiment in settings.experiments.items():
-            if experiment.measure:
-                shares = (
-                    experiment.measure == MEASURE and experiment.data == "datasets" and self._is_plain(name)
-                )
-                self.designs.setdefault(PROTOCOL if shares else name, []).append(name)
-        for name in (
-            "batches",
-            "conditions",
-            "data_digest",
-            "split_digest",
-            "fit_digest",
-            "run_digest",
-        ):
+            shares = experiment.measure == MEASURE and experiment.data == "datasets" and self._is_plain(name)
+            self.designs.setdefault(PROTOCOL if shares else name, []).append(name)
+        for name in ("batches", "conditions", "data_digest", "split_digest", "fit_digest", "run_digest"):
             setattr(self, name, cache(getattr(self, name)))
 
     def scope(self, full: bool) -> list[str]:
         """The experiments of the default target, or of `full`."""
         declared = self.settings.experiments
         chosen = [name for name, experiment in declared.items() if full or experiment.default]
-        return [
-            name
-            for name in declared
-            if name in chosen or (name == "ranks" and declared[name].needs[0] in chosen)
-        ]
+        chosen += ["ranks"] * (self.settings.ranks.experiment in chosen)
+        return [name for name in declared if name in chosen]
 
     def cases(self, experiment: str) -> dict[str, str]:
         names = self.settings.cases_of(experiment)
@@ -120,12 +83,10 @@ class Plan:
 
     def split_of(self, design: str) -> str | None:
         """The design whose splits this one reads. None if it generates its data."""
-        if design != PROTOCOL and not self.datasets_of(design):
-            return None
-        is_own = design != PROTOCOL and (
-            self.settings.experiments[design].data == "surveys" or not self._is_plain(design)
-        )
-        return design if is_own else PROTOCOL
+        if design == PROTOCOL or not self.datasets_of(design):
+            return design if design == PROTOCOL else None
+        is_survey = self.settings.experiments[design].data == "surveys"
+        return PROTOCOL if self._is_plain(design) and not is_survey else design
 
     def conditions(self, design: str) -> dict[str, Condition]:
         return self.settings.conditions_of(self._first(design))
@@ -136,9 +97,8 @@ class Plan:
     def batches(self, design: str) -> dict[str, list[str]]:
         """The methods that share each job. A measure of its own gets all of its methods at once."""
         experiments = [self.settings.experiments[name] for name in self.designs[design]]
-        labels = [
-            label for label in self.settings.methods if any(label in (e.methods or ()) for e in experiments)
-        ]
+        wanted = {label for experiment in experiments for label in experiment.methods or ()}
+        labels = [label for label in self.settings.methods if label in wanted]
         if experiments[0].measure != MEASURE:
             return {"all": labels} if labels or experiments[0].data != "paper" else {}
         taken, found = {method.batch for method in self.settings.methods.values()}, dict[str, list[str]]()
@@ -178,9 +138,8 @@ class Plan:
             is_synthetic = self.settings.experiments[design].data == "synthetic"
             return self.settings.synthetic.n_unlabeled if is_synthetic else 1000
         declared = self.settings.datasets[self.datasets[dataset]]
-        return declared.rows or max(
-            Path(declared.path).stat().st_size // BYTES_PER_ROW if declared.path else 5000, 100
-        )
+        guess = Path(declared.path).stat().st_size // BYTES_PER_ROW if declared.path else 5000
+        return declared.rows or max(guess, 100)
 
     def seconds(self, design: str, batch: str, n_rows: int) -> float:
         """A rough time for a batch's fits to a dataset. Up to 10⁵ rows, it grows like the rows' root."""
@@ -192,10 +151,8 @@ class Plan:
 
     def blocks(self, design: str, dataset: str, batch: str) -> list[str]:
         """Names such as `2of5`: enough blocks of seeds for each to take about `blocks.seconds`."""
-        wanted = math.ceil(
-            self.seconds(design, batch, self.rows(design, dataset)) / self.settings.blocks.seconds
-        )
-        count = min(max(wanted, 1), self.settings.blocks.max, len(self.seeds(design)))
+        limits, seconds = self.settings.blocks, self.seconds(design, batch, self.rows(design, dataset))
+        count = min(max(math.ceil(seconds / limits.seconds), 1), limits.max, len(self.seeds(design)))
         return [f"{number}of{count}" for number in range(1, count + 1)]
 
     # What each result depends on: its settings, its data and its code. A file's date proves nothing.
@@ -219,9 +176,8 @@ class Plan:
 
     def run_digest(self) -> str:
         """Of everything, since the tables, the figures and the report are quick to make again."""
-        functions = [
-            {"import": path} for e in self.settings.experiments.values() for path in (e.measure, e.present)
-        ]
+        paths = [path for each in self.settings.experiments.values() for path in (each.measure, each.present)]
+        functions = [{"import": path} for path in paths]
         data = list(map(self.data_digest, self.datasets))
         return digest(self.settings, data, self._code([self.settings, functions]), our_code())
 

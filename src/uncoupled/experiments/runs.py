@@ -3,18 +3,15 @@
 import csv
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from uncoupled.atomic import replacing
 from uncoupled.experiments.common import Record, check_fresh
 from uncoupled.experiments.settings.consistency import RUN_COLUMNS
+from uncoupled.experiments.settings.model import Job
 from uncoupled.experiments.settings.values import resolve
 
-if TYPE_CHECKING:
-    from uncoupled.experiments.plan import Job
 
-
-def fit(job: "Job", splits: str | None = None, labels: str | None = None, *, out: str) -> None:
+def fit(job: Job, splits: str | None = None, labels: str | None = None, *, out: str) -> None:
     """A job writes all of its rows, or none. A dataset that is missing has no case."""
     import numpy as np  # The aggregate step needs neither.
 
@@ -27,16 +24,8 @@ def fit(job: "Job", splits: str | None = None, labels: str | None = None, *, out
         data = {"X": stored["features"], "y": np.load(labels)["labels"], "splits": stored}
     rows: list[Record] = []
     for seed in job.seeds if not data or len(data["y"]) else ():
-        case = Case(
-            job.dataset,
-            seed,
-            job.methods,
-            job.conditions,
-            job.metrics,
-            job.params,
-            synthetic=job.synthetic,
-            **data,
-        )
+        given = job.methods, job.conditions, job.metrics, job.params
+        case = Case(job.dataset, seed, *given, synthetic=job.synthetic, **data)
         usual = {"dataset": job.dataset, "setting": next(iter(job.conditions)), "seed": seed}
         usual["test_share"] = case.protocol.test_share if data else 0  # Generated rows never overlap.
         rows += (usual | row for row in resolve(job.measure)(case))

@@ -48,15 +48,12 @@ class Case:
                 verdicts = {part: array[kept] for part, array in verdicts.items() if part != "groups"}
             else:
                 verdicts = {part: drawn[part] for part in ("pairs", "ties") if part in drawn}
-            is_census = len(drawn["targets"]) == len(rows) and not (
-                condition.n_targets or condition.marginal_shift
-            )
+            targets, is_own = drawn["targets"], not (condition.n_targets or condition.marginal_shift)
             known = dict(zip(drawn["known"].tolist(), drawn["known_values"].tolist(), strict=True))
-            pairs, bandwidth = verdicts.pop("pairs"), float(drawn["bandwidth"])
-            trial = Trial(
-                self.X[rows], pairs, verdicts, drawn["targets"], is_census, known, self.X[test], bandwidth
-            )
-            yield setting, trial, Labels(self.y[rows], self.y[test])
+            marginal = targets, is_own and len(targets) == len(rows)
+            trial = Trial(self.X[rows], verdicts.pop("pairs"), verdicts, *marginal, known, self.X[test])
+            labels = Labels(self.y[rows], self.y[test])
+            yield setting, trial._replace(bandwidth=float(drawn["bandwidth"])), labels
 
     def _arrays(self, prefix: str) -> dict[str, np.ndarray]:
         return {key.removeprefix(prefix): self.splits[key] for key in self.splits if key.startswith(prefix)}
@@ -72,10 +69,8 @@ class Case:
         for setting, condition in self.conditions.items():
             if (size := condition.n_unlabeled or n) > n or 2 * condition.n_known > size:
                 continue
-            (pairs, ties), shift = (
-                judged_pairs(y[:size], condition, self.seed),
-                condition.marginal_shift * exact.std(),
-            )
+            pairs, ties = judged_pairs(y[:size], condition, self.seed)
+            shift = condition.marginal_shift * exact.std()
             known = {int(row): float(y[row]) for row in known_rows(size, condition.n_known, self.seed)}
             marginal = exact.dist(*exact.args, **exact.kwds, loc=shift) if shift else exact
             details = {"ties": ties} if ties.any() else {}

@@ -1,6 +1,7 @@
 """Every key of the config, with its type. config/README.md says what each means."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -211,6 +212,21 @@ class Synthetic(Section):
     n_test: PositiveInt
     d: PositiveInt
     noise: PositiveFloat
+
+
+@dataclass(frozen=True)
+class Job:
+    """What one job of the fit rule measures."""
+
+    measure: str
+    dataset: str
+    seeds: list[int]
+    methods: dict[str, Method]
+    conditions: dict[str, Condition]
+    metrics: list[Metric]
+    params: dict[str, Any]
+    synthetic: Synthetic | None
+    split_digest: str | None
 
 
 class Ranks(Section):

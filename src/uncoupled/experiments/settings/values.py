@@ -86,11 +86,7 @@ Seeds = Annotated[
 Params = Annotated[dict[str, Any], BeforeValidator(from_text)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Name = Annotated[
-    str,
-    matching(
-        NAME,
-        "a name of at most 60 printable characters that starts with a letter or digit",
-    ),
+    str, matching(NAME, "a name of at most 60 printable characters that starts with a letter or digit")
 ]
 Identifier = Annotated[
     str,
