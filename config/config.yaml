@@ -152,7 +152,7 @@ experiments:
       Each setting changes one thing. Judges reverse a share of their verdicts (flip), misjudge each
       difference (blur), all misjudge an item alike (shared_error), call close pairs a tie (tie_gap), or compare
       only within groups. Sizes are in sds of the target. CR is told that the marginal is a census.
-    max_seeds: 10
+    max_seeds: 5
     vary: {flip: [0.0, 0.2], blur: [0.5], shared_error: [0.5], tie_gap: [0.5], pairing: [groups]}
     metrics: [mse, coverage]
   adaptive:
@@ -163,7 +163,7 @@ experiments:
       Chosen pairs are asked in batches. The first is random, and CR chooses each of the others from the
       answers so far. The leak is the R² of its estimates for the compared items themselves. CR is told that the
       marginal is a census.
-    max_seeds: 10
+    max_seeds: 5
     vary: {pairing: [random, chosen]}
     metrics: [mse, leak]
   privacy:
