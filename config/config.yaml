@@ -174,7 +174,7 @@ experiments:
       The leak is the share of the variance of the compared items' own targets that CR recovers from the
       comparisons, the features and a census of the targets. The own leak is the part that their features alone
       would not give away. Items that are compared often are not private.
-    max_seeds: 10
+    max_seeds: 5
     vary: {per_item: [1, 2, 4, 8, 32]}
     metrics: [leak, own_leak]
 
@@ -219,7 +219,7 @@ methods:
     params: {regressor: linear}
     marginal: census
     cost: 0.02
-    experiments: [synthetic, surveys, beyond, beyond_pairs, judges]
+    experiments: [surveys, beyond, beyond_pairs, judges]
 
   # Uncoupled rivals.
   Logistic:
