@@ -148,14 +148,14 @@ def test_a_marginal_that_may_have_been_cut_is_refused(bare):
         cross_val_score(RiskApproximation(), X, data.y, params=given, error_score="raise")
 
 
-def test_labels_may_score_a_fit_by_ids_but_warn_beside_row_positions():
+def test_labels_may_score_a_fit_by_ids_but_are_refused_beside_row_positions():
     data = problem()
     X, comparisons = named(data)
     given = {"comparisons": comparisons, "marginal": EmpiricalMarginal(data.y)}
     assert cross_val_score(RiskApproximation(), X, data.y, params=given).mean() > 0.7
     given["comparisons"] = data.pairs[(data.pairs < 100).all(axis=1)]
-    with pytest.warns(UserWarning, match="scores are meaningless"):
-        cross_val_score(RiskApproximation(), X, data.y, params=given)
+    with pytest.raises(ValueError, match="each fold renumbers the rows"):
+        cross_val_score(RiskApproximation(), X, data.y, params=given, error_score="raise")
     with pytest.raises(ValueError, match="needs comparisons that hold ids"):
         comparison_scorer(Comparisons(data.pairs))
 
