@@ -44,7 +44,9 @@ def test_the_readme_is_short_and_shows_the_published_verdict_and_table():
     assert len(README.splitlines()) < 100
 
 
-@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("[cd]*/*.md"), PUBLISHED / "README.md"], ids=str)
+@pytest.mark.parametrize(
+    "page", [*ROOT.glob("*.md"), *ROOT.glob("[cd]*/*.md"), PUBLISHED / "README.md"], ids=str
+)
 def test_every_link_leads_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         assert (target := page.parent / path if path else page).exists()
@@ -56,7 +58,10 @@ def test_every_link_leads_somewhere(page):
 def test_the_main_claim_is_table_1s():
     excess = means("table1").div(means("table1")["LR"], axis=0) - 1
     ra, tt = (WORDS[(excess[method] <= 0.1).sum()] for method in ("RA", "TT"))
-    assert f"at most 10% above that of least squares with the labels on {ra} of the nine datasets, and TT's on {tt}." in PROSE
+    assert (
+        f"at most 10% above that of least squares with the labels on {ra} of the nine datasets, and TT's on {tt}."
+        in PROSE
+    )
     assert f"RA's is {excess['RA'].max():.0%} higher and TT's {excess['TT'].max():.0%} higher" in PROSE
 
 
@@ -70,20 +75,55 @@ def test_the_count_of_reproduced_cells_is_the_replays():
 
 def test_the_order_of_ra_and_svmrank_changes_at_the_solver_and_no_sooner():
     ra = means("table1")["RA"]
-    ranks_mended, solved = (means("ladder", where=f"setting == '{step}'")["SVMRank"] for step in ("argsort", "solver"))
+    ranks_mended, solved = (
+        means("ladder", where=f"setting == '{step}'")["SVMRank"] for step in ("argsort", "solver")
+    )
     assert (ra < ranks_mended).all() and not (ra < solved).all()
     assert "With only its ranks mended, RA still has the lower mean error on all nine datasets." in PROSE
 
 
 @pytest.mark.parametrize("lead", ["squared hinge", "Under Welch's test"])
 def test_the_wins_over_svmrank_are_those_of_each_seeds_scores(lead):
-    runs = pd.read_csv(PUBLISHED / "runs/table1.csv").pivot(index="seed", columns=["method", "dataset"], values="mse")
+    runs = pd.read_csv(PUBLISHED / "runs/table1.csv").pivot(
+        index="seed", columns=["method", "dataset"], values="mse"
+    )
     counts = []
     for method in ("RA", "TT"):
         welch = stats.ttest_ind(runs[method], runs["SVMRank"], equal_var=False)
         t, limit = welch.statistic, stats.t.ppf(0.975, welch.df)
         if lead == "squared hinge":  # The corrected test has 1/30 + 1/4 in place of 1/30.
-            t, limit = stats.ttest_rel(runs[method], runs["SVMRank"]).statistic / 8.5**0.5, stats.t.ppf(0.975, 29)
+            t, limit = (
+                stats.ttest_rel(runs[method], runs["SVMRank"]).statistic / 8.5**0.5,
+                stats.t.ppf(0.975, 29),
+            )
         counts += [WORDS[(t < -limit).sum()], WORDS[(t > limit).sum()]]
     claim = "{}, RA is significantly better on {} and worse on {}, and TT better on {} and worse on {}."
     assert claim.format(lead, *counts) in PROSE
+
+
+def test_the_figures_on_our_own_method_are_beyonds():
+    errors = means("beyond")
+    labelled = [name for name in errors if USUAL.methods[name].supervised]
+    rivals = errors.columns.drop([*labelled, "CR", "CR-linear"])
+    lower, higher = (stats.gmean(errors["CR"] / errors[names].min(axis=1)) for names in (rivals, labelled))
+    assert (
+        f"is {1 - lower:.0%} lower than that of the best other method without labels, but {higher - 1:.0%} higher"
+        in PROSE
+    )
+
+
+def test_the_figures_on_real_people_are_the_surveys():
+    new, compared = (
+        means("surveys", "r2_mean", f"setting == '{kind} items, n_known=0'") for kind in ("new", "compared")
+    )
+    assert (new["LR"] - new[["RA", "TT"]].max(axis=1) > 0.1).sum() == 2 == len(new) - 1
+    r2 = new.loc["households"].map("{:.2f}".format)
+    assert r2["RA"] == r2["TT"]
+    assert f"an R² of {r2['RA']}, against {r2['LR']} with labels and {r2['CR']} for CR" in PROSE
+    n_wins = (compared["CR"] > compared.drop(columns=["CR", "CR-linear"]).max(axis=1)).sum()
+    coverage = means("surveys", "coverage_mean", "setting == 'compared items, n_known=0'")["CR"]
+    assert (
+        f"on {WORDS[n_wins]} of the six, and its 90% intervals hold {coverage.min():.0%} to {coverage.max():.0%}"
+        in PROSE
+    )
+    assert 0.87 <= coverage.mean() <= 0.96 and coverage.min() >= 0.8
