@@ -58,7 +58,7 @@ def _tidy(results: Results, runs: pd.DataFrame, keys: list[str], name: str) -> p
 def _grid(results: Results, runs: pd.DataFrame, metric: str, keys: list[str], is_tested: bool) -> Grid:
     """As the paper's Table 1: a column for each method."""
     methods = [method for method, n in groups(runs, "method")[metric].count().items() if n]
-    direction, cells = results.direction(metric), {}
+    direction, cells = results.direction(metric), dict[tuple[str, ...], dict[str, str]]()
     for key, part in groups(runs, *keys):
         scores, texts = by_method(part, metric), dict.fromkeys(methods, "–")
         for method, values in scores.items():
