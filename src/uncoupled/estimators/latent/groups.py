@@ -35,13 +35,14 @@ def find_groups(observations: Observations) -> Indices | None:
     labels, rng = np.arange(n), np.random.default_rng(0)
     for _ in range(N_VOTES):
         votes = csr_array((ties.data, (ties.row, labels[ties.col])), shape=(n, n))
-        labels = np.where(rng.random(n) < 0.6, votes.argmax(axis=1), labels)  # All at once, they would swap.
+        # All at once, they would swap.
+        labels = np.where(rng.random(n) < 0.6, votes.argmax(axis=1).ravel(), labels)
     for _ in range(N_MERGERS):
         between = csr_array((np.ones(len(ties.row)), (labels[ties.row], labels[ties.col])), shape=(n, n))
         volumes = between.sum(axis=1)
         between.setdiag(0)
         pieces = np.flatnonzero(between.max(axis=1).toarray().ravel() > PIECE_SHARE * volumes)
-        labels = linked_groups(np.column_stack([pieces, between.argmax(axis=1)[pieces]]), n)[labels]
+        labels = linked_groups(np.column_stack([pieces, between.argmax(axis=1).ravel()[pieces]]), n)[labels]
     inside = np.average(labels[ties.row] == labels[ties.col], weights=np.floor(ties.data))
     return pd.factorize(labels)[0] if inside >= INSIDE_SHARE and np.ptp(labels) else unlinked
 
