@@ -8,9 +8,11 @@ from sklearn.dummy import DummyRegressor
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
+from sklearn.tree import ExtraTreeRegressor
 
-from uncoupled.estimators.latent.means import kernel, learners, linear, supervised_ensemble
+from uncoupled.estimators.latent.means import kernel, learners, linear
 from uncoupled.estimators.latent.means.stacking import Member, stack
+from uncoupled.experiments.methods.references import SupervisedEnsemble
 
 
 @pytest.fixture
@@ -68,7 +70,7 @@ def test_ridge_matches_ridge_cv_and_refits(regression, rng, n_noise_columns):
 
 def test_trees_memorise_noise_but_not_out_of_fold(rng):
     X, noise = rng.normal(size=(400, 3)), rng.normal(size=400)
-    score, held_out = learners.fit_trees(X, noise, np.ones(400), 1, 0)
+    score, held_out = learners.fit_by_folds(ExtraTreeRegressor(), X, noise, np.ones(400), 8, 0)
     assert np.corrcoef(score(X), noise)[0, 1] > 0.9
     assert np.corrcoef(held_out, noise)[0, 1] < 0.1
 
@@ -91,6 +93,6 @@ def test_stack_recovers_a_mixture_and_gives_no_negative_share(rng):
 def test_supervised_ensemble_predicts_in_the_labels_units(rng):
     X = rng.normal(size=(500, 3))
     y = 100 + 10 * (X[:, 0] ** 2 + X[:, 1]) + rng.normal(size=500)
-    ours, line = supervised_ensemble(X[:300], y[:300], rng), LinearRegression().fit(X[:300], y[:300])
+    ours, line = (model.fit(X[:300], y[:300]) for model in (SupervisedEnsemble(), LinearRegression()))
     errors = [np.mean((model.predict(X[300:]) - y[300:]) ** 2) for model in (ours, line)]
     assert errors[0] < 0.1 * errors[1]

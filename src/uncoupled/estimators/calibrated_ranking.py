@@ -23,7 +23,7 @@ from uncoupled.estimators.latent import reports
 from uncoupled.estimators.latent.design import check_count, choose_pairs
 from uncoupled.estimators.latent.estimates import Estimates
 from uncoupled.estimators.latent.fit import Fitted, fit_latent
-from uncoupled.estimators.latent.means.base import MeanFunction
+from uncoupled.estimators.latent.means import MeanFunction
 from uncoupled.estimators.latent.means.ensemble import GivenRegressor, default_learner
 from uncoupled.estimators.latent.means.learners import weight_keyword
 from uncoupled.estimators.latent.means.linear import LinearScore, Ridge

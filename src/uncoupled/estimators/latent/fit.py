@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import spearmanr
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.copies import CopyEffects, find_copies
 from uncoupled.estimators.latent.diagnostics import Accuracy, credibility, feature_evidence, held_out_accuracy
 from uncoupled.estimators.latent.feature_error import FeatureError
 from uncoupled.estimators.latent.groups import GROUP_VARIANCE
-from uncoupled.estimators.latent.means.base import MeanFunction, Score, Stage
-from uncoupled.estimators.latent.means.ensemble import default_learner
+from uncoupled.estimators.latent.means import MeanFunction, Score, Stage
 from uncoupled.estimators.latent.means.linear import LinearScore, Ridge
-from uncoupled.estimators.latent.observations import DENSE_DEGREE, Observations
+from uncoupled.estimators.latent.observations import Observations
 from uncoupled.estimators.latent.posterior import ROUGH, TOLERANCE, Posterior
 from uncoupled.estimators.latent.probit import refine
 from uncoupled.estimators.latent.repeats import without_echoes
@@ -30,8 +28,6 @@ MIN_ITEMS_PER_FEATURE = 20  # With fewer, the direct probit would learn the item
 LINKED_SHARE = 0.8  # Without features, a graph is in groups unless one component has this share of items.
 NEGLIGIBLE = 1e-3  # Features for each label's worth of verdicts. With fewer, a line's own error is nil.
 EXTRA_ROUNDS = 3
-NEARLY_LINEAR = 0.95  # A rank correlation.
-CLEAR_LEAD = 4  # In log odds. Flexible learners gain about as much by luck.
 CLOSE = 0.7  # The mean square of the pairs' gaps in m, as a share of that of random pairs.
 
 
@@ -121,14 +117,7 @@ def fit_latent(
     size = max(PILOT_VERDICTS, PILOT_VERDICTS_PER_FEATURE * n_features)
     is_large = len(useful) > 2 * size and 0 < MIN_ITEMS_PER_FEATURE * n_features <= len(useful.rows)
     if mean_function is not Ridge or not is_large:
-        fitted = _loop(X, useful, mean_function, rng, progress)
-        if (
-            mean_function is default_learner
-            and observations.degrees.mean() >= DENSE_DEGREE
-            and _may_be_linear(X, fitted)
-        ):
-            fitted = _simpler(fitted, _loop(X, useful, Ridge, rng, lambda *_: None))
-        return replace(fitted, observations=observations)
+        return replace(_loop(X, useful, mean_function, rng, progress), observations=observations)
 
     # The fast path: the loop runs on a sample, and a direct probit on all verdicts refines m's direction.
     fitted = _loop(X, useful.sample(size, rng), mean_function, rng, progress)
@@ -196,34 +185,16 @@ def _loop(
     return replace(fitted, copy_effects=CopyEffects.of(X[distinct], copies, posterior))
 
 
-def _may_be_linear(X: Floats, fitted: Fitted) -> bool:
-    """Whether a line puts the items in nearly the same order."""
-    observations, scores = fitted.observations, fitted.pilot.scores
-    if isinstance(fitted.score, LinearScore) or fitted.copy_effects:
-        return False
-    line = Ridge(X[observations.rows])(scores - scores.mean(), np.ones(len(scores)))[1]
-    return bool(np.ptp(scores) and np.ptp(line) and spearmanr(line, scores).statistic > NEARLY_LINEAR)
-
-
-def _simpler(flexible: Fitted, linear: Fitted) -> Fitted:
-    """A line follows its trend into long tails and beyond the rows, so it stays unless clearly beaten."""
-    lead = flexible.pilot.log_bayes_factor() - linear.pilot.log_bayes_factor()
-    return (
-        linear
-        if lead < CLEAR_LEAD * (3 if linear.pilot.variance < flexible.pilot.variance else 1)
-        else flexible
-    )
-
-
 def _stages(posterior: Posterior, is_linear: bool) -> Iterator[Stage]:
     """The rounds to make. Each is chosen after the one before has updated the posterior.
 
     An item with few verdicts mostly repeats the last round's m, which a flexible learner would overfit. So it
     gets no more rounds than it needs. Close pairs need more: at m = 0, their items seem to be all alike.
-    So do groups, whose differences in m must be inferred from the differences within them. A line does that.
+    A line goes first where it can. It carries the differences within groups over to those between them, and
+    it stretches z to a scale on which a trend stays straight, even in long tails.
     """
     observations = posterior.observations
-    for _ in range(EXTRA_ROUNDS if posterior.offsets and not is_linear else 0):
+    for _ in range(EXTRA_ROUNDS if (posterior.offsets or observations.is_dense) and not is_linear else 0):
         yield "line"
     yield "tune"
     gaps = observations.gaps(posterior.scores)

@@ -125,7 +125,9 @@ class Observations:
 
     @property
     def is_dense(self) -> bool:
-        return bool(2 * self.weights @ ~self.tied >= DENSE_DEGREE * len(self.rows))
+        """Whether the items of a typical verdict have several others with a winner."""
+        degrees = self.totals(*[self.weights * ~self.tied] * 2)
+        return bool(degrees @ (degrees - 1) > DENSE_DEGREE * degrees.sum())
 
     @cached_property
     def readings(self) -> Indices:

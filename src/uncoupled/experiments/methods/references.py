@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means import supervised_ensemble
+from uncoupled.estimators.latent.means.ensemble import default_learner
 
 
 class SupervisedEnsemble(RegressorMixin, BaseEstimator):
@@ -16,8 +16,13 @@ class SupervisedEnsemble(RegressorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        self.ensemble_ = supervised_ensemble(X, y, np.random.default_rng(self.random_state))
+        rng = np.random.default_rng(self.random_state)
+        order = rng.permutation(len(X))
+        self.mean_, self.sd_ = y.mean(), y.std() or 1.0
+        learn = default_learner(X[order], int(rng.integers(1 << 31)))
+        for stage in ("tune", "tune", "last"):
+            self.score_, _ = learn((y[order] - self.mean_) / self.sd_, np.ones(len(X)), stage)
         return self
 
     def predict(self, X: Floats) -> Floats:
-        return self.ensemble_.predict(X)
+        return np.asarray(self.mean_ + self.sd_ * self.score_(X))

@@ -1,5 +1,18 @@
-"""The models for m(x): `linear.Ridge`, `ensemble.Ensemble` and `ensemble.GivenRegressor`."""
+"""The models for m(x), and what the fitting loop asks of them."""
 
-from uncoupled.estimators.latent.means.ensemble import supervised_ensemble
+from collections.abc import Callable
+from typing import Literal
 
-__all__ = ["supervised_ensemble"]
+from uncoupled.arrays import Floats
+
+Score = Callable[[Floats], Floats]
+"""Rows of X ↦ m(x), up to a shift and a scale."""
+
+Stage = Literal["line", "tune", "repeat", "last"]
+"""Whether a round needs only a line, may tune settings, only refits, or gives the final m."""
+
+Learner = Callable[[Floats, Floats, Stage], tuple[Score, Floats]]
+"""Targets with a weighted mean of 0, weights and a stage ↦ a fit, and each item's held-out prediction."""
+
+MeanFunction = Callable[[Floats, int], Learner]
+"""The items' features, the most compared first, and a seed ↦ their learner."""

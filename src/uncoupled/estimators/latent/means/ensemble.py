@@ -4,20 +4,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means.base import Learner, Score, Stage
+from uncoupled.estimators.latent.means import Learner, Score, Stage
 from uncoupled.estimators.latent.means.features import Views, coarse
 from uncoupled.estimators.latent.means.kernel import AxisKernel, Kernel, fit_kernel, tune_kernel
-from uncoupled.estimators.latent.means.learners import fit_by_folds, fit_trees
+from uncoupled.estimators.latent.means.learners import fit_by_folds
 from uncoupled.estimators.latent.means.linear import Ridge
 from uncoupled.estimators.latent.means.stacking import Member, Stack, stack
 
 MIN_ITEMS = 30  # With fewer, a nonlinear model's gain cannot be told from luck.
 MAX_ITEMS = 60_000  # The learners see no more: those with the most comparisons.
 ITEMS_PER_SCALE = 25
+MAX_LEAVES = 10_000
 MIN_BOOSTED_ITEMS = 10_000  # On fewer, boosting costs a third of the time and adds nothing.
 
 
@@ -42,7 +42,7 @@ class GivenRegressor:
 
 
 class Ensemble:
-    """Ridge and a smooth Gaussian process, stacked. The last round adds dearer learners."""
+    """Ridge and two Gaussian processes, stacked. The last round adds trees."""
 
     def __init__(self, X: Floats, seed: int) -> None:
         X, self._unseen = X[:MAX_ITEMS], X[MAX_ITEMS:]
@@ -62,8 +62,9 @@ class Ensemble:
             self._kernel = tune_kernel(self._kernel, self._warped, targets, relative, freedom)
         smooth = Member(self._views.warped, *fit_kernel(self._kernel, self._warped, targets, relative))
         members = [ridge, smooth]
-        if stage == "last":
+        if stage != "repeat":
             members.append(self._axis_process(smooth, targets, relative))
+        if stage == "last":
             leaf = int(np.clip(round(0.3 / weights.mean()), 1, 20))  # Larger, the less is known of an item.
             members += self._forests(ridge, targets, relative, leaf)
         if stage == "last" and len(targets) >= MIN_BOOSTED_ITEMS:
@@ -78,9 +79,16 @@ class Ensemble:
 
     def _forests(self, ridge: Member, targets: Floats, weights: Floats, leaf: int) -> list[Member]:
         """On the targets, and on the ridge's errors: trees spend many splits on a plain slope."""
+        trees = ExtraTreesRegressor(
+            n_estimators=8,
+            min_samples_leaf=leaf + len(targets) // MAX_LEAVES,
+            # One-hot columns split off a level at a time: without these limits, hundreds take many minutes.
+            max_features=int(np.clip(0.7 * self._warped.shape[1], 1, 24)),
+            max_depth=40,
+        )
         plain, correction = (
-            Member(self._views.warped, *fit_trees(self._warped, response, weights, leaf, self._seed + k))
-            for k, response in enumerate([targets, coarse(targets - ridge.held_out)])
+            Member(self._views.warped, *fit_by_folds(trees, self._warped, response, weights, 8, self._seed))
+            for response in (targets, coarse(targets - ridge.held_out))
         )
         corrected = Stack([ridge, correction], np.ones(2))
         return [plain, Member(np.asarray, corrected, corrected.held_out())]
@@ -97,24 +105,3 @@ class Ensemble:
         return Member(
             self._views.binned, *fit_by_folds(boosting, self._binned, targets, weights, 4, self._seed)
         )
-
-
-@dataclass(frozen=True)
-class SupervisedEnsemble:
-    score: Score
-    mean: float
-    sd: float
-
-    def predict(self, X: ArrayLike) -> Floats:
-        return self.mean + self.sd * self.score(np.asarray(X, dtype=float))
-
-
-def supervised_ensemble(X: ArrayLike, y: ArrayLike, rng: np.random.Generator) -> SupervisedEnsemble:
-    """The default learners and their stacking, given the labels: a reference for what comparisons lose."""
-    order = rng.permutation(np.shape(X)[0])
-    rows, labels = np.asarray(X, dtype=float)[order], np.asarray(y, dtype=float)[order]
-    mean, sd = float(labels.mean()), float(labels.std()) or 1.0
-    learn = default_learner(rows, int(rng.integers(1 << 31)))
-    for stage in ("tune", "tune", "last"):
-        score, _ = learn((labels - mean) / sd, np.ones(len(rows)), stage)
-    return SupervisedEnsemble(score, mean, sd)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means.base import Stage
+from uncoupled.estimators.latent.means import Stage
 from uncoupled.estimators.whitening import Whitening
 
 PENALTIES = np.geomspace(1e-2, 1e4, 13)

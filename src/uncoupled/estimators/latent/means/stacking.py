@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means.base import Score
+from uncoupled.estimators.latent.means import Score
 
 BLOCK = 65_536
 SHARE_PRECISION = 30  # Of the prior on each share. Few items cannot tell learners apart.
