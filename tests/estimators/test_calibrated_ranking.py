@@ -135,7 +135,7 @@ def test_coin_flips_without_features_warn_and_give_about_the_mean(n_items, n_pai
 
 
 def test_tournaments_are_not_taken_for_coin_flips():
-    _, y = world(128)
+    (_, y), lots = world(128), np.random.default_rng(100)
 
     def play(players):
         first, second = players.reshape(-1, 2).T
@@ -144,7 +144,7 @@ def test_tournaments_are_not_taken_for_coin_flips():
     cup, swiss = [play(np.arange(128))], [play(np.arange(128))]
     while len(cup[-1]) > 1:
         cup.append(play(cup[-1][:, 0]))
-        swiss.append(play(np.argsort(np.bincount(np.vstack(swiss)[:, 0], minlength=128), kind="stable")))
+        swiss.append(play(np.argsort(np.bincount(np.vstack(swiss)[:, 0], minlength=128) + lots.random(128))))
     assert mse(fit(None, np.vstack(swiss)).estimate_items(), y) < 0.15
     model = fit(None, np.vstack(cup))
     assert np.isnan([model.flip_rate_, model.accuracy_]).all()

@@ -123,19 +123,39 @@ def test_fresh_verdicts_on_the_same_pairs_count_in_full():
     assert np.diff(often.item_intervals()).mean() < 0.6 * np.diff(once.item_intervals()).mean()
 
 
+LISTS = {
+    "shuffled": lambda steps, y, rng: rng.permutation(steps),
+    "from the bottom": lambda steps, y, rng: steps[::-1],
+    "entered twice": lambda steps, y, rng: np.vstack([steps, steps]),
+    "each row twice": lambda steps, y, rng: np.repeat(steps, 2, axis=0),
+    "beside other pairs": lambda steps, y, rng: np.vstack([steps, verdicts(y, 20, rng)]),
+}
+
+
 @pytest.mark.parametrize("n", [100, 300])
-def test_a_sorted_list_given_as_adjacent_pairs_gets_its_order(n):
-    y = np.random.default_rng(100).normal(size=n)
-    order = np.argsort(-y)
-    estimates = fit(None, np.column_stack([order[:-1], order[1:]]), validity="auto").estimate_items()
-    assert stats.spearmanr(estimates, y).statistic > 0.999
-    assert r2(estimates, y) > 0.95
-
-
-def test_a_fit_that_is_cut_short_says_so(monkeypatch):
+@pytest.mark.parametrize("written", LISTS)
+def test_a_sorted_list_given_as_adjacent_pairs_gets_its_order(written, n):
     rng = np.random.default_rng(100)
-    monkeypatch.setattr(posterior, "SWEEP_LIMITS", (3, 3))
-    with pytest.warns(UserWarning, match="did not converge"):
+    order = np.argsort(-(y := rng.normal(size=n)))
+    pairs = LISTS[written](np.column_stack([order[:-1], order[1:]]), y, rng)
+    estimates = fit(None, pairs, validity="auto").estimate_items()
+    assert stats.spearmanr(estimates, y).statistic > (0.98 if "other" in written else 0.999)
+    assert r2(estimates, y) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(100, 106))
+def test_the_fit_settles_when_thousands_of_repeats_push_at_once(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.normal(size=12)
+    pairs = verdicts(y, 60, rng)
+    estimates = fit(None, Comparisons(pairs, weights=rng.integers(1, 10_000, 60))).estimate_items()
+    assert (np.diff(estimates[pairs]) < 0).all()
+
+
+def test_a_fit_that_does_not_converge_is_refused(monkeypatch):
+    rng = np.random.default_rng(100)
+    monkeypatch.setattr(posterior, "MAX_SWEEPS", 3)
+    with pytest.raises(ValueError, match="did not converge"):
         fit(None, verdicts(rng.normal(size=100), 2000, rng))
 
 

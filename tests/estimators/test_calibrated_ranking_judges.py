@@ -114,6 +114,24 @@ def test_a_judge_who_is_clearly_worse_than_the_others_is_not_called_careful(rng)
     )
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*no better than chance")
+def test_naming_judges_with_tastes_of_their_own_does_not_unsettle_the_order(real_file, rng):
+    votes = pd.read_csv(real_file("comparisons/llmfao.csv"))
+    sides = np.unique(votes[["left", "right"]].to_numpy(str), return_inverse=True)[1].reshape(-1, 2)
+    left_won, ties = (votes["winner"] != "right").to_numpy(), votes["winner"] == "tie"
+    halves = [votes["prompt"].isin(rng.permutation(votes["prompt"].unique())[:6]) for _ in range(16)]
+
+    def agreement(judges):
+        given = Comparisons(ordered(sides, left_won), ties=ties, left_won=left_won, judges=judges)
+        orders = [
+            [fit(None, given.select(part)).estimate_items() for part in (half, ~half)] for half in halves
+        ]
+        return np.mean([stats.spearmanr(*both).statistic for both in orders])
+
+    assert agreement(votes["worker"]) > agreement(None) - 0.01
+
+
 def test_side_bias_is_not_taken_for_an_order(rng):
     pairs = np.array(list(combinations(range(5), 2)))
     pairs = np.vstack([np.repeat(pairs, 24, axis=0), np.repeat(pairs[:, ::-1], 4, axis=0)])

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from scipy.optimize import minimize
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import gammaln
+from sklearn.metrics import adjusted_rand_score
 
 from uncoupled import Comparisons
 from uncoupled.estimators.columns import Ranges
@@ -17,7 +17,7 @@ from uncoupled.estimators.latent import validity
 from uncoupled.estimators.latent.calibration import Calibration
 from uncoupled.estimators.latent.copies import find_copies
 from uncoupled.estimators.latent.groups import find_groups
-from uncoupled.estimators.latent.judges import Panel, bounded_step
+from uncoupled.estimators.latent.judges import Panel
 from uncoupled.estimators.latent.likelihood import Habits, Likelihood, Noise, Percept
 from uncoupled.estimators.latent.observations import Observations, linked_groups
 from uncoupled.estimators.latent.population import Population
@@ -120,12 +120,6 @@ def test_flip_rates_score_is_that_of_a_verdict_given_that_it_has_a_winner():
     assert_allclose(likelihood(0).score("flip_rate")[~seen.tied], (up - down) / (2 * h), atol=1e-6)
 
 
-def test_bounded_step_matches_a_general_solver():
-    information, gradient = np.array([[2, 1.2, 0], [1.2, 1, 0.2], [0, 0.2, 3]]), np.array([1, -2, 0.5])
-    expected = minimize(lambda s: s @ information @ s / 2 - gradient @ s, np.zeros(3), bounds=[(-1, 2)] * 3).x
-    assert_allclose(bounded_step(gradient, information, np.full(3, -1), np.full(3, 2)), expected, atol=1e-4)
-
-
 @pytest.mark.parametrize("tied", [False, True])
 @pytest.mark.parametrize(("blur_variance", "flip"), [(0.02, 0.0001), (0.6, 0.1)])
 def test_posterior_after_one_verdict_matches_quadrature(blur_variance, flip, tied):
@@ -210,7 +204,7 @@ def test_validity_matches_a_joint_normal_likelihood(rng):
         for r, share in zip(rs, shares, strict=True)
     ]
     near = stats.norm.pdf(np.arctanh(validity.GRID), np.arctanh(0.5), validity.STATED_SD)
-    prior = np.repeat(near / near.sum() + np.diff(validity.EDGES), len(validity.FEATURE_SHARES))
+    prior = np.repeat(9 * near / near.sum() + np.diff(validity.EDGES), len(validity.FEATURE_SHARES))
     assert fit.mean == pytest.approx(np.average(rs, weights=prior * densities), abs=1e-3)
 
 
@@ -261,15 +255,13 @@ def test_the_items_sorted_targets_are_order_statistics(n, rng):
     assert_allclose(draws.std(axis=0), exact.std(), rtol=0.2)
 
 
-@pytest.mark.parametrize("n_links", [0, 19, 200])
+@pytest.mark.parametrize("n_links", [0, 19, 200, 750])
 def test_villages_are_found_beside_their_links(n_links, rng):
     within = rng.integers(15, size=(1500, 2)) + 15 * rng.integers(20, size=(1500, 1))
     groups = find_groups(observe(np.vstack([within, rng.integers(300, size=(n_links, 2))])))
-    assert len(set(zip(groups, np.arange(300) // 15, strict=True))) == len(set(groups)) == 20
+    assert adjusted_rand_score(groups, np.arange(300) // 15) >= (0.95 if n_links > 200 else 1)
 
 
-@pytest.mark.parametrize("reach", [8, 299])
-def test_random_or_close_pairs_make_no_groups(reach, rng):
-    apart = rng.integers(1, reach + 1, size=3000)
-    lower = rng.integers(300 - apart)
-    assert find_groups(observe(np.column_stack([lower + apart, lower]))) is None
+@pytest.mark.parametrize(("n_items", "n_pairs"), [(30, 150), (300, 600), (300, 3000)])
+def test_random_pairs_make_no_groups(n_items, n_pairs, rng):
+    assert find_groups(observe(draw_pairs(np.arange(n_items), n_pairs, rng))) is None

@@ -4,6 +4,7 @@ Each item has a latent z = m(x) + ε, with ε ~ N(0, v), in units in which z has
 that are compared in groups also have their group's offset.
 
     observations   the verdicts, and the shape of their graph
+    lists          sorted lists that come as adjacent pairs
     repeats        verdicts that only echo each other
     wild_cells     values of X far from the rest
     likelihood     the chance of a verdict, given its two items' z

@@ -69,9 +69,9 @@ class Estimates:
         self._centre = fitted.scores[pilot.observations.rows].mean()
         credibility = fitted.feature_credibility if fitted.has_features else 0.0
         self.scale = credibility * pilot.scale
-        self._variance = (
-            pilot.variance + (1 - credibility**2) * pilot.prior_means.var() + fitted.group_variance
-        )
+        doubt = 1 + 4 * pilot.items_per_row / len(pilot.scores)  # v and the scale of m are estimates too.
+        self._variance = doubt * pilot.variance + fitted.group_variance
+        self._variance += (1 - credibility**2) * pilot.prior_means.var()
         rows = self._prior(X, fitted.scores)
         self._rows = replace(rows, loadings=rows.loadings.astype(np.float16))  # Only draws need them.
         self._calibration = Calibration(rows.means, rows.variances)

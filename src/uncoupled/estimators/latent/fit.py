@@ -1,10 +1,10 @@
 """The one fitting loop: infer each item's z from the verdicts, regress it on the features, and repeat."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.random import Generator
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.copies import CopyEffects, find_copies
@@ -31,24 +31,63 @@ EXTRA_ROUNDS = 3
 CLOSE = 0.7  # The mean square of the pairs' gaps in m, as a share of that of random pairs.
 
 
-@dataclass(frozen=True)
 class Fitted:
-    """m(x) = offset + scale · score(x), with the posterior's offset and scale."""
+    """The loop and its result: m(x) = offset + scale · score(x), with the pilot's offset and scale.
 
-    observations: Observations
-    pilot: Posterior
-    """Of the observations that m was fitted to."""
-    score: Score
-    scores: Floats
-    """For each row of X. A compared row's is held out, so that no verdict counts twice."""
-    accuracy: Accuracy
-    feature_credibility: float
-    """NaN without features."""
-    item_credibility: float
-    """NaN if no verdict can check another."""
-    n_rounds: int
-    feature_error: FeatureError | None = None
-    copy_effects: CopyEffects | None = None
+    `pilot` is the posterior on the verdicts that m was fitted to. `scores` has one for each row of X, and a
+    compared row's is held out, so that no verdict counts twice. A credibility is NaN if nothing can check it.
+    """
+
+    def __init__(
+        self, X: Floats, observations: Observations, model: MeanFunction, rng: Generator, progress: Progress
+    ) -> None:
+        progress(0.0, "ranking the items")
+        self.observations, self.pilot, rows = observations, Posterior(observations), observations.rows
+        self.has_features = bool((X[rows] != X[rows[0]]).any())
+        self.pilot.run(tolerance=ROUGH if self.has_features else TOLERANCE)
+        _orient(self.pilot)
+        self.score: Score = LinearScore(0.0, np.zeros(X.shape[1]))
+        self.scores, self.n_rounds, self.accuracy = np.zeros(len(X)), 1, Accuracy()
+        self.item_credibility = self.feature_credibility = np.nan
+        self.feature_error: FeatureError | None = None
+        self.copy_effects: CopyEffects | None = None
+        if observations.items_recur:
+            self.item_credibility = credibility(self.pilot.log_bayes_factor(), len(rows))
+            self.accuracy = held_out_accuracy(self.pilot.held_out_gaps(), observations)
+        if self.has_features:
+            self._regress(X, model, rng, progress)
+
+    def _regress(self, X: Floats, model: MeanFunction, rng: Generator, progress: Progress) -> None:
+        posterior, observations, rows = self.pilot, self.observations, self.observations.rows
+        from_verdicts = posterior.moments()[0]
+        # The learners see each distinct row once, the most compared first, so copies are held out together.
+        order = np.lexsort([rng.random(len(rows)), -observations.degrees])
+        copies = np.empty_like(order)
+        copies[order] = find_copies(X[rows[order]])
+        distinct = X[rows[order][np.unique(copies[order], return_index=True)[1]]]
+        posterior.items_per_row = len(rows) / len(distinct)
+        learn = model(distinct, int(rng.integers(1 << 31)))
+        for self.n_rounds, stage in enumerate(_stages(posterior, model is Ridge), 1):
+            progress(0.6 if stage == "last" else self.n_rounds / 15, f"round {self.n_rounds}")
+            targets, weights = posterior.working_response()
+            centre, totals = weights @ targets / weights.sum(), np.bincount(copies, weights)
+            merged = np.bincount(copies, weights * targets) / totals - centre
+            self.score, held_out = learn(merged, np.minimum(totals, 1), stage)
+            posterior.set_scores(held_out[copies], centre)
+            posterior.run(tolerance=TOLERANCE if stage == "last" else ROUGH)
+
+        is_line, others = isinstance(self.score, LinearScore), np.bincount(rows, minlength=len(X)) == 0
+        # To copy the rows costs more than a linear score, and to score all rows more than the copy.
+        self.scores[others] = self.score(X)[others] if is_line else self.score(X[others])
+        self.scores[rows] = posterior.scores
+        self.accuracy = held_out_accuracy(observations.gaps(posterior.scores), observations)
+        evidence = feature_evidence(posterior.scores, from_verdicts, copies)
+        self.feature_credibility = credibility(evidence, len(distinct))
+        if not is_line or X.shape[1] > NEGLIGIBLE * weights.sum():
+            means = np.bincount(copies, posterior.prior_means) / np.bincount(copies)
+            self.feature_error = FeatureError.of(distinct, means, np.minimum(totals, 1), posterior.variance)
+        if len(distinct) < len(rows) and not is_line:  # A linear model stays linear.
+            self.copy_effects = CopyEffects.of(distinct, copies, posterior)
 
     @cached_property
     def group_variance(self) -> float:
@@ -60,10 +99,6 @@ class Fitted:
         else:
             return 0.0
         return variance * float(1 - sizes @ sizes / sizes.sum() ** 2)
-
-    @property
-    def has_features(self) -> bool:
-        return not np.isnan(self.feature_credibility)
 
     @property
     def credibility(self) -> float:
@@ -103,86 +138,29 @@ class Fitted:
 
 def fit_latent(
     X: Floats,
-    observations: Observations,
-    mean_function: MeanFunction,
+    given: Observations,
+    model: MeanFunction,
     marginal: Marginal,
-    rng: np.random.Generator,
+    rng: Generator,
     progress: Progress,
 ) -> Fitted:
     """Choose the verdicts that m is fitted to, and run the loop on them."""
-    observations = useful = without_echoes(observations)
+    observations = useful = without_echoes(given)
     n_features = X.shape[1]
     if n_features and _ties_are_equal_targets(observations, marginal):
         useful = observations.select(np.flatnonzero(~observations.tied))
     size = max(PILOT_VERDICTS, PILOT_VERDICTS_PER_FEATURE * n_features)
     is_large = len(useful) > 2 * size and 0 < MIN_ITEMS_PER_FEATURE * n_features <= len(useful.rows)
-    if mean_function is not Ridge or not is_large:
-        return replace(_loop(X, useful, mean_function, rng, progress), observations=observations)
-
-    # The fast path: the loop runs on a sample, and a direct probit on all verdicts refines m's direction.
-    fitted = _loop(X, useful.sample(size, rng), mean_function, rng, progress)
-    assert isinstance(fitted.score, LinearScore)
-    score = refine(fitted.score, X, useful, fitted.pilot)
-    error = fitted.feature_error if len(useful.rows) < 2 * len(fitted.observations.rows) else None
-    return replace(fitted, observations=observations, score=score, scores=score(X), feature_error=error)
-
-
-def _loop(
-    X: Floats,
-    observations: Observations,
-    mean_function: MeanFunction,
-    rng: np.random.Generator,
-    progress: Progress,
-) -> Fitted:
-    """If no feature varies among the compared items, m is 0."""
-    progress(0.0, "ranking the items")
-    rows, posterior = observations.rows, Posterior(observations)
-    has_features = bool((X[rows] != X[rows[0]]).any())
-    posterior.run(tolerance=ROUGH if has_features else TOLERANCE)
-    _orient(posterior)
-    item_credibility, accuracy = np.nan, Accuracy()
-    if observations.items_recur:
-        item_credibility = credibility(posterior.log_bayes_factor(), len(rows))
-        accuracy = held_out_accuracy(posterior.held_out_gaps(), observations)
-    if not has_features:
-        flat = LinearScore(0.0, np.zeros(X.shape[1]))
-        return Fitted(observations, posterior, flat, np.zeros(len(X)), accuracy, np.nan, item_credibility, 1)
-
-    # The learners see each distinct row once, the most compared first, so that copies are held out together.
-    from_verdicts = posterior.moments()[0]
-    order = np.lexsort([rng.random(len(rows)), -observations.degrees])
-    copies = np.empty_like(order)
-    copies[order] = find_copies(X[rows[order]])
-    distinct = rows[order][np.unique(copies[order], return_index=True)[1]]
-    posterior.items_per_row = len(rows) / len(distinct)
-    learn, n_rounds = mean_function(X[distinct], int(rng.integers(1 << 31))), 0
-    for n_rounds, stage in enumerate(_stages(posterior, mean_function is Ridge), 1):
-        progress(0.6 if stage == "last" else n_rounds / 12, f"round {n_rounds}")
-        targets, weights = posterior.working_response()
-        totals = np.bincount(copies, weights)
-        centre = weights @ targets / weights.sum()
-        merged = np.bincount(copies, weights * targets) / totals - centre
-        score, held_out = learn(merged, np.minimum(totals, 1), stage)
-        posterior.set_scores(held_out[copies])
-        posterior.offset = centre
-        posterior.run(tolerance=TOLERANCE if stage == "last" else ROUGH)
-
-    scores, uncompared = np.empty(len(X)), np.bincount(rows, minlength=len(X)) == 0
-    # To copy the rows costs more than a linear score, and to score all rows more than the copy.
-    scores[uncompared] = score(X)[uncompared] if isinstance(score, LinearScore) else score(X[uncompared])
-    scores[rows] = posterior.scores
-    accuracy = held_out_accuracy(observations.gaps(posterior.scores), observations)
-    believed = credibility(feature_evidence(posterior.scores, from_verdicts, copies), len(distinct))
-    error = None
-    if not isinstance(score, LinearScore) or X.shape[1] > NEGLIGIBLE * weights.sum():
-        means = np.bincount(copies, posterior.prior_means) / np.bincount(copies)
-        error = FeatureError.of(X[distinct], means, np.minimum(totals, 1), posterior.variance)
-    fitted = Fitted(
-        observations, posterior, score, scores, accuracy, believed, item_credibility, n_rounds, error
-    )
-    if len(distinct) == len(rows) or isinstance(score, LinearScore):  # A linear model stays linear.
-        return fitted
-    return replace(fitted, copy_effects=CopyEffects.of(X[distinct], copies, posterior))
+    is_sampled = is_large and model is Ridge
+    fitted = Fitted(X, useful.sample(size, rng) if is_sampled else useful, model, rng, progress)
+    if is_sampled:  # A direct probit on all verdicts refines the direction of m.
+        assert isinstance(fitted.score, LinearScore)
+        fitted.score = refine(fitted.score, X, useful, fitted.pilot)
+        fitted.scores = fitted.score(X)
+        if len(useful.rows) >= 2 * len(fitted.observations.rows):
+            fitted.feature_error = None  # It is the sample's, and so far too large.
+    fitted.observations = observations
+    return fitted
 
 
 def _stages(posterior: Posterior, is_linear: bool) -> Iterator[Stage]:

@@ -1,6 +1,7 @@
 """Learning the judges: the noise that they have in common, and each named judge's own habits."""
 
 import numpy as np
+from scipy.optimize import lsq_linear
 from scipy.special import ndtri, softmax
 
 from uncoupled.arrays import Floats
@@ -69,21 +70,8 @@ def noise_step(likelihood: Likelihood, weights: Floats, variance: float, learn_f
     shrink = np.array([noise.blur_variance, 0.1, 0.3, noise.tie_margin / 2, 0.3])
     low = np.maximum(np.array(LOWEST) - values, -shrink)
     high = np.minimum(np.array(HIGHEST) - values, [total, 0.1, 0.3, 0.3, 0.3])
-    step[free] = bounded_step(gradient, information, low[free], high[free])
-    return step
-
-
-def bounded_step(gradient: Floats, information: Floats, low: Floats, high: Floats) -> Floats:
-    """A Newton step within bounds: a coordinate that leaves them is held there, and the rest solved again."""
-    step, free = np.zeros(len(gradient)), np.ones(len(gradient), dtype=bool)
-    while free.any():
-        rest = gradient[free] - information[np.ix_(free, ~free)] @ step[~free]
-        step[free] = np.linalg.solve(information[np.ix_(free, free)], rest)
-        excess = np.maximum(low - step, step - high) * np.sqrt(information.diagonal())
-        if excess.max() <= 0:
-            break
-        worst = excess.argmax()
-        step[worst], free[worst] = np.clip(step[worst], low[worst], high[worst]), False
+    root = np.linalg.cholesky(information)  # As least squares, a Newton step can be kept within bounds.
+    step[free] = lsq_linear(root.T, np.linalg.solve(root, gradient), (low[free], high[free]), "bvls").x
     return step
 
 
@@ -152,7 +140,10 @@ class Panel:
         total = self._posterior @ without
         n_fields = 2 if observations.side is None else 3
         tables = (self._posterior @ (without * field[:, None]) / total for field in self._types[:n_fields])
-        return Habits(*(table.ravel()[place] for table in tables))
+        careful, backward, lean = Habits(*(table.ravel()[place] for table in tables))
+        # The more that careful judges differ, the likelier that seeming guesses follow a taste of their own.
+        tastes = np.mean(careful) * percept.noise.blur_variance / percept.unit**2
+        return Habits(careful + tastes * (1 - careful - backward - np.abs(lean)), backward, lean)
 
     @property
     def reliabilities(self) -> Floats:

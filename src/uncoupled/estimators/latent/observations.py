@@ -11,14 +11,14 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from uncoupled.arrays import Floats, Indices
-from uncoupled.comparisons import Comparisons, pairs_in_rankings
+from uncoupled.comparisons import Comparisons
+from uncoupled.estimators.latent.lists import lists_as_rankings
 
 MIN_RECURRENCES = 30
 MIN_RECURRING_SHARE = 0.25
 MIN_TREE_SIZE = 8  # Random pairs that join this many items, on average, also close cycles.
 DENSE_DEGREE = 4
 SAMPLE_DEGREE = 8
-MIN_LIST = 12  # Items. Random pairs hardly ever run downhill for so long.
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Observations:
         kept = (comparisons.pairs[:, 0] != comparisons.pairs[:, 1]) & (comparisons.weights > 0)
         if not kept.any():
             raise ValueError("There are no comparisons between different items with a weight above zero.")
-        given = _lists_as_rankings(comparisons if kept.all() else comparisons.select(kept), n_rows)
+        given = lists_as_rankings(comparisons if kept.all() else comparisons.select(kept), n_rows)
         turned = given.ties & (given.pairs[:, 0] > given.pairs[:, 1])
         ends = np.where(turned, given.pairs.T[::-1], given.pairs.T)
         # If one side won every time, the table was sorted that way, and tells nothing of where items stood.
@@ -171,33 +171,6 @@ class Observations:
         """Large trees, such as a cup or a sorted list: no verdict can contradict another."""
         n, total = len(self.rows), self.counts.sum()
         return bool(n - n / MIN_TREE_SIZE <= total < n and total < n - self.components.max())
-
-
-def _lists_as_rankings(given: Comparisons, n_rows: int) -> Comparisons:
-    """A sorted list that is given as adjacent pairs is a ranking. Messages would only creep along it."""
-    winners, losers = given.pairs.T
-    alone = (np.bincount(winners) == 1)[winners] & (np.bincount(losers) == 1)[losers]
-    steps = np.flatnonzero(alone & ~given.ties)
-    step_from = np.full(n_rows, -1)
-    step_from[winners[steps]] = steps
-    heads = ahead = steps[np.bincount(losers[steps], minlength=n_rows)[winners[steps]] == 0]
-    for _ in range(MIN_LIST - 2):
-        ahead = step_from[losers[ahead]]
-        heads, ahead = heads[ahead >= 0], ahead[ahead >= 0]
-    if not len(heads):
-        return given
-    lists = [[winner] for winner in winners[heads]]
-    for items in lists:
-        while step_from[items[-1]] >= 0:
-            items.append(losers[step_from[items[-1]]])
-    entries, sizes = np.concatenate(lists), np.array([len(items) for items in lists])
-    implied = pairs_in_rankings(sizes)
-    others = np.setdiff1d(np.arange(len(given)), step_from[entries])
-    sources = np.append(others, np.repeat(heads, sizes)[implied[:, 0]])
-    whole = given.select(sources)
-    whole.pairs[len(others) :], whole.left_won = entries[implied], None
-    whole.rankings = sources if whole.rankings is None else whole.rankings
-    return whole
 
 
 def linked_groups(pairs: Indices, n_items: int) -> Indices:

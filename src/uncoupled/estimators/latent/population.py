@@ -37,8 +37,9 @@ class Population:
         elif isinstance(marginal, EmpiricalMarginal) and np.mean(np.diff(marginal.sample) > 0) > 0.5:
             # A new value is as likely in each gap of a sample as beyond either end, unless ties mark an end.
             size = max(round(self._size), 2)
-            values = marginal.ppf((np.arange(size) + 0.5) / size)
-            self._sample = ndtri(np.arange(1, size + 1) / (size + 1)), values
+            ranks = _spread_ranks(size, len(GRID))
+            values = marginal.ppf((ranks - 0.5) / size)
+            self._sample = ndtri(ranks / (size + 1)), values
             self._edge = self._sample[0][-1]
             is_open = marginal.sample[[0, -1]] != marginal.sample[[1, -2]]
             self._support = np.where(is_open, [-np.inf, np.inf], self._support)
@@ -123,9 +124,14 @@ class Population:
         return np.asarray(np.clip(middle + irfft(rfft(values - middle) * kernels), values[0], values[-1]))
 
 
+def _spread_ranks(size: int, most: int) -> Floats:
+    """From 1 to `size`, with evenly spaced normal scores."""
+    edge = ndtri(1 / (size + 1))
+    return np.unique(np.round(ndtr(np.linspace(edge, -edge, most)) * (size + 1)))
+
+
 def _order_statistics(size: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """The normal scores of some ranks in a sample: as expected, and in one sample."""
-    edge = ndtri(1 / (size + 1))
-    ranks = np.unique(np.round(ndtr(np.linspace(edge, -edge, N_KNOTS)) * (size + 1)))
+    ranks = _spread_ranks(size, N_KNOTS)
     sums = np.cumsum(rng.gamma(np.diff(ranks, prepend=0, append=size + 1)))
     return ndtri(ranks / (size + 1)), ndtri(sums[:-1] / sums[-1])

@@ -18,7 +18,8 @@ from uncoupled.estimators.latent.observations import Observations
 DAMPING = 0.5
 TOLERANCE, ROUGH = 3e-3, 0.02  # The second is for a posterior that the next round will move anyway.
 TOLERANCE_PER_VERDICT, MAX_TOLERANCE = 2e-7, 0.05  # Many verdicts make the sds small, and the sweeps dear.
-SWEEP_BUDGET, SWEEP_LIMITS = 16_000_000, (16, 100)  # Verdicts times sweeps; and sweeps, whatever that gives.
+MAX_SWEEPS, UNSETTLED = 300, 0.1  # Exact verdicts can creep for ever, but by far less than that.
+PATIENCE, MIN_PACE = 10, 0.02
 MAX_MOVE = 2  # Of an item's mean in one sweep, in sds of its error and the judges'.
 MIN_VARIANCE = 1e-5
 VARIANCE_PRIOR = 2.5  # The prior density of v is v to this power: features seldom explain everything.
@@ -42,7 +43,6 @@ class Posterior:
         self._own = np.minimum(observations.counts, 1)
         self._messages = np.zeros((2, 2, len(observations)))  # Precisions, then precisions times means.
         self._totals = np.zeros((2, len(observations.rows)))
-        self.drift = 0.0  # How far the last sweep moved the beliefs, in their sds.
 
     @property
     def prior_means(self) -> Floats:
@@ -56,36 +56,45 @@ class Posterior:
         reliabilities = self.panel.reliabilities[self.observations.judge]
         return min(float(1 - np.average(reliabilities, weights=self.weights)) / 2, 0.49)
 
-    def set_scores(self, scores: Floats) -> None:
-        self.scores, self.offset, self.scale = scores, 0.0, 1.0
+    def set_scores(self, scores: Floats, offset: float = 0.0) -> None:
+        self.scores, self.offset, self.scale = scores, offset, 1.0
 
     def run(self, *, learn: bool = True, tolerance: float = TOLERANCE) -> None:
         """Sweep until the items' means and sds move by under `tolerance` of those sds."""
         tolerance = max(tolerance, min(len(self.observations) * TOLERANCE_PER_VERDICT, MAX_TOLERANCE))
-        before = self.moments()
+        before, last, pace = self.moments(), np.zeros(2 * len(self.scores)), 1.0
         # A verdict can be checked against the others or against the features. With neither, it is believed.
         checked = self.observations.items_recur or bool(self.scores.any())
-        for sweep in range(int(np.clip(SWEEP_BUDGET // len(self.observations), *SWEEP_LIMITS))):
+        for sweep in range(MAX_SWEEPS):
             learning = learn and bool(self._totals.any())
             means, variances = self._cavities()
             likelihood = self._likelihood(means, variances, learning)
             if self.observations.ranking is not None:
                 self.weights = self.observations.ranking_weights(likelihood.percept.closeness)
-            self._send(likelihood, means, variances)
+            self._send(likelihood, means, variances, pace * DAMPING)
             if learning:
                 step = noise_step(likelihood, self.weights, self.variance, checked and not self.panel)
-                self.noise = Noise(*(np.array(self.noise) + DAMPING * step).tolist())
+                self.noise = Noise(*(np.array(self.noise) + pace * DAMPING * step).tolist())
                 if self.noise.tie_margin:
                     self._ties.update(likelihood, self.weights)
             if learning and checked:
-                self._learn_prior(likelihood, variances)
+                self._learn_prior(likelihood, variances, pace)
                 self._standardise()
             after = self.moments()
-            moved = np.mean((after[0] - before[0]) ** 2 / after[1] + np.log(after[1] / before[1]) ** 2 / 4)
-            self.drift = float(np.sqrt(moved))
-            if sweep > 1 and self.drift < tolerance:
-                break
-            before = after
+            move = np.append((after[0] - before[0]) / np.sqrt(after[1]), np.log(after[1] / before[1]) / 2)
+            drift = np.sqrt(move @ move / len(self.scores))
+            if sweep > 1 and drift < pace * tolerance:
+                return
+            if sweep > (
+                PATIENCE if move @ last < 0 else MAX_SWEEPS / 2
+            ):  # Swinging beliefs need short steps.
+                pace = max(0.8 * pace, MIN_PACE)
+            before, last = after, move
+        if not drift < UNSETTLED:
+            raise ValueError(
+                f"The fit did not converge in {MAX_SWEEPS} sweeps. Check the comparisons for weights that "
+                "are not counts of verdicts, or add comparisons between random items."
+            )
 
     def glance(self) -> None:
         """In place of `run`, one full step from the prior: close enough where items have few verdicts."""
@@ -194,9 +203,7 @@ class Posterior:
         tie_or_not = np.where(self.observations.tied, likelihood.chance, likelihood.decisive)
         return self.panel.log_evidence + float(self.weights @ np.log(tie_or_not))
 
-    def _send(
-        self, likelihood: Likelihood, means: Floats, variances: Floats, damping: float = DAMPING
-    ) -> None:
+    def _send(self, likelihood: Likelihood, means: Floats, variances: Floats, damping: float) -> None:
         _move(self._messages, likelihood.slope, likelihood.curvature, means, variances, damping)
         old_means, old_variances = self.moments()
         for total, messages in zip(self._totals, self._messages, strict=True):
@@ -210,9 +217,9 @@ class Posterior:
             slope, curvature = likelihood.slope[offsets.links], likelihood.curvature[offsets.links]
             _move(offsets.messages, slope, curvature, *offsets.cavities(), damping)
             offsets.gather(self.weights, self.variance)
-            self._centre_groups(offsets, slope, curvature)
+            self._centre_groups(offsets, slope, curvature, damping)
 
-    def _centre_groups(self, offsets: Offsets, slope: Floats, curvature: Floats) -> None:
+    def _centre_groups(self, offsets: Offsets, slope: Floats, curvature: Floats, damping: float) -> None:
         """Move each group as one, to where its prior balances its links. Its items would only creep there."""
         weights = self.weights[offsets.links]
         pulls = np.bincount(offsets.groups, self.prior_means - self.moments()[0]) / self.variance
@@ -220,7 +227,7 @@ class Posterior:
         stiffness = offsets.sizes / self.variance + offsets.sums(
             np.tile(weights * np.maximum(curvature, 0), 2)
         )
-        shifts = DAMPING * (pulls / stiffness)[offsets.groups]
+        shifts = damping * (pulls / stiffness)[offsets.groups]
         self._messages[1] += self._messages[0] * shifts[self.observations.ends]
         self._totals[1] += self._totals[0] * shifts
 
@@ -230,14 +237,14 @@ class Posterior:
         lost = self.observations.totals(*self.weights * curvature / (1 - curvature * variances))
         return np.maximum(self._totals[0] + lost, self._totals[0] / 8 - 0.6 / self.variance)
 
-    def _learn_prior(self, likelihood: Likelihood, cavity_variances: Floats) -> None:
+    def _learn_prior(self, likelihood: Likelihood, cavity_variances: Floats, pace: float) -> None:
         """One scoring step for a regression of what the verdicts say of each item on its score."""
         (residuals, weights), v = self.residuals(), self.variance
         total = weights.sum() + 1e-9
         centre = weights @ self.scores / total
         centred = self.scores - centre
-        by_scale = max(residuals @ centred / (weights @ centred**2 + 1e-9), -self.scale)
-        by_offset = residuals.sum() / total
+        by_scale = pace * max(residuals @ centred / (weights @ centred**2 + 1e-9), -self.scale)
+        by_offset = pace * residuals.sum() / total
         self.offset += by_offset - by_scale * centre
         self.scale += by_scale
 
@@ -249,7 +256,9 @@ class Posterior:
         gradient += VARIANCE_PRIOR * self.items_per_row * max(1 - v, 0)
         gradient += BLUR_PENALTY * blur_share * (1 - blur_share)
         information = v**2 * (weights @ weights) / 2 + 1
-        self.variance = max(v * float(np.exp(np.clip(gradient / information, -0.5, 0.5))), MIN_VARIANCE)
+        self.variance = max(
+            v * float(np.exp(pace * np.clip(gradient / information, -0.5, 0.5))), MIN_VARIANCE
+        )
 
     def _standardise(self) -> None:
         """Change to the units in which z has mean 0 and variance 1."""

@@ -13,7 +13,6 @@ from uncoupled.estimators.latent.fit import Fitted
 from uncoupled.estimators.latent.posterior import Posterior
 
 N_NAMED = 3
-UNSETTLED = 0.1
 MIN_VERDICTS_FOR_KIND = 5  # On fewer, a judge who guesses gets them all right one time in 16 or more.
 CLEARLY_WORSE = 0.05  # In reliability, beyond two sds.
 
@@ -91,11 +90,6 @@ def cautions(fitted: Fitted, ids: NDArray[Any] | None) -> Iterator[str]:
             f"{score}Allowing for luck, the features predict no better than chance. The comparisons may be "
             f"too few or too noisy, or the features unrelated to them: {held} are held near the mean, "
             "and you should not rely on them."
-        )
-    if fitted.pilot.drift > UNSETTLED:
-        yield (
-            "The fit did not converge: its last step still moved the estimates by "
-            f"{fitted.pilot.drift:.1f} of their standard errors, so do not rely on the intervals."
         )
     if fitted.groups is not None:
         sizes, members = np.bincount(fitted.groups), []

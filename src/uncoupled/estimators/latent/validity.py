@@ -28,6 +28,7 @@ EDGES = np.sin(np.linspace(0, np.pi / 2, 41))
 GRID = (EDGES[1:] + EDGES[:-1]) / 2
 FEATURE_SHARES = np.array([0.02, 0.15, 0.35, 0.6, 0.85])
 STATED_SD = 0.3  # Of a stated validity's Fisher transform, when it is the prior for known values.
+SURPRISE = 0.1  # The prior chance that the validity is anything at all, and not near what was assumed.
 REVERSED_ODDS = 10
 WRONG_MARGINAL = 0.05  # The prior chance that the marginal is of some other population.
 MAX_CHECKED = 200  # Known values. More add nothing to a check of the marginal.
@@ -82,11 +83,10 @@ class Validity:
         features = Features.of(X, means)
         design = features.design(X[known], means[known])
         c, u = design[:, 0], design[:, 1:]
-        # Half of the prior is near what was assumed. The other half allows anything.
         distances = np.arctanh(GRID) - np.arctanh(np.minimum(self.coefs, GRID[-1]))
         near = self.chances @ softmax(-((distances / STATED_SD) ** 2) / 2, axis=1)
         log_posteriors, coefs, covariances, residuals = [], [], [], []
-        for r, prior in zip(GRID, near + np.diff(EDGES), strict=True):
+        for r, prior in zip(GRID, (1 - SURPRISE) * near + SURPRISE * np.diff(EDGES), strict=True):
             for share in FEATURE_SHARES if u.shape[1] else [0.0]:
                 explained, left = share * (1 - r**2), (1 - share) * (1 - r**2)
                 by_features = explained * (u**2).sum(axis=1)
