@@ -139,8 +139,8 @@ def test_a_sorted_list_given_as_adjacent_pairs_gets_its_order(written, n):
     order = np.argsort(-(y := rng.normal(size=n)))
     pairs = LISTS[written](np.column_stack([order[:-1], order[1:]]), y, rng)
     estimates = fit(None, pairs, validity="auto").estimate_items()
-    assert stats.spearmanr(estimates, y).statistic > (0.98 if "other" in written else 0.999)
-    assert r2(estimates, y) > 0.85
+    assert stats.spearmanr(estimates, y).statistic > 0.999
+    assert r2(estimates, y) > 0.95
 
 
 @pytest.mark.parametrize("seed", range(100, 106))

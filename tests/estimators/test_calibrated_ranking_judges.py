@@ -246,6 +246,8 @@ def test_known_items_are_named_as_the_comparisons_name_them():
     assert model.estimate_items()[2] == -0.3
     with pytest.warns(UserWarning, match="same units"):
         fit(None, [[0, 1]], stats.uniform(), {0: 70})
+    with pytest.raises(ValueError, match="same units"):
+        fit(None, [[0, 1], [2, 3], [3, 4]], stats.uniform(), dict(enumerate([70, 20, 60, 50, 10])))
 
 
 @pytest.mark.parametrize(

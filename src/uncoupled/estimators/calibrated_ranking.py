@@ -28,6 +28,7 @@ from uncoupled.estimators.latent.means.ensemble import GivenRegressor, default_l
 from uncoupled.estimators.latent.means.learners import weight_keyword
 from uncoupled.estimators.latent.means.linear import LinearScore, Ridge
 from uncoupled.estimators.latent.observations import Observations
+from uncoupled.estimators.latent.validity import MIN_KNOWN
 from uncoupled.estimators.latent.wild_cells import tame_ranges, tamed
 from uncoupled.marginals.base import Marginal
 
@@ -286,11 +287,11 @@ class CalibratedRanking(UncoupledRegressor):
         rows, values = self._rows_named(names, X, comparisons), finite_numbers(given, "known")
         if values.ndim > 1 or pd.Index(rows[rows >= 0]).has_duplicates:
             raise ValueError("known must give each of its items one value.")
-        if np.isin(marginal.cdf(values), (0, 1)).mean() > 0.5:
-            warnings.warn(
-                "Most known values lie outside the marginal's range. Check that both have the same units.",
-                stacklevel=3,
-            )
+        if (outside := np.isin(marginal.cdf(values), (0, 1))).mean() > 0.5:
+            message = "known values lie outside the marginal's range. Check that both have the same units."
+            if outside.all() and len(values) >= MIN_KNOWN:
+                raise ValueError(f"All {message}")
+            warnings.warn(f"Most {message}", stacklevel=3)
         return rows[rows >= 0], values[rows >= 0]
 
     def _check_parameters(self) -> None:

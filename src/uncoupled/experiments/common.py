@@ -52,6 +52,7 @@ def listed(names: Sequence[str]) -> str:
 def logged(log: str, search_dirs: Iterable[str] = ()) -> Iterator[None]:
     """Run a step with its messages in `log`, and a user's modules within reach."""
     sys.path += search_dirs
+    gc.set_threshold(100_000)  # Imports make many objects, and hardly any garbage.
     atexit.register(gc.freeze)  # Otherwise a seventh of a short job goes on taking its imports apart.
     logging.raiseExceptions = False  # On a full disk, the step's own error is the one to show.
     logging.captureWarnings(True)

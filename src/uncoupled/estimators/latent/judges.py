@@ -41,7 +41,7 @@ def first_guess(observations: Observations) -> Noise:
     return noise
 
 
-def noise_step(likelihood: Likelihood, weights: Floats, variance: float, learn_flips: bool) -> Floats:
+def noise_step(likelihood: Likelihood, variance: float, learn_flips: bool) -> Floats:
     """A scoring step for the fields of `Noise`, up the log posterior. `variance` is v.
 
     With the cavities held fixed, the verdicts' scores add up to the gradient of the marginal likelihood. That
@@ -61,7 +61,7 @@ def noise_step(likelihood: Likelihood, weights: Floats, variance: float, learn_f
     bias_precision = 2 / (BIAS_SCALE**2 + noise.side_bias**2)
     pull = np.array([by_blur, FLIP_PENALTY, bias_precision * noise.side_bias, 0, 0])
     stiffness = np.array([by_blur**2 + 1 / total**2, FLIP_PENALTY**2, bias_precision, 1, 4])
-    weighted = scores * weights
+    weighted = scores * observations.weights
     gradient = weighted.sum(axis=1) - pull[free]
     information = weighted @ scores.T + np.diag(stiffness[free])
 

@@ -19,7 +19,7 @@ DAMPING = 0.5
 TOLERANCE, ROUGH = 3e-3, 0.02  # The second is for a posterior that the next round will move anyway.
 TOLERANCE_PER_VERDICT, MAX_TOLERANCE = 2e-7, 0.05  # Many verdicts make the sds small, and the sweeps dear.
 MAX_SWEEPS, UNSETTLED = 300, 0.1  # Exact verdicts can creep for ever, but by far less than that.
-PATIENCE, MIN_PACE = 10, 0.02
+PATIENCE, MIN_PACE = 10, 0.02  # Sweeps before the steps may be shortened, and to what share.
 MAX_MOVE = 2  # Of an item's mean in one sweep, in sds of its error and the judges'.
 MIN_VARIANCE = 1e-5
 VARIANCE_PRIOR = 2.5  # The prior density of v is v to this power: features seldom explain everything.
@@ -69,11 +69,13 @@ class Posterior:
             learning = learn and bool(self._totals.any())
             means, variances = self._cavities()
             likelihood = self._likelihood(means, variances, learning)
+            held_out = likelihood
             if self.observations.ranking is not None:
+                held_out = self._likelihood(*self._held_out())
                 self.weights = self.observations.ranking_weights(likelihood.percept.closeness)
             self._send(likelihood, means, variances, pace * DAMPING)
             if learning:
-                step = noise_step(likelihood, self.weights, self.variance, checked and not self.panel)
+                step = noise_step(held_out, self.variance, checked and not self.panel)
                 self.noise = Noise(*(np.array(self.noise) + pace * DAMPING * step).tolist())
                 if self.noise.tie_margin:
                     self._ties.update(likelihood, self.weights)
@@ -85,9 +87,8 @@ class Posterior:
             drift = np.sqrt(move @ move / len(self.scores))
             if sweep > 1 and drift < pace * tolerance:
                 return
-            if sweep > (
-                PATIENCE if move @ last < 0 else MAX_SWEEPS / 2
-            ):  # Swinging beliefs need short steps.
+            is_swinging = sweep > PATIENCE and move @ last < 0
+            if is_swinging or sweep > MAX_SWEEPS / 2:
                 pace = max(0.8 * pace, MIN_PACE)
             before, last = after, move
         if not drift < UNSETTLED:
@@ -112,9 +113,8 @@ class Posterior:
             return np.zeros(1), np.zeros(1)
         (means, variances), groups = self.offsets.moments(), self.offsets.groups
         shares = self.offsets.sizes / len(groups)
-        return (means - shares @ means)[groups], ((1 - 2 * shares) * variances + shares**2 @ variances)[
-            groups
-        ]
+        doubts = (1 - 2 * shares) * variances + shares**2 @ variances
+        return (means - shares @ means)[groups], doubts[groups]
 
     def disagreements(self) -> Floats:
         """For each verdict, the chance that two fresh ones on its pair would differ."""
@@ -143,13 +143,7 @@ class Posterior:
 
     def held_out_gaps(self) -> Floats:
         """How far each winner is ahead without that verdict, or without the whole ranking that it is from."""
-        observations = self.observations
-        if observations.ranking is None:
-            return self._gaps(*self._cavities())[0]
-        readings = observations.readings
-        own = self.weights / np.maximum(observations.counts, 1) * self._messages
-        sums = [np.bincount(readings.ravel(), part.ravel())[readings] for part in own]
-        return self._gaps(*self._cavities(np.array(sums)))[0]
+        return self._gaps(*self._held_out())[0]
 
     def log_bayes_factor(self) -> float:
         """The log odds of the verdicts under the model, against those if all items were alike."""
@@ -181,6 +175,16 @@ class Posterior:
         variances = 1 / ((1 / self.variance + self._totals[0])[ends] - removed[0])
         precision_means = (self.prior_means / self.variance + self._totals[1])[ends] - removed[1]
         return precision_means * variances, variances
+
+    def _held_out(self) -> tuple[Floats, Floats]:
+        """Cavities that lack a verdict's whole ranking, whose pairs would vouch for each other."""
+        observations = self.observations
+        if observations.ranking is None:
+            return self._cavities()
+        readings = observations.readings
+        own = self.weights / np.maximum(observations.counts, 1) * self._messages
+        sums = [np.bincount(readings.ravel(), part.ravel())[readings] for part in own]
+        return self._cavities(np.array(sums))
 
     def _gaps(self, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
         """The mean and variance of each verdict's gap, from its items' cavities and its groups'."""

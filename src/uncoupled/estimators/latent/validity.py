@@ -23,6 +23,7 @@ from uncoupled.estimators.latent.population import Population
 from uncoupled.estimators.whitening import Whitening
 
 ADVISED_KNOWN = 30
+MIN_KNOWN = 5  # Fewer cannot stop a fit.
 SHARED_ERROR, SHARED_ERROR_SD = 0.6, 1.3  # The median of its variance over τ², and the sd of the log of that.
 EDGES = np.sin(np.linspace(0, np.pi / 2, 41))
 GRID = (EDGES[1:] + EDGES[:-1]) / 2
@@ -151,7 +152,7 @@ def correct_marginal(population: Population, consensus: Normals, known: Floats) 
         ]
         for sign in (1, -1)
     ]
-    if logsumexp(backward) - logsumexp(forward) > np.log(REVERSED_ODDS) and len(known) > 4:
+    if logsumexp(backward) - logsumexp(forward) > np.log(REVERSED_ODDS) and len(known) >= MIN_KNOWN:
         raise ReversedError(
             "The known values run against the comparisons: the items that win have the smaller values. "
             "Put the larger item first in each pair, or change how the file is read: reverse rank_one "

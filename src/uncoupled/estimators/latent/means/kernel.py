@@ -113,11 +113,12 @@ def tune_kernel(start: Kernel, X: Floats, targets: Floats, weights: Floats, free
 def fit_kernel(kernel: Kernel, X: Floats, targets: Floats, weights: Floats) -> tuple[KernelScore, Floats]:
     """The posterior mean, and each item's when it is left out. On many items, by Nyström's approximation."""
     if len(X) <= EXACT_ITEMS:
-        inverse_root = _inverse_root(kernel(X, X), kernel.noise / weights)
-        coef = inverse_root @ targets @ inverse_root
-        return KernelScore(kernel, X, coef), targets - coef / np.einsum(
-            "ij,ij->j", inverse_root, inverse_root
-        )
+        covariance = kernel(X, X)
+        covariance[np.diag_indices(len(X))] += kernel.noise / weights
+        root = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
+        inverse = dtrtri(root, lower=True, overwrite_c=True)[0]
+        coef = inverse @ targets @ inverse
+        return KernelScore(kernel, X, coef), targets - coef / np.einsum("ij,ij->j", inverse, inverse)
 
     centres = X[:N_CENTRES]
     design = kernel(X, centres)
@@ -131,10 +132,3 @@ def fit_kernel(kernel: Kernel, X: Floats, targets: Floats, weights: Floats) -> t
     leverages = np.einsum("ij,ij->j", basis, basis)
     coef = solve_triangular(root, projection, lower=True, trans="T")
     return KernelScore(kernel, centres, coef), targets - residuals / (1 - leverages)
-
-
-def _inverse_root(matrix: Floats, diagonal: Floats) -> Floats:
-    """L⁻¹, where L Lᵀ = matrix + diag(diagonal). The matrix is overwritten."""
-    matrix[np.diag_indices_from(matrix)] += diagonal
-    root = cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
-    return dtrtri(root, lower=True, overwrite_c=True)[0]
