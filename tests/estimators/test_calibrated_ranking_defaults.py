@@ -226,22 +226,23 @@ def test_a_fitted_model_keeps_no_copy_of_the_features():
 
 @pytest.mark.parametrize("kind", ["more features than items", "ties", "rankings"])
 def test_intervals_hold_on_awkward_surveys(kind):
-    rng = np.random.default_rng(100)
-    X, y = linear_world(650, rng)
-    pairs = shown(150, 750, rng)
-    seen = np.diff(y[pairs] + 0.25 * rng.normal(size=pairs.shape)).ravel()
-    given = Comparisons(
-        np.where(seen[:, None] < 0, pairs, pairs[:, ::-1]), ties=(kind == "ties") & (abs(seen) < 0.7)
-    )
-    if kind == "more features than items":
-        X = np.column_stack([X, rng.normal(size=(650, 200))])
-    elif kind == "rankings":
-        chosen = rng.random((125, 150)).argsort()[:, :6]
-        orders = np.take_along_axis(
-            chosen, np.argsort(-y[chosen] + 0.5 * rng.normal(size=chosen.shape)), axis=1
+    def coverages(rng):
+        X, y = linear_world(650, rng)
+        pairs = shown(150, 750, rng)
+        seen = np.diff(y[pairs] + 0.25 * rng.normal(size=pairs.shape)).ravel()
+        given = Comparisons(
+            np.where(seen[:, None] < 0, pairs, pairs[:, ::-1]), ties=(kind == "ties") & (abs(seen) < 0.7)
         )
-        places = np.column_stack(np.triu_indices(6, 1))
-        given = Comparisons(orders[:, places].reshape(-1, 2), rankings=np.repeat(np.arange(125), 15))
-    model = fit(X[:150], given, census(y[:150]), regressor="linear")
-    assert 0.83 < covered(model.item_intervals(), y[:150]) < 0.97
-    assert 0.83 < covered(model.predict_interval(X[150:]), y[150:]) < 0.97
+        if kind == "more features than items":
+            X = np.column_stack([X, rng.normal(size=(650, 200))])
+        elif kind == "rankings":
+            chosen = rng.random((125, 150)).argsort()[:, :6]
+            orders = np.take_along_axis(
+                chosen, np.argsort(-y[chosen] + 0.5 * rng.normal(size=chosen.shape)), axis=1
+            )
+            places = np.column_stack(np.triu_indices(6, 1))
+            given = Comparisons(orders[:, places].reshape(-1, 2), rankings=np.repeat(np.arange(125), 15))
+        model = fit(X[:150], given, census(y[:150]), regressor="linear")
+        return covered(model.item_intervals(), y[:150]), covered(model.predict_interval(X[150:]), y[150:])
+
+    assert_allclose(over_seeds(coverages, 3), 0.9, atol=0.06)

@@ -67,12 +67,10 @@ class Offsets:
         variances = 1 / (1 / self._prior[self.ends] + np.maximum(precisions, 0))
         return precision_means * variances, variances
 
-    def sums(self, by_end: Floats) -> Floats:
-        return np.asarray(np.bincount(self.ends.ravel(), by_end.ravel(), len(self.sizes)), dtype=float)
-
     def gather(self, weights: Floats, item_variance: float) -> None:
         """Add up the messages, and make MacKay's update of the offsets' variance."""
-        self._totals = np.array([self.sums(weights[self.links] * part) for part in self.messages])
+        for total, messages in zip(self._totals, self.messages * weights[self.links], strict=True):
+            total[:] = np.bincount(self.ends.ravel(), messages.ravel(), len(total))
         # The items' own messages miss the mean of their ε, which verdicts within a group cannot see.
         (means, variances), mean_noise = self.moments(), item_variance / self.sizes
         measured = 1 - variances / self._prior

@@ -221,19 +221,6 @@ class Posterior:
             slope, curvature = likelihood.slope[offsets.links], likelihood.curvature[offsets.links]
             _move(offsets.messages, slope, curvature, *offsets.cavities(), damping)
             offsets.gather(self.weights, self.variance)
-            self._centre_groups(offsets, slope, curvature, damping)
-
-    def _centre_groups(self, offsets: Offsets, slope: Floats, curvature: Floats, damping: float) -> None:
-        """Move each group as one, to where its prior balances its links. Its items would only creep there."""
-        weights = self.weights[offsets.links]
-        pulls = np.bincount(offsets.groups, self.prior_means - self.moments()[0]) / self.variance
-        pulls += offsets.sums(SIGNS * weights * slope)
-        stiffness = offsets.sizes / self.variance + offsets.sums(
-            np.tile(weights * np.maximum(curvature, 0), 2)
-        )
-        shifts = damping * (pulls / stiffness)[offsets.groups]
-        self._messages[1] += self._messages[0] * shifts[self.observations.ends]
-        self._totals[1] += self._totals[0] * shifts
 
     def _full_precisions(self, likelihood: Likelihood, variances: Floats) -> Floats:
         """Each item's total with the negative precisions too, but kept short of cancelling its prior's."""
