@@ -174,7 +174,7 @@ def _stages(posterior: Posterior, is_linear: bool) -> Iterator[Stage]:
     observations = posterior.observations
     for _ in range(EXTRA_ROUNDS if (posterior.offsets or observations.is_dense) and not is_linear else 0):
         yield "line"
-    yield "tune"
+    yield "first"
     gaps = observations.gaps(posterior.scores)
     are_close = np.average(gaps**2, weights=observations.weights) < CLOSE * 2 * posterior.scores.var()
     for _ in range(EXTRA_ROUNDS if is_linear or are_close else 0):

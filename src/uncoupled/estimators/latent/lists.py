@@ -12,7 +12,9 @@ MIN_LIST = 12  # Items. Other pairs hardly ever run downhill for so long.
 
 
 def lists_as_rankings(given: Comparisons, n_rows: int) -> Comparisons:
-    is_new = np.diff(given.pairs @ [n_rows, 1], prepend=-1) != 0  # A row may be entered twice.
+    is_new = (
+        np.diff(given.pairs[:, 0] * n_rows + given.pairs[:, 1], prepend=-1) != 0
+    )  # A row may be entered twice.
     rows = np.flatnonzero(is_new & ~given.ties)
     runs = (rows[run] for run in _runs(given.pairs[rows, 0], given.pairs[rows, 1], n_rows))
     lists = [steps for steps in runs if len(np.unique(given.pairs[steps])) > len(steps)]

@@ -17,7 +17,7 @@ from uncoupled.estimators.latent.observations import Observations
 
 DAMPING = 0.5
 TOLERANCE, ROUGH = 3e-3, 0.02  # The second is for a posterior that the next round will move anyway.
-TOLERANCE_PER_VERDICT, MAX_TOLERANCE = 2e-7, 0.05  # Many verdicts make the sds small, and the sweeps dear.
+TOLERANCE_PER_VERDICT, TOLERANCE_PER_SWEEP = 2e-7, 0.01  # Many verdicts make the sds small, and sweeps dear.
 MAX_SWEEPS, UNSETTLED = 300, 0.1  # Exact verdicts can creep for ever, but by far less than that.
 PATIENCE, MIN_PACE = 10, 0.02  # Sweeps before the steps may be shortened, and to what share.
 MAX_MOVE = 2  # Of an item's mean in one sweep, in sds of its error and the judges'.
@@ -61,7 +61,6 @@ class Posterior:
 
     def run(self, *, learn: bool = True, tolerance: float = TOLERANCE) -> None:
         """Sweep until the items' means and sds move by under `tolerance` of those sds."""
-        tolerance = max(tolerance, min(len(self.observations) * TOLERANCE_PER_VERDICT, MAX_TOLERANCE))
         before, last, pace = self.moments(), np.zeros(2 * len(self.scores)), 1.0
         # A verdict can be checked against the others or against the features. With neither, it is believed.
         checked = self.observations.items_recur or bool(self.scores.any())
@@ -85,7 +84,8 @@ class Posterior:
             after = self.moments()
             move = np.append((after[0] - before[0]) / np.sqrt(after[1]), np.log(after[1] / before[1]) / 2)
             drift = np.sqrt(move @ move / len(self.scores))
-            if sweep > 1 and drift < pace * tolerance:
+            lenient = min(len(self.observations) * TOLERANCE_PER_VERDICT, sweep * TOLERANCE_PER_SWEEP)
+            if sweep > 1 and drift < pace * max(tolerance, lenient):
                 return
             is_swinging = sweep > PATIENCE and move @ last < 0
             if is_swinging or sweep > MAX_SWEEPS / 2:

@@ -20,7 +20,7 @@ class SupervisedEnsemble(RegressorMixin, BaseEstimator):
         order = rng.permutation(len(X))
         self.mean_, self.sd_ = y.mean(), y.std() or 1.0
         learn = default_learner(X[order], int(rng.integers(1 << 31)))
-        for stage in ("tune", "tune", "last"):
+        for stage in ("first", "first", "last"):
             self.score_, _ = learn((y[order] - self.mean_) / self.sd_, np.ones(len(X)), stage)
         return self
 

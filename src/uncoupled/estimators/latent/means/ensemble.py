@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 
 from uncoupled.arrays import Floats
@@ -56,13 +57,13 @@ class Ensemble:
         ridge = Member(np.asarray, *self._ridge(targets, relative))
         if stage == "line":
             return ridge.score, np.append(ridge.held_out, ridge.score(self._unseen))
-        if stage == "tune":
+        if stage in ("first", "tune"):
             # Leaving an item out does not undo its say in the scales, so few items get little say.
             freedom = np.clip(weights.sum() / (ITEMS_PER_SCALE * self._warped.shape[1]), 0.03, 1)
             self._kernel = tune_kernel(self._kernel, self._warped, targets, relative, freedom)
         smooth = Member(self._views.warped, *fit_kernel(self._kernel, self._warped, targets, relative))
         members = [ridge, smooth]
-        if stage != "repeat":
+        if stage in ("tune", "last"):
             members.append(self._axis_process(smooth, targets, relative))
         if stage == "last":
             leaf = int(np.clip(round(0.3 / weights.mean()), 1, 20))  # Larger, the less is known of an item.
@@ -77,6 +78,7 @@ class Ensemble:
         kernel = AxisKernel.beside(self._kernel, float(unexplained))
         return Member(self._views.warped, *fit_kernel(kernel, self._warped, targets, weights))
 
+    @config_context(assume_finite=True, skip_parameter_validation=True)  # The checks rival the fits.
     def _forests(self, ridge: Member, targets: Floats, weights: Floats, leaf: int) -> list[Member]:
         """On the targets, and on the ridge's errors: trees spend many splits on a plain slope."""
         trees = ExtraTreesRegressor(
