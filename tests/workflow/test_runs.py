@@ -52,6 +52,11 @@ def test_progress_takes_a_line_for_each_job_and_names_it(finished):
     assert len(finished.output.splitlines()) < total + 80
 
 
+def test_the_scheduler_sleeps_until_a_job_ends(tmp_path):
+    output = Tiny(tmp_path).run(TABLE, "--cores", 1, "--verbose")
+    assert 0 < output.count("Ready jobs:") <= rules_run(output).total()
+
+
 @pytest.mark.parametrize("option", ["--dry-run", "--dag", "--rulegraph"])
 def test_a_fresh_clone_shows_every_stage_and_writes_and_fetches_nothing(tmp_path, option):
     def files():
