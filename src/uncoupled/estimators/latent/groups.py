@@ -10,7 +10,7 @@ from uncoupled.estimators.latent.observations import Observations, linked_groups
 GROUP_VARIANCE = 0.8  # Of the offsets, in variances of z within a group, until links measure it.
 PRIOR_GROUPS = 5  # That guess counts as this many measured offsets.
 MIN_TRIANGLES = 0.2  # For each pair.
-INSIDE_SHARE = 0.75  # Of the triangles.
+INSIDE_SHARE = 0.95  # Of the triangles. Chosen pairs form them too, and false groups would spoil m.
 MAX_PATHS = 20_000_000
 N_VOTES, N_MERGERS = 16, 3
 PIECE_SHARE = 0.12  # A group with this share of its pairs in one other group is a piece of that.
