@@ -128,3 +128,8 @@ def test_the_figures_on_real_people_are_the_surveys():
         in PROSE
     )
     assert 0.87 <= coverage.mean() <= 0.96 and coverage.min() >= 0.8
+
+
+def test_chosen_pairs_do_no_harm_on_any_dataset():
+    chosen, random = (means("adaptive", where=f"setting == 'pairing={how}'") for how in ("chosen", "random"))
+    assert (chosen["CR"] < 1.1 * random["CR"]).all()
