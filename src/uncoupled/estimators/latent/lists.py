@@ -12,15 +12,14 @@ MIN_LIST = 12  # Items. Other pairs hardly ever run downhill for so long.
 
 
 def lists_as_rankings(given: Comparisons, n_rows: int) -> Comparisons:
-    is_new = (
-        np.diff(given.pairs[:, 0] * n_rows + given.pairs[:, 1], prepend=-1) != 0
-    )  # A row may be entered twice.
+    winners, losers = given.pairs.T
+    is_new = np.diff(winners * n_rows + losers, prepend=-1) != 0  # A row may be entered twice.
     rows = np.flatnonzero(is_new & ~given.ties)
-    runs = (rows[run] for run in _runs(given.pairs[rows, 0], given.pairs[rows, 1], n_rows))
+    runs = (rows[run] for run in _runs(winners[rows], losers[rows], n_rows))
     lists = [steps for steps in runs if len(np.unique(given.pairs[steps])) > len(steps)]
     if not lists:
         return given
-    entries = np.concatenate([[given.pairs[steps[0], 0], *given.pairs[steps, 1]] for steps in lists])
+    entries = np.concatenate([[winners[steps[0]], *losers[steps]] for steps in lists])
     sizes = np.array([len(steps) + 1 for steps in lists])
     implied, first_copies = pairs_in_rankings(sizes), np.flatnonzero(is_new)[np.cumsum(is_new) - 1]
     others = np.flatnonzero(~np.isin(first_copies, np.concatenate(lists)))

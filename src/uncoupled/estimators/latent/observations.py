@@ -123,7 +123,7 @@ class Observations:
     def degrees(self) -> Floats:
         return self.totals(self.weights, self.weights)
 
-    @property
+    @cached_property
     def is_dense(self) -> bool:
         """Whether the items of a typical verdict have several others with a winner."""
         degrees = self.totals(*[self.weights * ~self.tied] * 2)
