@@ -192,7 +192,8 @@ def test_validity_matches_a_joint_normal_likelihood(rng):
     bounds = t[known] + np.array([[-1e-3], [1e-3]])
     fit = validity.Validity.assumed(0.5, 0).measured(X, consensus, np.full(200, 0.1), known, bounds)
 
-    u = fit.features.design(X, consensus)[known, 1:]
+    columns = fit.basis(X)
+    u = (columns - np.outer(consensus, np.cov(consensus, columns.T, bias=True)[0, 1:]))[known]
     rs, shares = np.array(
         list(product((validity.EDGES[1:] + validity.EDGES[:-1]) / 2, validity.FEATURE_SHARES))
     ).T

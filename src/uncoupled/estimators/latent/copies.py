@@ -1,8 +1,5 @@
 """Copies of a row of X. They are often the same item twice, so they share much of their ε."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 import pandas as pd
 
@@ -30,18 +27,10 @@ def find_copies(X: Floats) -> Indices:
     return pd.factorize(np.where(log_expected < np.log(COINCIDENCE), labels, -1 - np.arange(len(X))))[0]
 
 
-@dataclass(frozen=True)
 class CopyEffects:
     """What a row's compared copies say of its z, if ε is a part that they share plus one of its own."""
 
-    hashes: "pd.Index[int]"
-    scores: Floats
-    effects: Floats
-    explained: Floats
-    """For each distinct row: its held-out score, the shared part's mean, and the variance it removes."""
-
-    @classmethod
-    def of(cls, distinct: Floats, copies: Indices, posterior: Posterior) -> Self:
+    def __init__(self, distinct: Floats, copies: Indices, posterior: Posterior) -> None:
         """`distinct` has a row of X for each number in `copies`."""
         (residuals, weights), v = posterior.residuals(), posterior.variance
 
@@ -55,17 +44,18 @@ class CopyEffects:
         )
         variances = shared / (1 + shared * precisions)
         scores = np.bincount(copies, posterior.scores) / np.bincount(copies)
-        hashes = pd.Index(_hashes(distinct))
-        kept = ~hashes.duplicated(keep=False)
-        return cls(hashes[kept], scores[kept], (variances * sums)[kept], (shared - variances)[kept])
+        table = pd.DataFrame(
+            np.column_stack([scores, variances * sums, shared - variances]), _hashes(distinct)
+        )
+        self._table = table[~table.index.duplicated(keep=False)]
 
     def apply(self, X: Floats, scores: Floats) -> tuple[Floats, Floats, Floats]:
-        """The rows' scores, effects and explained variances. The last two are 0 for a row that is no copy."""
-        at = self.hashes.get_indexer(pd.Index(_hashes(X)))
+        """A copy's held-out score, its shared part's mean, and the variance that this explains."""
+        held_out, effects, explained = self._table.reindex(_hashes(X)).to_numpy().T
         return (
-            np.where(at < 0, scores, self.scores[at]),
-            (at >= 0) * self.effects[at],
-            (at >= 0) * self.explained[at],
+            np.where(np.isnan(held_out), scores, held_out),
+            np.nan_to_num(effects),
+            np.nan_to_num(explained),
         )
 
 

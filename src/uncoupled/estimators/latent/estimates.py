@@ -12,7 +12,7 @@ from uncoupled.estimators.latent.fit import Fitted
 from uncoupled.estimators.latent.population import Population
 from uncoupled.estimators.latent.posterior import Posterior
 from uncoupled.estimators.latent.shortlist import find_shortlist
-from uncoupled.estimators.latent.validity import Validity, correct_marginal
+from uncoupled.estimators.latent.validity import MIN_KNOWN, Validity, correct_marginal
 from uncoupled.marginals.base import Marginal
 
 MAX_SLOPE = 2  # Of c in z, but for the steps that few items make.
@@ -32,10 +32,6 @@ class Belief:
     groups: Indices | None = None
     sds: Floats | None = None
     """Of the draws, where they are not the roots of the `variances`."""
-
-    def on(self, calibration: Calibration) -> "Belief":
-        means, variances = calibration(self.means, self.variances)
-        return replace(self, means=means, variances=variances)
 
     @cached_property
     def _own(self) -> Floats:
@@ -63,23 +59,27 @@ class Estimates:
         known_values: Floats,
     ) -> None:
         self._fitted, self._known_rows, self._known_values = fitted, known_rows, known_values
-        self._population = Population(marginal, len(X))
-        # Whatever shrinking takes from the variance of m goes to the noise.
-        pilot = fitted.pilot
-        self._centre = fitted.scores[pilot.observations.rows].mean()
-        credibility = fitted.feature_credibility if fitted.has_features else 0.0
-        self.scale = credibility * pilot.scale
-        doubt = 1 + 4 * pilot.items_per_row / len(pilot.scores)  # v and the scale of m are estimates too.
-        self._variance = doubt * pilot.variance + fitted.group_variance
-        self._variance += (1 - credibility**2) * pilot.prior_means.var()
-        rows = self._prior(X, fitted.scores)
-        self._rows = replace(rows, loadings=rows.loadings.astype(np.float16))  # Only draws need them.
-        self._calibration = Calibration(rows.means, rows.variances)
-
+        self._population, pilot = Population(marginal, len(X)), fitted.pilot
         blur = pilot.noise.blur_variance if pilot.observations.items_recur else 0.0
         if not fitted.observations.tied.any():  # Equal targets were ordered at random, which is no error.
             blur = max(blur - 2 * self._population.tied_variance, 0)
         self.validity, self._X = Validity.assumed(validity, blur), np.empty((len(X), 0))
+
+        # Whatever shrinking takes from the variance of m goes to the noise.
+        credibility = fitted.feature_credibility if fitted.has_features else 0.0
+        self.scale, self._centre = credibility * pilot.scale, fitted.scores[pilot.observations.rows].mean()
+        doubt = 1 + 4 * pilot.items_per_row / len(pilot.scores)  # v and the scale of m are estimates too.
+        variance = doubt * pilot.variance + (1 - credibility**2) * pilot.prior_means.var()
+        curves = self.scale * (fitted.scores - fitted.line(X))
+        is_guessed = validity is None and len(known_rows) < MIN_KNOWN
+        self._curve_trust, self._trust = (
+            self.validity.trusts(curves.var(), variance) if is_guessed else (1.0, 1.0)
+        )
+        self._variance = self._trust**2 * variance + fitted.group_variance
+        self._distrusted = (1 - self._curve_trust) * curves[fitted.observations.rows]
+        rows = self._prior(X, fitted.scores)
+        self._rows = replace(rows, loadings=rows.loadings.astype(np.float16))  # Only draws need them.
+        self._calibration = Calibration(rows.means, rows.variances)
         if len(known_rows):
             self._X, items = X.copy(), self._items  # The features correct the judges.
             known = items.means[known_rows], items.variances[known_rows]
@@ -96,9 +96,8 @@ class Estimates:
 
     def draws(self, X: Floats | None, n: int, rng: np.random.Generator) -> Floats:
         """The fitted rows are the population, so a draw orders them and then deals them its sorted values."""
-        belief = self._items if X is None else self._new_rows(X)
+        belief, design = self._consensus(X)
         belief = replace(belief, loadings=belief.loadings.astype(np.float32))
-        design = self.validity.features.design(self._X if X is None else X, belief.means)
         known = np.clip(self._population.bounds(self._known_values), -4, 4).mean(axis=0)
         draws = np.empty((n, len(belief.means)), dtype=np.float32 if n * len(design) > 1e7 else float)
         for draw in draws:
@@ -124,7 +123,7 @@ class Estimates:
         else:
             posterior = fitted.restart()
             posterior.glance()
-        means, variances = self._all_rows(posterior, posterior.moments()[1])
+        means, variances = self._all_rows(posterior, *posterior.moments())
         # Only the shape of z ↦ y matters here, so a rough one serves.
         knots, sds = np.linspace(means.min() - 1, means.max() + 1, 200), np.sqrt(variances)
         scores = Calibration(means, np.full(len(means), variances.mean()))(knots, np.zeros(len(knots)))[0]
@@ -139,11 +138,16 @@ class Estimates:
         return values
 
     def _truth(self, X: Floats | None) -> Normals:
-        belief = self._items if X is None else self._new_rows(X)
-        return self.validity.truth(self._X if X is None else X, belief.means, belief.variances)
+        belief, design = self._consensus(X)
+        return self.validity.truth(design, belief.variances)
 
-    def _new_rows(self, X: Floats) -> Belief:
-        return self._prior(X, self._fitted.score(X)).on(self._calibration)
+    def _consensus(self, X: Floats | None) -> tuple[Belief, Floats]:
+        """The belief about c, and the columns that t is regressed on."""
+        if X is None:
+            return self._items, self.validity.design(self._X, self._items.means)
+        prior = self._prior(X, self._fitted.score(X))
+        means, variances = self._calibration(prior.means, prior.variances)
+        return Belief(means, variances, prior.loadings), self.validity.design(X, means)
 
     def _prior(self, X: Floats, scores: Floats) -> Belief:
         """Of z, given the features alone."""
@@ -151,33 +155,32 @@ class Estimates:
         effects, variances, loadings = np.zeros(1), np.full(len(X), self._variance), np.empty((len(X), 0))
         if fitted.copy_effects:
             scores, effects, explained = fitted.copy_effects.apply(X, scores)
-            variances -= fitted.credibility**2 * explained
+            variances -= (self._trust * fitted.credibility) ** 2 * explained
         if error:
             loadings = fitted.feature_credibility * error.loadings(X)
             variances = np.maximum(variances - fitted.feature_credibility**2 * error.typical, variances / 2)
             variances += np.einsum("ij,ij->i", loadings, loadings)
             loadings /= np.sqrt(variances)[:, None]
-        return Belief(
-            self.scale * (scores - self._centre) + fitted.credibility * effects, variances, loadings
-        )
+        scores = scores + (1 - self._curve_trust) * (fitted.line(X) - scores)
+        means = self.scale * (scores - self._centre) + self._trust * fitted.credibility * effects
+        return Belief(means, variances, loadings)
 
-    def _all_rows(self, posterior: Posterior, item_variances: Floats) -> Normals:
+    def _all_rows(self, posterior: Posterior, item_means: Floats, item_variances: Floats) -> Normals:
         """Of each row's z, with its group's offset."""
-        fitted, rows = self._fitted, self._fitted.observations.rows
-        means = fitted.pilot.offset + fitted.pilot.scale * fitted.scores
-        variances = np.full(len(means), fitted.pilot.variance + fitted.group_variance)
-        offsets, doubts = posterior.group_moments()
-        means[rows], variances[rows] = posterior.moments()[0] + offsets, item_variances + doubts
+        rows, (offsets, doubts) = self._fitted.observations.rows, posterior.group_moments()
+        means, variances = self._rows.means.copy(), self._rows.variances.copy()
+        means[rows], variances[rows] = item_means + offsets, item_variances + doubts
         return means, variances
 
     @cached_property
     def _items(self) -> Belief:
         """Of the fitted rows' c. One that was never compared is like a new row."""
         fitted, posterior, rows = self._fitted, self._fitted.posterior, self._fitted.observations.rows
-        left = posterior.full_variances()
-        means, variances = self._all_rows(posterior, left)
-        variances += (1 - fitted.credibility**2) * means[rows].var()
-        means *= fitted.credibility
+        left, own = posterior.full_variances(), posterior.moments()[0] - posterior.prior_means
+        trusted = posterior.prior_means - self._distrusted + self._trust * own
+        means, variances = self._all_rows(posterior, trusted, self._trust**2 * left)
+        variances[rows] += (1 - fitted.credibility**2) * means[rows].var()
+        means[rows] *= fitted.credibility
         # An item's own verdicts leave less of it to the features.
         loadings, offsets, groups = self._rows.loadings.copy(), np.zeros(len(means)), None
         share = np.minimum(left / posterior.variance, 1) * np.sqrt(posterior.variance / variances[rows])
@@ -190,8 +193,8 @@ class Estimates:
         # Even a sure z has a range of c, its share of the quantiles. That is no doubt about the order.
         slack = np.maximum(scores[1, rows] - MAX_SLOPE**2 * variances[rows], 0)
         if shortlist := find_shortlist(fitted):
-            (chance, span), own = shortlist, (means[rows], variances[rows])
-            change = Calibration(*own, span)(*own) - scores[:, rows]
+            (chance, span), listed = shortlist, (means[rows], variances[rows])
+            change = Calibration(*listed, span)(*listed) - scores[:, rows]
             scores[:, rows] += chance * change
             scores[1, rows] += (change[0] / 2) ** 2  # Even if it is no shortlist, m is stretched to the rest.
         others = np.bincount(rows, minlength=len(means)) == 0

@@ -46,7 +46,8 @@ class Fitted:
         self.has_features = bool((X[rows] != X[rows[0]]).any())
         self.pilot.run(tolerance=ROUGH if self.has_features else TOLERANCE)
         _orient(self.pilot)
-        self.score: Score = LinearScore(0.0, np.zeros(X.shape[1]))
+        self.line = LinearScore(0.0, np.zeros(X.shape[1]))
+        self.score: Score = self.line
         self.scores, self.n_rounds, self.accuracy = np.zeros(len(X)), 1, Accuracy()
         self.item_credibility = self.feature_credibility = np.nan
         self.feature_error: FeatureError | None = None
@@ -64,19 +65,22 @@ class Fitted:
         order = np.lexsort([rng.random(len(rows)), -observations.degrees])
         copies = np.empty_like(order)
         copies[order] = find_copies(X[rows[order]])
-        distinct = X[rows[order][np.unique(copies[order], return_index=True)[1]]]
+        firsts = order[np.unique(copies[order], return_index=True)[1]]
+        distinct = X[rows[firsts]]
         posterior.items_per_row = len(rows) / len(distinct)
         learn = model(distinct, int(rng.integers(1 << 31)))
+        line = Ridge(distinct, groups=posterior.offsets.groups[firsts] if posterior.offsets else None)
         for self.n_rounds, stage in enumerate(_stages(posterior, model is Ridge), 1):
             progress(0.6 if stage == "last" else self.n_rounds / 15, f"round {self.n_rounds}")
             targets, weights = posterior.working_response()
             centre, totals = weights @ targets / weights.sum(), np.bincount(copies, weights)
-            merged = np.bincount(copies, weights * targets) / totals - centre
-            self.score, held_out = learn(merged, np.minimum(totals, 1), stage)
+            merged = np.bincount(copies, weights * targets) / totals - centre, np.minimum(totals, 1)
+            self.score, held_out = (line if stage == "line" else learn)(*merged, stage)
             posterior.set_scores(held_out[copies], centre)
             posterior.run(tolerance=TOLERANCE if stage == "last" else ROUGH)
 
         is_line, others = isinstance(self.score, LinearScore), np.bincount(rows, minlength=len(X)) == 0
+        self.line = self.score if isinstance(self.score, LinearScore) else line(*merged)[0]
         # To copy the rows costs more than a linear score, and to score all rows more than the copy.
         self.scores[others] = self.score(X)[others] if is_line else self.score(X[others])
         self.scores[rows] = posterior.scores
@@ -84,10 +88,11 @@ class Fitted:
         evidence = feature_evidence(posterior.scores, from_verdicts, copies)
         self.feature_credibility = credibility(evidence, len(distinct))
         if not is_line or X.shape[1] > NEGLIGIBLE * weights.sum():
-            means = np.bincount(copies, posterior.prior_means) / np.bincount(copies)
-            self.feature_error = FeatureError.of(distinct, means, np.minimum(totals, 1), posterior.variance)
+            self.feature_error = FeatureError(
+                distinct, line.basis, self.line.coef, merged[1], posterior.variance
+            )
         if len(distinct) < len(rows) and not is_line:  # A linear model stays linear.
-            self.copy_effects = CopyEffects.of(distinct, copies, posterior)
+            self.copy_effects = CopyEffects(distinct, copies, posterior)
 
     @cached_property
     def group_variance(self) -> float:
@@ -154,8 +159,7 @@ def fit_latent(
     is_sampled = is_large and model is Ridge
     fitted = Fitted(X, useful.sample(size, rng) if is_sampled else useful, model, rng, progress)
     if is_sampled:  # A direct probit on all verdicts refines the direction of m.
-        assert isinstance(fitted.score, LinearScore)
-        fitted.score = refine(fitted.score, X, useful, fitted.pilot)
+        fitted.score = fitted.line = refine(fitted.line, X, useful, fitted.pilot)
         fitted.scores = fitted.score(X)
         if len(useful.rows) >= 2 * len(fitted.observations.rows):
             fitted.feature_error = None  # It is the sample's, and so far too large.
@@ -172,12 +176,12 @@ def _stages(posterior: Posterior, is_linear: bool) -> Iterator[Stage]:
     it stretches z to a scale on which a trend stays straight, even in long tails.
     """
     observations = posterior.observations
-    for _ in range(EXTRA_ROUNDS if (posterior.offsets or observations.is_dense) and not is_linear else 0):
+    for _ in range(EXTRA_ROUNDS if is_linear or posterior.offsets or observations.is_dense else 0):
         yield "line"
     yield "first"
     gaps = observations.gaps(posterior.scores)
     are_close = np.average(gaps**2, weights=observations.weights) < CLOSE * 2 * posterior.scores.var()
-    for _ in range(EXTRA_ROUNDS if is_linear or are_close else 0):
+    for _ in range(EXTRA_ROUNDS if are_close else 0):
         yield "repeat"
     if observations.is_dense:
         yield "tune"

@@ -10,7 +10,7 @@ from uncoupled.estimators.latent.observations import Observations, linked_groups
 GROUP_VARIANCE = 0.8  # Of the offsets, in variances of z within a group, until links measure it.
 PRIOR_GROUPS = 5  # That guess counts as this many measured offsets.
 MIN_TRIANGLES = 0.2  # For each pair.
-INSIDE_SHARE = 0.95  # Of the triangles. Chosen pairs form them too, and false groups would spoil m.
+MAX_EXCESS = 1.15  # Of triangles, over what random pairs within the groups would close.
 MAX_PATHS = 20_000_000
 N_VOTES, N_MERGERS = 16, 3
 PIECE_SHARE = 0.12  # A group with this share of its pairs in one other group is a piece of that.
@@ -20,7 +20,8 @@ def find_groups(observations: Observations) -> Indices | None:
     """A number for each item, or None if the verdicts mix the items well.
 
     Within a group, pairs close triangles, and links between groups hardly do. So each item repeatedly joins
-    the group with which it shares most triangles (label propagation).
+    the group with which it shares most triangles (label propagation). Pairs that were chosen to be close form
+    clusters too, but those are bands of z, which would spoil m. Unlike groups, bands cluster within as well.
     """
     unlinked = observations.components if observations.has_closed_groups else None
     n, degrees = len(observations.rows), np.bincount(observations.ends.ravel())
@@ -43,8 +44,11 @@ def find_groups(observations: Observations) -> Indices | None:
         between.setdiag(0)
         pieces = np.flatnonzero(between.max(axis=1).toarray().ravel() > PIECE_SHARE * volumes)
         labels = linked_groups(np.column_stack([pieces, between.argmax(axis=1).ravel()[pieces]]), n)[labels]
-    inside = np.average(labels[ties.row] == labels[ties.col], weights=np.floor(ties.data))
-    return pd.factorize(labels)[0] if inside >= INSIDE_SHARE and np.ptp(labels) else unlinked
+    # Random pairs among items with degrees d close about (Σd² / Σd)³ paths of three steps.
+    inside = np.bincount(ties.row, labels[ties.row] == labels[ties.col])
+    expected = np.sum((np.bincount(labels, inside**2) / np.maximum(np.bincount(labels, inside), 1)) ** 3)
+    is_explained = np.floor(ties.data).sum() < MAX_EXCESS * expected
+    return pd.factorize(labels)[0] if is_explained and np.ptp(labels) else unlinked
 
 
 class Offsets:

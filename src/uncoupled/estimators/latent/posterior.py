@@ -67,10 +67,8 @@ class Posterior:
         for sweep in range(MAX_SWEEPS):
             learning = learn and bool(self._totals.any())
             means, variances = self._cavities()
-            likelihood = self._likelihood(means, variances, learning)
-            held_out = likelihood
+            likelihood, held_out = self._likelihoods(means, variances, learning)
             if self.observations.ranking is not None:
-                held_out = self._likelihood(*self._held_out())
                 self.weights = self.observations.ranking_weights(likelihood.percept.closeness)
             self._send(likelihood, means, variances, pace * DAMPING)
             if learning:
@@ -100,7 +98,7 @@ class Posterior:
     def glance(self) -> None:
         """In place of `run`, one full step from the prior: close enough where items have few verdicts."""
         means, variances = self._cavities()
-        self._send(self._likelihood(means, variances), means, variances, damping=1)
+        self._send(self._likelihoods(means, variances)[0], means, variances, damping=1)
 
     def moments(self) -> tuple[Floats, Floats]:
         """Each item's mean and variance."""
@@ -126,7 +124,9 @@ class Posterior:
     def full_variances(self) -> Floats:
         """The variances with the doubt that possible slips add, which the messages leave out."""
         means, variances = self._cavities()
-        return 1 / (1 / self.variance + self._full_precisions(self._likelihood(means, variances), variances))
+        return 1 / (
+            1 / self.variance + self._full_precisions(self._likelihoods(means, variances)[0], variances)
+        )
 
     def working_response(self) -> tuple[Floats, Floats]:
         """Targets and weights for refitting m: what the verdicts alone say of each item."""
@@ -195,9 +195,15 @@ class Posterior:
             totals[self.offsets.links] += variances[0] + variances[1]
         return gaps, totals
 
-    def _likelihood(self, means: Floats, variances: Floats, learn: bool = False) -> Likelihood:
-        percept = Percept(self.observations, *self._gaps(means, variances), self.noise, self._ties.widths)
-        return Likelihood(percept, self.panel.update(percept, self.weights, learn) if self.panel else None)
+    def _likelihoods(self, means: Floats, variances: Floats, learn: bool = False) -> list[Likelihood]:
+        """At these cavities, and at the held-out ones, by which the judges are weighed."""
+        cavities = [(means, variances)] + ([] if self.observations.ranking is None else [self._held_out()])
+        percepts = [
+            Percept(self.observations, *self._gaps(*c), self.noise, self._ties.widths) for c in cavities
+        ]
+        habits = self.panel.update(percepts[-1], self.weights, learn) if self.panel else None
+        likelihoods = [Likelihood(percept, habits) for percept in percepts]
+        return [likelihoods[0], likelihoods[-1]]
 
     def _log_likelihood(self, gaps: Floats, variances: Floats | float) -> float:
         percept = Percept(self.observations, gaps, variances, self.noise, self._ties.widths)

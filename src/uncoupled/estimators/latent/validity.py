@@ -10,21 +10,22 @@ other are taken to share errors too, which gives r its prior. A few known values
 that share on a grid, and over β in closed form.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from itertools import product
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import log_ndtr, logsumexp, ndtri, softmax
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.calibration import Normals
-from uncoupled.estimators.latent.means.linear import prior_sds
+from uncoupled.estimators.latent.means.linear import Basis
 from uncoupled.estimators.latent.population import Population
-from uncoupled.estimators.whitening import Whitening
 
 ADVISED_KNOWN = 30
-MIN_KNOWN = 5  # Fewer cannot stop a fit.
+MIN_KNOWN = 5  # Fewer can neither stop a fit nor vouch for the judges.
 SHARED_ERROR, SHARED_ERROR_SD = 0.6, 1.3  # The median of its variance over τ², and the sd of the log of that.
+CURVED_SHARE = 0.2  # Of the shared error, that a curve in the features may hold.
+NO_FEATURES = Basis(np.empty(0), np.empty((0, 0)))
 EDGES = np.sin(np.linspace(0, np.pi / 2, 41))
 GRID = (EDGES[1:] + EDGES[:-1]) / 2
 FEATURE_SHARES = np.array([0.02, 0.15, 0.35, 0.6, 0.85])
@@ -39,102 +40,87 @@ class ReversedError(ValueError):
     """The known values run against the comparisons."""
 
 
-@dataclass(frozen=True)
-class Features:
-    """u = (x − mean) @ basis − c · slopes, scaled so that its variances add up to 1."""
+class Validity(NamedTuple):
+    """A mixture, whose parts each have a chance, an r, a variance of e, and `coefs` of t on `design`."""
 
-    mean: Floats
-    basis: Floats
-    slopes: Floats
-
-    @classmethod
-    def of(cls, X: Floats, consensus: Floats) -> Self:
-        if not X.shape[1]:
-            return cls(np.empty(0), np.empty((0, 0)), np.empty(0))
-        whitening = Whitening(X, consensus)
-        scales = prior_sds(whitening, len(X))
-        scales /= np.linalg.norm(scales)
-        return cls(whitening.mean, whitening.basis * scales, whitening.covariances * scales)
-
-    def design(self, X: Floats, consensus: Floats) -> Floats:
-        """The columns c and u."""
-        u = (X[:, : len(self.mean)] - self.mean) @ self.basis - np.outer(consensus, self.slopes)
-        return np.column_stack([consensus, u])
-
-
-@dataclass(frozen=True)
-class Validity:
-    """A mixture. Each part has a chance, a row (r, β) of `coefs` and a variance of e. `root` spreads β."""
-
-    features: Features
     chances: Floats
-    coefs: Floats
+    rs: Floats
     residuals: Floats
-    root: Floats
+    coefs: Floats
+    root: Floats = np.zeros((1, 0))
+    """Of the covariance of `coefs` within a part."""
+    basis: Basis = NO_FEATURES
 
     @classmethod
     def assumed(cls, stated: float | None, blur_variance: float) -> Self:
         ratios = SHARED_ERROR * np.exp(SHARED_ERROR_SD * ndtri((np.arange(100) + 0.5) / 100))
         r = np.array([stated]) if stated else 1 / np.sqrt(1 + ratios[::-1] * blur_variance)
-        none = Features.of(np.empty((0, 0)), r)
-        return cls(none, np.full(len(r), 1 / len(r)), r[:, None], 1 - r**2, np.zeros((1, 0)))
+        return cls(np.full(len(r), 1 / len(r)), r, 1 - r**2, r[:, None])
 
     def measured(self, X: Floats, means: Floats, variances: Floats, known: Indices, truth: Floats) -> Self:
         """From all rows' features and c ~ N(`means`, `variances`), and bounds on the `known` rows' t."""
-        features = Features.of(X, means)
-        design = features.design(X[known], means[known])
-        c, u = design[:, 0], design[:, 1:]
-        distances = np.arctanh(GRID) - np.arctanh(np.minimum(self.coefs, GRID[-1]))
+        basis = Basis.of(X) if X.shape[1] else NO_FEATURES
+        slopes = (means - means.mean()) @ basis(X) / len(X)
+        c, u = means[known], basis(X[known]) - np.outer(means[known], slopes)
+        distances = np.arctanh(GRID) - np.arctanh(np.minimum(self.rs[:, None], GRID[-1]))
         near = self.chances @ softmax(-((distances / STATED_SD) ** 2) / 2, axis=1)
-        log_posteriors, coefs, covariances, residuals = [], [], [], []
-        for r, prior in zip(GRID, (1 - SURPRISE) * near + SURPRISE * np.diff(EDGES), strict=True):
-            for share in FEATURE_SHARES if u.shape[1] else [0.0]:
-                explained, left = share * (1 - r**2), (1 - share) * (1 - r**2)
-                by_features = explained * (u**2).sum(axis=1)
-                log_chances, errors, totals = _as_normal(
-                    truth - r * c, by_features + left + r**2 * variances[known]
-                )
-                weights = 1 / (totals - by_features)
-                precision = np.eye(u.shape[1]) + explained * (u.T * weights) @ u
-                covariance = explained * np.linalg.inv(precision)
-                beta = covariance @ (weights * errors @ u)
-                # The items' chances one by one, and a correction for their sharing β.
-                apart = errors**2 @ (1 / totals) + np.log(totals * weights).sum()
-                together = weights @ (errors * (errors - u @ beta)) + np.linalg.slogdet(precision)[1]
-                log_posteriors.append(np.log(prior) + log_chances.sum() + (apart - together) / 2)
-                coefs.append(np.append(r, beta))
-                covariances.append(covariance.astype(np.float32))
-                residuals.append(left)
+        priors, parts = (1 - SURPRISE) * near + SURPRISE * np.diff(EDGES), []
+        for (r, prior), share in product(zip(GRID, priors, strict=True), FEATURE_SHARES if u.size else [0]):
+            explained, left = share * (1 - r**2), (1 - share) * (1 - r**2)
+            by_features = explained * (u**2).sum(axis=1)
+            log_chances, errors, totals = _as_normal(
+                truth - r * c, by_features + left + r**2 * variances[known]
+            )
+            weights = 1 / (totals - by_features)
+            precision = np.eye(u.shape[1]) + explained * (u.T * weights) @ u
+            covariance = explained * np.linalg.inv(precision)
+            beta = covariance @ (weights * errors @ u)
+            # The items' chances one by one, and a correction for their sharing β.
+            apart = errors**2 @ (1 / totals) + np.log(totals * weights).sum()
+            together = weights @ (errors * (errors - u @ beta)) + np.linalg.slogdet(precision)[1]
+            log_posterior = np.log(prior) + log_chances.sum() + (apart - together) / 2
+            parts.append((log_posterior, r, left, np.append(r - slopes @ beta, beta), np.float32(covariance)))
 
+        log_posteriors, rs, residuals, coefs, covariances = map(np.array, zip(*parts, strict=True))
         chances = softmax(log_posteriors)
-        spreads, axes = np.linalg.eigh(sum(p * each for p, each in zip(chances, covariances, strict=True)))
-        root = np.vstack([np.zeros(len(axes)), axes * np.sqrt(np.maximum(spreads, 0))])
-        return type(self)(features, chances, np.array(coefs), np.array(residuals), root)
+        spreads, axes = np.linalg.eigh(np.einsum("i,ijk->jk", chances, covariances))
+        root = axes * np.sqrt(np.maximum(spreads, 0))
+        return type(self)(chances, rs, residuals, coefs, np.vstack([-slopes @ root, root]), basis)
 
     @property
     def mean(self) -> float:
-        return float(np.average(self.coefs[:, 0], weights=self.chances))
+        return float(np.average(self.rs, weights=self.chances))
 
     @property
     def interval(self) -> tuple[float, float]:
-        low, high = np.interp([0.05, 0.95], np.cumsum(self.chances) - self.chances / 2, self.coefs[:, 0])
+        low, high = np.interp([0.05, 0.95], np.cumsum(self.chances) - self.chances / 2, self.rs)
         return float(low), float(high)
 
-    def truth(self, X: Floats, means: Floats, variances: Floats) -> Normals:
-        """The mean and variance of t, from those of c."""
-        design, coef = self.features.design(X, means), self.chances @ self.coefs
+    def trusts(self, curve_variance: float, own_variance: float) -> tuple[float, float]:
+        """The factors on the two parts of z that a line in the features leaves: m's curve, and ε.
+
+        A line fitted to judges is more valid than the rest of their judgement (Goldberg 1970). So each part
+        keeps the share of its variance that shared error would leave it, relative to the whole's r².
+        """
+        parts, r = np.array([curve_variance, own_variance]) + 1e-12, self.mean
+        curve, own = np.minimum(parts / (r**2 * parts + (1 - r**2) * np.array([CURVED_SHARE, 1])), 1)
+        return curve, own
+
+    def design(self, X: Floats, consensus: Floats) -> Floats:
+        return np.column_stack([consensus, self.basis(X[:, : len(self.basis.mean)])])
+
+    def truth(self, design: Floats, variances: Floats) -> Normals:
+        """The mean and variance of t, from the `design` at the means of c, and the variances of c."""
+        coef = self.chances @ self.coefs
         covariance = ((self.coefs - coef).T * self.chances) @ (self.coefs - coef) + self.root @ self.root.T
-        by_consensus = np.append(1, -self.features.slopes)
-        gain = (by_consensus @ coef) ** 2 + by_consensus @ covariance @ by_consensus
-        uncertainty = np.einsum("ij,ij->i", design @ covariance, design)
-        return design @ coef, gain * variances + uncertainty + self.chances @ self.residuals
+        doubts = np.einsum("ij,ij->i", design @ covariance, design) + self.chances @ self.residuals
+        return design @ coef, (coef[0] ** 2 + covariance[0, 0]) * variances + doubts
 
     def draw(self, design: Floats, errors: Floats, rng: np.random.Generator) -> Floats:
-        """One draw of t, from the `design` at the means of c and a draw of their errors."""
+        """One draw of t, from that `design` and a draw of the errors in c."""
         at = rng.choice(len(self.chances), p=self.chances)
         coef = self.coefs[at] + self.root @ rng.standard_normal(self.root.shape[1])
-        t = design @ coef + (coef[0] - self.features.slopes @ coef[1:]) * errors
-        return np.asarray(t + np.sqrt(self.residuals[at]) * rng.standard_normal(len(t)))
+        return design @ coef + coef[0] * errors + rng.normal(0, np.sqrt(self.residuals[at]), len(design))
 
 
 def correct_marginal(population: Population, consensus: Normals, known: Floats) -> None:
@@ -145,13 +131,11 @@ def correct_marginal(population: Population, consensus: Normals, known: Floats) 
     near = softmax(-(shifts**2 + 2 * logs**2) / (2 * population.error + 1e-9))
     prior = near + WRONG_MARGINAL * softmax(-(shifts**2 + (logs / 0.3) ** 2) / 2)
     bounds = (bounds[:, None] - shifts[:, None]) / np.exp(logs)[:, None]
-    forward, backward = np.log(prior + 1e-300) + [
-        [
-            _as_normal(bounds - r * means, 1 - r**2 + r**2 * variances)[0].sum(axis=1)
-            for r in sign * GRID[2::5]
-        ]
-        for sign in (1, -1)
+    log_chances = [
+        _as_normal(bounds - r * means, 1 - r**2 + r**2 * variances)[0].sum(axis=1)
+        for r in np.append(GRID[2::5], -GRID[2::5])
     ]
+    forward, backward = np.split(np.log(prior + 1e-300) + log_chances, 2)
     if logsumexp(backward) - logsumexp(forward) > np.log(REVERSED_ODDS) and len(known) >= MIN_KNOWN:
         raise ReversedError(
             "The known values run against the comparisons: the items that win have the smaller values. "

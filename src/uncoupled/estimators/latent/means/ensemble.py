@@ -35,9 +35,8 @@ class GivenRegressor:
     seed: int
 
     def __call__(self, targets: Floats, weights: Floats, stage: Stage) -> tuple[Score, Floats]:
-        fit = fit_by_folds(
-            self.regressor, self.X, coarse(targets), coarse(weights / weights.mean()), 5, self.seed
-        )
+        relative = coarse(weights / weights.mean())
+        fit = fit_by_folds(self.regressor, self.X, coarse(targets), relative, 5, self.seed)
         scaled = stack([Member(np.asarray, *fit)], targets, weights)
         return scaled, scaled.held_out()
 
@@ -48,15 +47,12 @@ class Ensemble:
     def __init__(self, X: Floats, seed: int) -> None:
         X, self._unseen = X[:MAX_ITEMS], X[MAX_ITEMS:]
         self._views, self._ridge, self._seed = Views(X), Ridge(X), seed
-        self._warped, self._binned = self._views.warped(X), self._views.binned(X)
-        self._kernel = Kernel.first_guess(X.shape[1])
+        self._X, self._warped, self._kernel = X, self._views.warped(X), Kernel.first_guess(X.shape[1])
 
     def __call__(self, targets: Floats, weights: Floats, stage: Stage) -> tuple[Score, Floats]:
         targets, weights = coarse(targets[:MAX_ITEMS]), weights[:MAX_ITEMS]
         relative = coarse(weights / weights.mean())
         ridge = Member(np.asarray, *self._ridge(targets, relative))
-        if stage == "line":
-            return ridge.score, np.append(ridge.held_out, ridge.score(self._unseen))
         if stage in ("first", "tune"):
             # Leaving an item out does not undo its say in the scales, so few items get little say.
             freedom = np.clip(weights.sum() / (ITEMS_PER_SCALE * self._warped.shape[1]), 0.03, 1)
@@ -67,7 +63,7 @@ class Ensemble:
             members.append(self._axis_process(smooth, targets, relative))
         if stage == "last":
             leaf = int(np.clip(round(0.3 / weights.mean()), 1, 20))  # Larger, the less is known of an item.
-            members += self._forests(ridge, targets, relative, leaf)
+            members.append(self._forest(ridge, targets, relative, leaf))
         if stage == "last" and len(targets) >= MIN_BOOSTED_ITEMS:
             members.append(self._boosting(targets, relative))
         combined = stack(members, targets, weights)
@@ -79,8 +75,8 @@ class Ensemble:
         return Member(self._views.warped, *fit_kernel(kernel, self._warped, targets, weights))
 
     @config_context(assume_finite=True, skip_parameter_validation=True)  # The checks rival the fits.
-    def _forests(self, ridge: Member, targets: Floats, weights: Floats, leaf: int) -> list[Member]:
-        """On the targets, and on the ridge's errors: trees spend many splits on a plain slope."""
+    def _forest(self, ridge: Member, targets: Floats, weights: Floats, leaf: int) -> Member:
+        """The ridge plus trees on its errors: alone, they would spend many splits on a plain slope."""
         trees = ExtraTreesRegressor(
             n_estimators=8,
             min_samples_leaf=leaf + len(targets) // MAX_LEAVES,
@@ -88,12 +84,9 @@ class Ensemble:
             max_features=int(np.clip(0.7 * self._warped.shape[1], 1, 24)),
             max_depth=40,
         )
-        plain, correction = (
-            Member(self._views.warped, *fit_by_folds(trees, self._warped, response, weights, 8, self._seed))
-            for response in (targets, coarse(targets - ridge.held_out))
-        )
-        corrected = Stack([ridge, correction], np.ones(2))
-        return [plain, Member(np.asarray, corrected, corrected.held_out())]
+        fit = fit_by_folds(trees, self._warped, coarse(targets - ridge.held_out), weights, 8, self._seed)
+        corrected = Stack([ridge, Member(self._views.warped, *fit)], np.ones(2))
+        return Member(np.asarray, corrected, corrected.held_out())
 
     def _boosting(self, targets: Floats, weights: Floats) -> Member:
         boosting = HistGradientBoostingRegressor(
@@ -104,6 +97,5 @@ class Ensemble:
             max_features=0.5,
             early_stopping=False,
         )
-        return Member(
-            self._views.binned, *fit_by_folds(boosting, self._binned, targets, weights, 4, self._seed)
-        )
+        fit = fit_by_folds(boosting, self._views.binned(self._X), targets, weights, 4, self._seed)
+        return Member(self._views.binned, *fit)

@@ -15,7 +15,6 @@ TUNING_ITEMS = 400
 TUNING_STEPS = 12
 EXACT_ITEMS = 1500
 N_CENTRES = 400
-BLOCK = 4096
 AXIS_SCALE = 0.5
 AXIS_NOISE = 0.2
 
@@ -65,8 +64,7 @@ class KernelScore:
     coef: Floats
 
     def __call__(self, X: Floats) -> Floats:
-        blocks = (X[start : start + BLOCK] for start in range(0, len(X), BLOCK))
-        return np.concatenate([self.kernel(block, self.centres) @ self.coef for block in blocks])
+        return self.kernel(X, self.centres) @ self.coef
 
 
 def negative_log_evidence(

@@ -10,7 +10,7 @@ from scipy.optimize import nnls
 from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.means import Score
 
-BLOCK = 65_536
+BLOCK = 8192  # Rows. A kernel holds a number for each of them and each of its centres.
 SHARE_PRECISION = 30  # Of the prior on each share. Few items cannot tell learners apart.
 HALF_LABELS = 50  # On verdicts worth this many labels, the prior gives half to the simplest learner.
 
