@@ -183,7 +183,7 @@ def test_panel_gives_each_verdict_the_habits_that_its_judges_other_verdicts_show
         others = seen.select(np.delete(np.arange(12), i))
         panel = Panel(others)
         panel.update(Percept(others, np.delete(gaps, i), 1.0, Noise()), others.weights, learn=False)
-        assert habits.careful[i] - habits.backward[i] == pytest.approx(panel.reliabilities[judges[i]])
+        assert habits.careful[i] - habits.backward[i] == pytest.approx(panel.summary()[0, judges[i]])
 
 
 def test_validity_matches_a_joint_normal_likelihood(rng):

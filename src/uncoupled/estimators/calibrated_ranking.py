@@ -241,7 +241,7 @@ class CalibratedRanking(UncoupledRegressor):
         return partial(GivenRegressor, self.regressor)
 
     def _set_attributes(self, fitted: Fitted, is_validity_open: bool) -> None:
-        given, validity = self._comparisons, self._estimates.validity
+        given, seen, validity = self._comparisons, fitted.pilot.observations, self._estimates.validity
         counts = given.weights * (given.pairs[:, 0] != given.pairs[:, 1])
         self._counts_by_judge: Floats = np.empty(0)
         if given.judges is not None:
@@ -250,11 +250,11 @@ class CalibratedRanking(UncoupledRegressor):
         self.accuracy_, self.n_held_out_ = fitted.accuracy
         self.accuracy_of_ = "features" if fitted.has_features else "comparisons"
         self.flip_rate_ = self.blur_ = np.nan
-        if fitted.pilot.observations.items_recur:
+        if seen.items_recur:
             self.flip_rate_, self.blur_ = fitted.pilot.flip_rate, fitted.pilot.noise.blur_variance**0.5
         self.tie_rate_ = float(counts @ given.ties / counts.sum())
-        self.side_bias_ = reports.overall_side_bias(fitted.pilot)
-        self.groups_ = reports.groups_by_row(fitted)
+        self.side_bias_ = seen.mean_over_judges(reports.side_biases(fitted.pilot), seen.counts)
+        self.groups_ = fitted.groups
         self.validity_ = validity.mean
         self.validity_interval_ = validity.interval if is_validity_open else (np.nan, np.nan)
         self.n_iter_ = fitted.n_rounds

@@ -114,13 +114,17 @@ class Fitted:
 
     @cached_property
     def groups(self) -> Indices | None:
-        """Each compared item's group, if groups were never compared with each other and that matters.
+        """Each compared row's group, if groups were never compared with each other and that matters.
 
         Sparse random pairs also leave the graph in pieces, but the features can place those.
         """
         observations = self.observations
         unplaced = not self.has_features and np.mean(observations.components == 0) < LINKED_SHARE
-        return observations.components if unplaced or observations.has_closed_groups else None
+        if not (unplaced or observations.has_closed_groups):
+            return None
+        return (
+            np.bincount(observations.rows, observations.components + 1, len(self.scores)).astype(np.intp) - 1
+        )
 
     @cached_property
     def posterior(self) -> Posterior:

@@ -28,7 +28,7 @@ LEANS = np.linspace(-1, 1, 5)
 PRIOR_JUDGES = 3.0  # The prior over the types counts as this many judges.
 SMOOTHING = 0.3  # Over the root of the number of judges.
 POOLING_STEPS = 5
-N_BINS = 33  # Of a gap's z-score, from −4 to 4.
+N_BINS = 17  # Of a gap's z-score, from −4 to 4.
 
 
 def first_guess(observations: Observations) -> Noise:
@@ -97,8 +97,7 @@ class Panel:
         # A few judges of one type make the types next to it likely too.
         distances = ((self._types[:, :, None] - self._types[:, None]) ** 2).sum(axis=0)
         self._smoothing = softmax(-distances * len(observations.judge_names) / (2 * SMOOTHING**2), axis=1)
-        self._posterior = np.tile(self._shares, (len(observations.judge_names), 1))
-        self.log_evidence = 0.0
+        self._likelihoods, self.log_evidence = np.ones((len(observations.judge_names), len(prior))), 0.0
 
     def update(self, percept: Percept, weights: Floats, learn: bool) -> Habits:
         """Weigh each judge's record, and return each verdict's habits, given its judge's other verdicts.
@@ -122,41 +121,29 @@ class Panel:
 
         cell = (np.cumsum(sizes > 0) - 1)[cell]
         place = observations.judge * len(used) + cell
-        records = np.bincount(place, weights, len(self._posterior) * len(used))
+        records = np.bincount(place, weights, len(self._likelihoods) * len(used))
         log_likelihoods = records.reshape(-1, len(used)) @ np.log(chances).T
         peaks = log_likelihoods.max(axis=1, keepdims=True)
-        likelihoods = np.exp(np.maximum(log_likelihoods - peaks, -100))
+        self._likelihoods = likelihoods = np.exp(np.maximum(log_likelihoods - peaks, -100))
         for _ in range(POOLING_STEPS if learn else 0):
-            counts = self._shares * (1 / (likelihoods @ self._shares) @ likelihoods)
-            self._shares = (counts @ self._smoothing + PRIOR_JUDGES * self._prior) / (
-                len(likelihoods) + PRIOR_JUDGES
-            )
-        evidence = likelihoods @ self._shares
-        self._posterior = likelihoods * self._shares / evidence[:, None]
-        self.log_evidence = float(np.log(evidence).sum() + peaks.sum())
+            counts = (self._shares * (1 / (likelihoods @ self._shares) @ likelihoods)) @ self._smoothing
+            self._shares = (counts + PRIOR_JUDGES * self._prior) / (len(likelihoods) + PRIOR_JUDGES)
+        self.log_evidence = float(np.log(likelihoods @ self._shares).sum() + peaks.sum())
 
         # Dividing a verdict's own chance out of its judge's posterior keeps it from vouching for itself.
-        without = chances ** -np.minimum(observations.counts, 1).mean()
-        total = self._posterior @ without
-        n_fields = 2 if observations.side is None else 3
-        tables = (self._posterior @ (without * field[:, None]) / total for field in self._types[:n_fields])
-        careful, backward, lean = Habits(*(table.ravel()[place] for table in tables))
+        without = self._shares[:, None] * chances ** -np.minimum(observations.counts, 1).mean()
+        total, fields = likelihoods @ without, self._types[: 2 if observations.side is None else 3, :, None]
+        careful, backward, lean = Habits(*((likelihoods @ (without * f) / total).take(place) for f in fields))
         # The more that careful judges differ, the likelier that seeming guesses follow a taste of their own.
         tastes = np.mean(careful) * percept.noise.blur_variance / percept.unit**2
         return Habits(careful + tastes * (1 - careful - backward - np.abs(lean)), backward, lean)
 
-    @property
-    def reliabilities(self) -> Floats:
-        return self._posterior @ (self._types[0] - self._types[1])
-
-    @property
-    def leans(self) -> Floats:
-        return self._posterior @ self._types[2]
-
-    @property
-    def reliability_sds(self) -> Floats:
-        squares = self._posterior @ (self._types[0] - self._types[1]) ** 2
-        return np.sqrt(np.maximum(squares - self.reliabilities**2, 0))
+    def summary(self) -> Floats:
+        """A row each for the judges' reliabilities, the sds of those, and their leans."""
+        posterior = self._likelihoods * self._shares / (self._likelihoods @ self._shares)[:, None]
+        careful, backward, lean = self._types
+        means, squares = posterior @ (careful - backward), posterior @ (careful - backward) ** 2
+        return np.array([means, np.sqrt(np.maximum(squares - means**2, 0)), posterior @ lean])
 
 
 class TieProneness:

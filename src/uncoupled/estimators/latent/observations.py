@@ -103,6 +103,9 @@ class Observations:
         sums = np.bincount(self.ends[0], to_first, n) + np.bincount(self.ends[1], to_second, n)
         return np.asarray(sums, dtype=float)
 
+    def mean_over_judges(self, values: Floats, weights: Floats) -> float:
+        return float(values[0] if self.judge is None else np.average(values[self.judge], weights=weights))
+
     def ranking_weights(self, closeness: Floats) -> Floats:
         """A ranking of k items is k readings, not k(k − 1)/2 verdicts.
 

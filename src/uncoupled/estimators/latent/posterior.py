@@ -49,12 +49,16 @@ class Posterior:
         return self.offset + self.scale * self.scores
 
     @property
+    def habits(self) -> Floats:
+        """The panel's `summary`, or the same for the one judge that unnamed judges are taken to be."""
+        return (
+            self.panel.summary() if self.panel else np.array([[1 - 2 * self.noise.flip_rate], [np.nan], [0]])
+        )
+
+    @property
     def flip_rate(self) -> float:
         """The share of verdicts that slips, guesses and backward judges turn the wrong way."""
-        if self.panel is None or self.observations.judge is None:
-            return self.noise.flip_rate
-        reliabilities = self.panel.reliabilities[self.observations.judge]
-        return min(float(1 - np.average(reliabilities, weights=self.weights)) / 2, 0.49)
+        return min((1 - self.observations.mean_over_judges(self.habits[0], self.weights)) / 2, 0.49)
 
     def set_scores(self, scores: Floats, offset: float = 0.0) -> None:
         self.scores, self.offset, self.scale = scores, offset, 1.0

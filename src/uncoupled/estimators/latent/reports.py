@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from uncoupled.arrays import Floats, Indices
+from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.fit import Fitted
 from uncoupled.estimators.latent.posterior import Posterior
 
@@ -19,15 +19,12 @@ CLEARLY_WORSE = 0.05  # In reliability, beyond two sds.
 
 def judges_table(fitted: Fitted, counts: Floats) -> pd.DataFrame:
     """A row for each named judge. Where the verdicts may be coin flips, the reliabilities are shrunk too."""
-    observations = fitted.observations
     reliabilities = sds = biases = np.empty(0)
-    if observations.judge is not None:
-        posterior = fitted.posterior
-        reliabilities, sds = np.array([1 - 2 * posterior.flip_rate]), np.array([np.nan])
-        if posterior.panel:
-            reliabilities, sds = posterior.panel.reliabilities, posterior.panel.reliability_sds
-        reliabilities, sds = fitted.credibility * np.array([reliabilities, sds])
-        biases = _side_biases(posterior)
+    if fitted.observations.judge is not None:
+        (reliabilities, sds), biases = (
+            fitted.credibility * fitted.posterior.habits[:2],
+            side_biases(fitted.posterior),
+        )
     typical = np.median(reliabilities[reliabilities > 0.5]) if (reliabilities > 0.5).any() else 0
     kinds = {
         "unclear": counts < MIN_VERDICTS_FOR_KIND,
@@ -40,7 +37,7 @@ def judges_table(fitted: Fitted, counts: Floats) -> pd.DataFrame:
     }
     return pd.DataFrame(
         {
-            "judge": observations.judge_names,
+            "judge": fitted.observations.judge_names,
             "comparisons": counts if (counts % 1).any() else counts.astype(int),
             "reliability": reliabilities,
             "reliability_sd": sds,
@@ -50,30 +47,13 @@ def judges_table(fitted: Fitted, counts: Floats) -> pd.DataFrame:
     )
 
 
-def overall_side_bias(posterior: Posterior) -> float:
-    biases, observations = _side_biases(posterior), posterior.observations
-    if observations.judge is None:
-        return float(biases[0])
-    return float(np.average(biases[observations.judge], weights=observations.counts))
-
-
-def _side_biases(posterior: Posterior) -> Floats:
+def side_biases(posterior: Posterior) -> Floats:
     """For each judge, P(left wins) − P(right wins) between two items that the verdicts cannot tell apart."""
-    noise, panel = posterior.noise, posterior.panel
-    reliabilities = panel.reliabilities if panel else np.array([1 - 2 * noise.flip_rate])
+    noise, (reliabilities, _, leans) = posterior.noise, posterior.habits
     if posterior.observations.side is None:
         return np.full(len(reliabilities), np.nan)
     sd = np.sqrt(noise.blur_variance + 2 * posterior.moments()[1].mean())
-    shifted = 2 * ndtr(noise.side_bias * np.sqrt(2 + noise.blur_variance) / sd) - 1
-    return reliabilities * shifted + (panel.leans if panel else 0)
-
-
-def groups_by_row(fitted: Fitted) -> Indices | None:
-    if fitted.groups is None:
-        return None
-    groups = np.full(len(fitted.scores), -1)
-    groups[fitted.observations.rows] = fitted.groups
-    return groups
+    return reliabilities * (2 * ndtr(noise.side_bias * np.sqrt(2 + noise.blur_variance) / sd) - 1) + leans
 
 
 def cautions(fitted: Fitted, ids: NDArray[Any] | None) -> Iterator[str]:
@@ -92,9 +72,9 @@ def cautions(fitted: Fitted, ids: NDArray[Any] | None) -> Iterator[str]:
             "and you should not rely on them."
         )
     if fitted.groups is not None:
-        sizes, members = np.bincount(fitted.groups), []
+        sizes, members = np.bincount(fitted.observations.components), []
         for group, size in enumerate(sizes[:N_NAMED]):
-            row = fitted.observations.rows[np.argmax(fitted.groups == group)]
+            row = np.argmax(fitted.groups == group)
             members.append(f"{size:,} items with {f'row {row}' if ids is None else repr(str(ids[row]))}")
         yield (
             f"The comparisons fall into {len(sizes):,} groups that are never compared with each other: "
