@@ -47,6 +47,10 @@ def over_seeds(trial, n):
     return np.mean([trial(np.random.default_rng(seed)) for seed in range(100, 100 + n)], axis=0)
 
 
+def intervals(draws):
+    return np.quantile(draws, [0.05, 0.95], axis=1).T
+
+
 def covered(intervals, y):
     return np.mean((intervals[:, 0] <= y) & (y <= intervals[:, 1]))
 

@@ -40,6 +40,27 @@ def test_by_default_judges_who_disagree_share_errors_and_exact_ones_do_not():
         assert model.fit(None, comparisons=verdicts(exact, 3000, rng), marginal=exact).validity_ > 0.97
 
 
+@pytest.mark.parametrize("regressor", ["auto", "linear"])
+def test_by_default_the_features_count_for_more_against_judges_who_share_errors(regressor):
+    rng = np.random.default_rng(100)
+    X, y = linear_world(300, rng)
+    pairs = verdicts(y + 0.55 * rng.normal(size=300), 3000, rng, blur=0.7)
+    auto, stated = (fit(X, pairs, census(y), regressor=regressor, validity=r) for r in ("auto", 0.85))
+    assert r2(auto.estimate_items(), y) > r2(stated.estimate_items(), y) + 0.03
+    assert auto.reliability_ == stated.reliability_
+
+
+def test_known_values_restore_the_weight_of_judges_who_share_no_errors():
+    rng = np.random.default_rng(100)
+    X, y = linear_world(300, rng)
+    pairs = verdicts(y, 4000, rng, blur=0.6)
+    valid, measured = (
+        1 - r2(fit(X, pairs, census(y), regressor="linear", **given).estimate_items()[30:], y[30:])
+        for given in ({}, {"validity": "auto", "known": dict(enumerate(y[:30]))})
+    )
+    assert measured < 1.15 * valid
+
+
 @pytest.mark.parametrize("n_seeds", [1, pytest.param(15, marks=slow)])
 @pytest.mark.parametrize(("n_others", "each", "flip"), [(30, 5, 0.5), (2, 3, 1)])
 def test_an_expert_outweighs_many_who_say_little(n_others, each, flip, n_seeds):

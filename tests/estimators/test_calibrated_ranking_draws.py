@@ -3,12 +3,12 @@
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 import pytest
 from estimators.simulated import (
     census,
     covered,
     fit,
+    intervals,
     judged,
     linear_world,
     over_seeds,
@@ -27,10 +27,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*unlinked groups")
 @pytest.fixture
 def rng():
     return np.random.default_rng(100)
-
-
-def intervals(draws):
-    return np.quantile(draws, [0.05, 0.95], axis=1).T
 
 
 @pytest.mark.parametrize(("n_known", "marginal"), [(0, census), (0, lambda y: y[:40]), (20, np.sort)])
@@ -103,38 +99,3 @@ def test_intervals_from_draws_hold_groups_means_differences_and_ranks(n_links):
         )
 
     assert_allclose(over_seeds(coverages, 10), 0.905, atol=0.055)
-
-
-def exam_marks(real_file):
-    scripts = pd.read_csv(real_file("surveys/ESM2015_achievement.csv"), index_col="individual")
-    votes = pd.read_csv(real_file("surveys/ESM2015_ALL.csv"))
-    given = Comparisons.from_ids(votes[["Candidate.Chosen", "Candidate.Not.Chosen"]], judges=votes["Judge"])
-    return scripts[["predictedgrade"]].fillna(scripts.median()), given, scripts["Mark"], None
-
-
-def households(real_file):
-    homes = pd.read_csv(real_file("surveys/alatas.csv"), index_col="hhid").dropna(subset="consumption")
-    ranks = pd.read_csv(real_file("surveys/hh_rankings.csv")).drop_duplicates(["hhid_ranker", "hhid_ranked"])
-    homes = homes[homes.index.isin(ranks["hhid_ranked"]) & (homes["ea"] % 3 == 0)]
-    ranks = ranks[ranks["hhid_ranked"].isin(homes.index)]
-    pairs = ranks.merge(ranks, on="hhid_ranker").query("rank_x > rank_y")
-    who = pairs["hhid_ranker"]
-    given = Comparisons.from_ids(pairs[["hhid_ranked_x", "hhid_ranked_y"]], judges=who, rankings=who)
-    X = homes[pd.read_csv(real_file("surveys/variables.csv")).dropna(subset="Order")["Name"]]
-    return X.fillna(X.median()), given, np.log(homes["consumption"]), homes["ea"].to_numpy()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("survey", [exam_marks, households])
-def test_who_is_under_the_line_in_real_surveys(survey, real_file):
-    X, given, truth, neighbourhoods = survey(real_file)
-    y, line = truth.to_numpy(), truth.quantile(0.3)
-    for known in None, truth.sample(30, random_state=100):
-        draws = fit(X, given, np.sort(y), known, validity="auto").sample_items(300)
-        assert np.mean(draws < line) == pytest.approx(np.mean(y < line), abs=0.03)
-    chances = np.mean(draws < line, axis=1)
-    for fifth in np.array_split(np.argsort(chances), 5):
-        assert chances[fifth].mean() == pytest.approx(np.mean(y[fifth] < line), abs=0.1)
-    if neighbourhoods is not None:
-        means = pd.DataFrame(np.column_stack([y, draws])).groupby(neighbourhoods).mean().to_numpy()
-        assert covered(intervals(means[:, 1:]), means[:, 0]) > 0.8

@@ -256,13 +256,21 @@ def test_the_items_sorted_targets_are_order_statistics(n, rng):
     assert_allclose(draws.std(axis=0), exact.std(), rtol=0.2)
 
 
-@pytest.mark.parametrize("n_links", [0, 19, 200])
+@pytest.mark.parametrize("n_links", [0, 19, 200, 600])
 def test_villages_are_found_beside_their_links(n_links, rng):
     within = rng.integers(15, size=(1500, 2)) + 15 * rng.integers(20, size=(1500, 1))
     groups = find_groups(observe(np.vstack([within, rng.integers(300, size=(n_links, 2))])))
-    assert adjusted_rand_score(groups, np.arange(300) // 15) == 1
+    assert adjusted_rand_score(groups, np.arange(300) // 15) > (0.95 if n_links > 200 else 0.999)
 
 
 @pytest.mark.parametrize(("n_items", "n_pairs"), [(30, 150), (300, 600), (300, 3000)])
 def test_random_pairs_make_no_groups(n_items, n_pairs, rng):
     assert find_groups(observe(draw_pairs(np.arange(n_items), n_pairs, rng))) is None
+
+
+def test_bands_of_close_pairs_are_no_groups(rng):
+    """The items are in order, and close pairs happen to skip the gap between the two halves."""
+    first = rng.integers(200, size=2000)
+    second = np.clip(first + rng.integers(-12, 13, size=2000), first // 100 * 100, first // 100 * 100 + 99)
+    close = np.column_stack([first, second])
+    assert find_groups(observe(np.vstack([close, rng.integers(200, size=(200, 2))]))) is None

@@ -68,6 +68,16 @@ def test_ridge_matches_ridge_cv_and_refits(regression, rng, n_noise_columns):
         assert held_out[i] == pytest.approx(refit.predict(X[[i]])[0])
 
 
+def test_ridge_within_groups_matches_least_squares_with_a_level_for_each(rng):
+    groups, (centres, levels) = np.arange(600) // 6, rng.normal(size=(2, 100))
+    X = rng.normal(size=(600, 2)) + 2 * centres[groups, None]
+    targets = X @ [1, -0.5] + (3 * centres + levels)[groups] + 0.1 * rng.normal(size=600)
+    score, held_out = linear.Ridge(X, groups=groups)(targets - targets.mean(), np.ones(600))
+    peer = LinearRegression().fit(np.column_stack([X, np.eye(100)[groups]]), targets)
+    assert_allclose(score.coef, peer.coef_[:2], atol=0.005)
+    assert_allclose(held_out, score(X), atol=0.02)
+
+
 def test_trees_memorise_noise_but_not_out_of_fold(rng):
     X, noise = rng.normal(size=(400, 3)), rng.normal(size=400)
     score, held_out = learners.fit_by_folds(ExtraTreeRegressor(), X, noise, np.ones(400), 8, 0)

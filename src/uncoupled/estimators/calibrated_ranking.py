@@ -77,7 +77,7 @@ class CalibratedRanking(UncoupledRegressor):
     validity_, validity_interval_ : float, (float, float)
         The validity's mean and 90% interval. The interval is NaN for a stated one with no `known` values.
     reliability_ : float
-        The share of the variance of the compared items' consensus that the fit has pinned down.
+        The share of the variance of the compared items' z that the fit has pinned down.
     coef_ : (n_features,)
         With `regressor="linear"`: the change in z, in its sds, for a unit of each feature.
     marginal_, n_comparisons_, n_iter_

@@ -72,9 +72,8 @@ class Estimates:
         variance = doubt * pilot.variance + (1 - credibility**2) * pilot.prior_means.var()
         curves = self.scale * (fitted.scores - fitted.line(X))
         is_guessed = validity is None and len(known_rows) < MIN_KNOWN
-        self._curve_trust, self._trust = (
-            self.validity.trusts(curves.var(), variance) if is_guessed else (1.0, 1.0)
-        )
+        trusts = self.validity.trusts(curves.var(), variance)
+        self._curve_trust, self._trust = trusts if is_guessed else (1.0, 1.0)
         self._variance = self._trust**2 * variance + fitted.group_variance
         self._distrusted = (1 - self._curve_trust) * curves[fitted.observations.rows]
         rows = self._prior(X, fitted.scores)
@@ -111,9 +110,11 @@ class Estimates:
 
     @property
     def reliability(self) -> float:
-        rows = self._fitted.observations.rows
-        spread = self._items.means[rows].var()
-        return float(spread / (spread + self._items.variances[rows].mean()))
+        """Of the compared items' z. It is about the verdicts alone, so the validity has no part in it."""
+        fitted, posterior = self._fitted, self._fitted.posterior
+        offsets, doubts = posterior.group_moments()
+        spread = np.var(posterior.moments()[0] + offsets)
+        return float(fitted.credibility**2 * spread / (spread + np.mean(posterior.full_variances + doubts)))
 
     def design_scores(self) -> Scores:
         """What further verdicts could teach about each item, and how much that would matter to its target."""
@@ -176,15 +177,15 @@ class Estimates:
     def _items(self) -> Belief:
         """Of the fitted rows' c. One that was never compared is like a new row."""
         fitted, posterior, rows = self._fitted, self._fitted.posterior, self._fitted.observations.rows
-        left, own = posterior.full_variances(), posterior.moments()[0] - posterior.prior_means
+        left, own = posterior.full_variances, posterior.moments()[0] - posterior.prior_means
         trusted = posterior.prior_means - self._distrusted + self._trust * own
         means, variances = self._all_rows(posterior, trusted, self._trust**2 * left)
         variances[rows] += (1 - fitted.credibility**2) * means[rows].var()
         means[rows] *= fitted.credibility
         # An item's own verdicts leave less of it to the features.
         loadings, offsets, groups = self._rows.loadings.copy(), np.zeros(len(means)), None
-        share = np.minimum(left / posterior.variance, 1) * np.sqrt(posterior.variance / variances[rows])
-        loadings[rows] *= share[:, None]
+        share = self._trust * np.minimum(left / posterior.variance, 1)
+        loadings[rows] *= (share * np.sqrt(self._rows.variances / variances)[rows])[:, None]
         if posterior.offsets:
             groups = np.zeros(len(means), dtype=np.intp)
             groups[rows] = posterior.offsets.groups

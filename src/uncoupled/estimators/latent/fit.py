@@ -35,7 +35,8 @@ class Fitted:
     """The loop and its result: m(x) = offset + scale · score(x), with the pilot's offset and scale.
 
     `pilot` is the posterior on the verdicts that m was fitted to. `scores` has one for each row of X, and a
-    compared row's is held out, so that no verdict counts twice. A credibility is NaN if nothing can check it.
+    compared row's is held out, so that no verdict counts twice. `line` is the linear fit in the same units.
+    A credibility is NaN if nothing can check it.
     """
 
     def __init__(
@@ -79,8 +80,8 @@ class Fitted:
             posterior.set_scores(held_out[copies], centre)
             posterior.run(tolerance=TOLERANCE if stage == "last" else ROUGH)
 
-        is_line, others = isinstance(self.score, LinearScore), np.bincount(rows, minlength=len(X)) == 0
         self.line = self.score if isinstance(self.score, LinearScore) else line(*merged)[0]
+        is_line, others = self.line is self.score, np.bincount(rows, minlength=len(X)) == 0
         # To copy the rows costs more than a linear score, and to score all rows more than the copy.
         self.scores[others] = self.score(X)[others] if is_line else self.score(X[others])
         self.scores[rows] = posterior.scores
@@ -88,9 +89,8 @@ class Fitted:
         evidence = feature_evidence(posterior.scores, from_verdicts, copies)
         self.feature_credibility = credibility(evidence, len(distinct))
         if not is_line or X.shape[1] > NEGLIGIBLE * weights.sum():
-            self.feature_error = FeatureError(
-                distinct, line.basis, self.line.coef, merged[1], posterior.variance
-            )
+            trend = self.line.coef
+            self.feature_error = FeatureError(distinct, line.basis, trend, merged[1], posterior.variance)
         if len(distinct) < len(rows) and not is_line:  # A linear model stays linear.
             self.copy_effects = CopyEffects(distinct, copies, posterior)
 
@@ -122,9 +122,9 @@ class Fitted:
         unplaced = not self.has_features and np.mean(observations.components == 0) < LINKED_SHARE
         if not (unplaced or observations.has_closed_groups):
             return None
-        return (
-            np.bincount(observations.rows, observations.components + 1, len(self.scores)).astype(np.intp) - 1
-        )
+        groups = np.full(len(self.scores), -1)
+        groups[observations.rows] = observations.components
+        return groups
 
     @cached_property
     def posterior(self) -> Posterior:

@@ -6,6 +6,8 @@ judges' noise are learnt in the same sweeps, by climbing the marginal likelihood
 groups, a verdict across two of them also sends messages to their offsets.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy.special import ndtr
 
@@ -125,8 +127,9 @@ class Posterior:
         wrong += self.flip_rate * (1 - 2 * wrong)
         return np.asarray(2 * wrong * (1 - wrong))
 
+    @cached_property
     def full_variances(self) -> Floats:
-        """The variances with the doubt that possible slips add, which the messages leave out."""
+        """After the last run: the variances with the doubt that possible slips add, which messages omit."""
         means, variances = self._cavities()
         return 1 / (
             1 / self.variance + self._full_precisions(self._likelihoods(means, variances)[0], variances)

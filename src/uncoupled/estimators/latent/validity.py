@@ -99,8 +99,8 @@ class Validity(NamedTuple):
     def trusts(self, curve_variance: float, own_variance: float) -> tuple[float, float]:
         """The factors on the two parts of z that a line in the features leaves: m's curve, and ε.
 
-        A line fitted to judges is more valid than the rest of their judgement (Goldberg 1970). So each part
-        keeps the share of its variance that shared error would leave it, relative to the whole's r².
+        A line fitted to people's judgements tends to be more valid than they are. So each other part is
+        weighed against the shared error, as the whole is in r². The factor is its weight over the whole's.
         """
         parts, r = np.array([curve_variance, own_variance]) + 1e-12, self.mean
         curve, own = np.minimum(parts / (r**2 * parts + (1 - r**2) * np.array([CURVED_SHARE, 1])), 1)
