@@ -50,6 +50,22 @@ def test_by_default_the_features_count_for_more_against_judges_who_share_errors(
     assert auto.reliability_ == stated.reliability_
 
 
+def test_by_default_many_verdicts_lift_an_item_far_above_its_features():
+    rng = np.random.default_rng(100)
+    X, y = linear_world(300, rng, noise=0.3)
+    X[0], y[0] = 0, 2.5
+    pairs = np.vstack([shown(300, 4000, rng), np.column_stack([[0] * 200, np.arange(1, 201)])])
+    model = fit(X, judged(pairs, y, rng, blur=0.7), regressor="linear", validity="auto")
+    assert np.mean(model.estimate_items() > model.estimate_items()[0]) < 0.08
+
+
+def test_by_default_uncompared_rows_are_asked_about_first():
+    rng = np.random.default_rng(100)
+    X, y = linear_world(300, rng)
+    model = fit(X, verdicts(y[:150], 1500, rng, blur=0.8), regressor="linear", validity="auto")
+    assert np.mean(model.suggest_pairs(100) >= 150) > 0.9
+
+
 def test_known_values_restore_the_weight_of_judges_who_share_no_errors():
     rng = np.random.default_rng(100)
     X, y = linear_world(300, rng)
@@ -93,6 +109,15 @@ def test_a_villages_offset_stays_uncertain_until_links_settle_it():
         return [covered(model.item_intervals(), y) for model in models]
 
     assert_allclose(over_seeds(coverages, 8), 0.905, atol=0.055)
+
+
+def test_a_few_links_let_a_feature_of_whole_villages_be_learnt():
+    rng = np.random.default_rng(100)
+    own, pairs = villages(rng, share=0)
+    X = np.column_stack([own, np.repeat(rng.normal(size=20), 15)])
+    y = X @ [0.5, 0.8] + 0.33 * rng.normal(size=300)
+    model = fit(X, judged(np.vstack([pairs, shown(300, 20, rng)]), y, rng, blur=0.5), census(y))
+    assert r2(model.predict(X), y) > 0.8
 
 
 @slow
@@ -232,11 +257,14 @@ def test_auto_keeps_up_with_a_line(kind):
 def test_intervals_allow_for_few_distinct_rows_of_many_features():
     def coverage(rng):
         (X, y), rows = linear_world(1030, rng, 20, 0.45), np.arange(150) // 5
-        return covered(
-            fit(X[rows], verdicts(y[rows], 750, rng, blur=0.35), y[rows]).predict_interval(X[30:]), y[30:]
+        pairs = verdicts(y[rows], 750, rng, blur=0.35)
+        new, items = (
+            fit(X[rows], pairs, y[rows]).predict_interval(X[30:]),
+            fit(X[rows], pairs).item_intervals(),
         )
+        return covered(new, y[30:]), covered(items, y[rows])
 
-    assert over_seeds(coverage, 10) > 0.85
+    assert (over_seeds(coverage, 10) > 0.85).all()
 
 
 def test_a_fitted_model_keeps_no_copy_of_the_features():

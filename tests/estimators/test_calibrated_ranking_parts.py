@@ -274,3 +274,10 @@ def test_bands_of_close_pairs_are_no_groups(rng):
     second = np.clip(first + rng.integers(-12, 13, size=2000), first // 100 * 100, first // 100 * 100 + 99)
     close = np.column_stack([first, second])
     assert find_groups(observe(np.vstack([close, rng.integers(200, size=(200, 2))]))) is None
+
+
+def test_villages_in_which_neighbours_are_compared_are_found_beside_their_links(rng):
+    items = np.arange(300)
+    rings = [np.column_stack([items, items // 15 * 15 + (items + step) % 15]) for step in (1, 2, 3)]
+    groups = find_groups(observe(np.vstack([*rings, rng.integers(300, size=(50, 2))])))
+    assert adjusted_rand_score(groups, items // 15) > 0.9

@@ -12,7 +12,6 @@ from uncoupled.cli.inputs import Inputs
 from uncoupled.cli.questions import Answers, written
 from uncoupled.cli.terminal import say
 from uncoupled.estimators.calibrated_ranking import CalibratedRanking
-from uncoupled.estimators.latent.validity import ADVISED_KNOWN
 from uncoupled.files.errors import counted, listed, shown
 from uncoupled.files.output import formulas
 from uncoupled.files.spelling import Texts
@@ -21,6 +20,7 @@ Section = tuple[str, list[str]]  # A heading and its lines.
 
 MOST_NAMED = 5
 LEAST_EFFECT = 0.05  # In sds of the target. A feature that does less is not named.
+ADVISED_KNOWN = 30
 GOOD_RELIABILITY = 0.9
 
 

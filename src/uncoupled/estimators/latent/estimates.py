@@ -15,6 +15,7 @@ from uncoupled.estimators.latent.shortlist import find_shortlist
 from uncoupled.estimators.latent.validity import MIN_KNOWN, Validity, correct_marginal
 from uncoupled.marginals.base import Marginal
 
+MAX_DISCOUNTED = 1.5  # Sds of ε. An item that is further from its m is too far for an ordinary shared error.
 MAX_SLOPE = 2  # Of c in z, but for the steps that few items make.
 
 
@@ -59,7 +60,8 @@ class Estimates:
         known_values: Floats,
     ) -> None:
         self._fitted, self._known_rows, self._known_values = fitted, known_rows, known_values
-        self._population, pilot = Population(marginal, len(X)), fitted.pilot
+        pilot = fitted.pilot
+        self._population = Population(marginal, len(X), pilot.items_per_row)
         blur = pilot.noise.blur_variance if pilot.observations.items_recur else 0.0
         if not fitted.observations.tied.any():  # Equal targets were ordered at random, which is no error.
             blur = max(blur - 2 * self._population.tied_variance, 0)
@@ -125,6 +127,7 @@ class Estimates:
             posterior = fitted.restart()
             posterior.glance()
         means, variances = self._all_rows(posterior, *posterior.moments())
+        variances[fitted.uncompared] += (1 - self._trust**2) * posterior.variance
         # Only the shape of z ↦ y matters here, so a rough one serves.
         knots, sds = np.linspace(means.min() - 1, means.max() + 1, 200), np.sqrt(variances)
         scores = Calibration(means, np.full(len(means), variances.mean()))(knots, np.zeros(len(knots)))[0]
@@ -178,8 +181,11 @@ class Estimates:
         """Of the fitted rows' c. One that was never compared is like a new row."""
         fitted, posterior, rows = self._fitted, self._fitted.posterior, self._fitted.observations.rows
         left, own = posterior.full_variances, posterior.moments()[0] - posterior.prior_means
-        trusted = posterior.prior_means - self._distrusted + self._trust * own
-        means, variances = self._all_rows(posterior, trusted, self._trust**2 * left)
+        limit = MAX_DISCOUNTED * np.sqrt(posterior.variance)
+        discount = self._distrusted + (1 - self._trust) * np.clip(own, -limit, limit)
+        # What is discounted may be true after all.
+        item_variances = self._trust**2 * left + discount**2
+        means, variances = self._all_rows(posterior, posterior.moments()[0] - discount, item_variances)
         variances[rows] += (1 - fitted.credibility**2) * means[rows].var()
         means[rows] *= fitted.credibility
         # An item's own verdicts leave less of it to the features.
@@ -198,7 +204,7 @@ class Estimates:
             change = Calibration(*listed, span)(*listed) - scores[:, rows]
             scores[:, rows] += chance * change
             scores[1, rows] += (change[0] / 2) ** 2  # Even if it is no shortlist, m is stretched to the rest.
-        others = np.bincount(rows, minlength=len(means)) == 0
+        others = fitted.uncompared
         scores[:, others] = self._calibration(self._rows.means[others], self._rows.variances[others])
         spreads = scores[1] - np.bincount(rows, slack, len(means))
         return Belief(scores[0], scores[1], loadings, offsets, groups, np.sqrt(np.maximum(spreads, 0)))

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.copies import CopyEffects, find_copies
@@ -13,7 +14,7 @@ from uncoupled.estimators.latent.feature_error import FeatureError
 from uncoupled.estimators.latent.groups import GROUP_VARIANCE
 from uncoupled.estimators.latent.means import MeanFunction, Score, Stage
 from uncoupled.estimators.latent.means.linear import LinearScore, Ridge
-from uncoupled.estimators.latent.observations import Observations
+from uncoupled.estimators.latent.observations import PILOT_VERDICTS, Observations
 from uncoupled.estimators.latent.posterior import ROUGH, TOLERANCE, Posterior
 from uncoupled.estimators.latent.probit import refine
 from uncoupled.estimators.latent.repeats import without_echoes
@@ -21,8 +22,6 @@ from uncoupled.marginals.base import Marginal
 
 Progress = Callable[[float, str], object]
 
-# The penalty, the judges' noise and the accuracy are a few numbers: this many verdicts settle them.
-PILOT_VERDICTS = 20_000
 PILOT_VERDICTS_PER_FEATURE = 500
 MIN_ITEMS_PER_FEATURE = 20  # With fewer, the direct probit would learn the items by heart.
 LINKED_SHARE = 0.8  # Without features, a graph is in groups unless one component has this share of items.
@@ -70,7 +69,9 @@ class Fitted:
         distinct = X[rows[firsts]]
         posterior.items_per_row = len(rows) / len(distinct)
         learn = model(distinct, int(rng.integers(1 << 31)))
-        line = Ridge(distinct, groups=posterior.offsets.groups[firsts] if posterior.offsets else None)
+        line = Ridge(
+            distinct, groups=observations.components[firsts] if observations.has_closed_groups else None
+        )
         for self.n_rounds, stage in enumerate(_stages(posterior, model is Ridge), 1):
             progress(0.6 if stage == "last" else self.n_rounds / 15, f"round {self.n_rounds}")
             targets, weights = posterior.working_response()
@@ -81,7 +82,7 @@ class Fitted:
             posterior.run(tolerance=TOLERANCE if stage == "last" else ROUGH)
 
         self.line = self.score if isinstance(self.score, LinearScore) else line(*merged)[0]
-        is_line, others = self.line is self.score, np.bincount(rows, minlength=len(X)) == 0
+        is_line, others = self.line is self.score, self.uncompared
         # To copy the rows costs more than a linear score, and to score all rows more than the copy.
         self.scores[others] = self.score(X)[others] if is_line else self.score(X[others])
         self.scores[rows] = posterior.scores
@@ -93,6 +94,10 @@ class Fitted:
             self.feature_error = FeatureError(distinct, line.basis, trend, merged[1], posterior.variance)
         if len(distinct) < len(rows) and not is_line:  # A linear model stays linear.
             self.copy_effects = CopyEffects(distinct, copies, posterior)
+
+    @property
+    def uncompared(self) -> NDArray[np.bool_]:
+        return np.equal(np.bincount(self.observations.rows, minlength=len(self.scores)), 0)
 
     @cached_property
     def group_variance(self) -> float:

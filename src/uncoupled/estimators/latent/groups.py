@@ -11,6 +11,7 @@ GROUP_VARIANCE = 0.8  # Of the offsets, in variances of z within a group, until 
 PRIOR_GROUPS = 5  # That guess counts as this many measured offsets.
 MIN_TRIANGLES = 0.2  # For each pair.
 MAX_EXCESS = 1.15  # Of triangles, over what random pairs within the groups would close.
+INSIDE_SHARE, FEW = 0.95, 60  # Groups with so much of the triangles, and so few links each, may exceed it.
 MAX_PATHS = 20_000_000
 N_VOTES, N_MERGERS = 16, 3
 PIECE_SHARE = 0.12  # A group with this share of its pairs in one other group is a piece of that.
@@ -21,7 +22,7 @@ def find_groups(observations: Observations) -> Indices | None:
 
     Within a group, pairs close triangles, and links between groups hardly do. So each item repeatedly joins
     the group with which it shares most triangles (label propagation). Pairs that were chosen to be close form
-    clusters too, but those are bands of z, which would spoil m. Unlike groups, bands cluster within as well.
+    clusters too, but those are bands of z, which would spoil m. Bands have many links, and cluster within.
     """
     unlinked = observations.components if observations.has_closed_groups else None
     n, degrees = len(observations.rows), np.bincount(observations.ends.ravel())
@@ -44,11 +45,15 @@ def find_groups(observations: Observations) -> Indices | None:
         between.setdiag(0)
         pieces = np.flatnonzero(between.max(axis=1).toarray().ravel() > PIECE_SHARE * volumes)
         labels = linked_groups(np.column_stack([pieces, between.argmax(axis=1).ravel()[pieces]]), n)[labels]
+    triangles, is_inside = np.floor(ties.data), labels[ties.row] == labels[ties.col]
     # Random pairs among items with degrees d close about (Σd² / Σd)³ paths of three steps.
-    inside = np.bincount(ties.row, labels[ties.row] == labels[ties.col])
-    expected = np.sum((np.bincount(labels, inside**2) / np.maximum(np.bincount(labels, inside), 1)) ** 3)
-    is_explained = np.floor(ties.data).sum() < MAX_EXCESS * expected
-    return pd.factorize(labels)[0] if is_explained and np.ptp(labels) else unlinked
+    d = np.bincount(ties.row, is_inside)
+    expected = np.sum((np.bincount(labels, d**2) / np.maximum(np.bincount(labels, d), 1)) ** 3)
+    labels, names = pd.factorize(labels)
+    are_apart = np.average(is_inside, weights=triangles) >= INSIDE_SHARE and (~is_inside).sum() < FEW * len(
+        names
+    )
+    return labels if len(names) > 1 and (are_apart or triangles.sum() < MAX_EXCESS * expected) else unlinked
 
 
 class Offsets:

@@ -19,6 +19,9 @@ MIN_RECURRING_SHARE = 0.25
 MIN_TREE_SIZE = 8  # Random pairs that join this many items, on average, also close cycles.
 DENSE_DEGREE = 4
 SAMPLE_DEGREE = 8
+PILOT_VERDICTS = (
+    20_000  # The penalty, the judges' noise and the accuracy are a few numbers: these settle them.
+)
 
 
 @dataclass(frozen=True)

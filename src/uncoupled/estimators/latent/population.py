@@ -24,7 +24,7 @@ N_KNOTS = 256
 class Population:
     """y = F⁻¹(Φ(`shift` + `scale` · t)). Known values may set those two, before any target is asked for."""
 
-    def __init__(self, marginal: Marginal, n_items: int) -> None:
+    def __init__(self, marginal: Marginal, n_items: int, items_per_row: float = 1.0) -> None:
         self.shift, self.scale = 0.0, 1.0
         self._marginal, self._n_items = marginal, n_items
         self._size: float = getattr(marginal, "effective_size", np.inf)
@@ -44,7 +44,7 @@ class Population:
             is_open = marginal.sample[[0, -1]] != marginal.sample[[1, -2]]
             self._support = np.where(is_open, [-np.inf, np.inf], self._support)
             self._floor = values[0] / 2
-        self.error = 0.0 if self.is_census else 1 / (n_items + 2) + 1 / max(self._size - 2, 1)
+        self.error = 0.0 if self.is_census else 1 / (n_items / items_per_row + 2) + 1 / max(self._size - 2, 1)
         """The variance of the error in a share of the items, over the binomial p(1 − p)."""
 
     def values(self, t: Floats) -> Floats:

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from uncoupled.estimators.latent.observations import Observations
+from uncoupled.estimators.latent.observations import PILOT_VERDICTS, Observations
 from uncoupled.estimators.latent.posterior import ROUGH, Posterior
 
 MIN_SHARE = 0.05  # Of the verdicts that are repeats. Fewer do no harm.
 MIN_DISTINCT = 20  # Separate answers to so many questions hardly ever have counts with a common factor.
 MIN_UNANIMOUS = 100  # So many repeated pairs with no dissent are copies, or exact: neither adds anything.
 MIN_EXPECTED = 8  # Disagreements. With fewer, their absence shows nothing.
-PILOT_VERDICTS = 20_000
 
 
 def without_echoes(observations: Observations) -> Observations:

@@ -1,7 +1,7 @@
 """Whether the compared items are a shortlist: the top or the bottom of the rows, by their own z."""
 
 import numpy as np
-from scipy.stats import truncnorm
+from scipy.stats import truncnorm, zscore
 from sklearn.linear_model import LogisticRegression
 
 from uncoupled.estimators.latent.fit import Fitted
@@ -23,11 +23,8 @@ def find_shortlist(fitted: Fitted) -> tuple[float, tuple[float, float]] | None:
     too_few = min(len(rows), len(scores) - len(rows)) < MIN_ROWS
     if too_few or not (fitted.feature_credibility == 1 and fitted.observations.is_dense and pilot.scale):
         return None
-    index, some = (
-        ((scores - scores.mean()) / scores.std())[:, None],
-        slice(None, None, len(scores) // MAX_ROWS + 1),
-    )
-    compared = np.bincount(rows, minlength=len(scores)) > 0
+    index, compared = zscore(scores)[:, None], ~fitted.uncompared
+    some = slice(None, None, len(scores) // MAX_ROWS + 1)
     if compared[some].all() or not compared[some].any():
         return None
     choice = LogisticRegression(C=100).fit(index[some], compared[some])

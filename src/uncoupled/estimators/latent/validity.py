@@ -21,7 +21,6 @@ from uncoupled.estimators.latent.calibration import Normals
 from uncoupled.estimators.latent.means.linear import Basis
 from uncoupled.estimators.latent.population import Population
 
-ADVISED_KNOWN = 30
 MIN_KNOWN = 5  # Fewer can neither stop a fit nor vouch for the judges.
 SHARED_ERROR, SHARED_ERROR_SD = 0.6, 1.3  # The median of its variance over τ², and the sd of the log of that.
 CURVED_SHARE = 0.2  # Of the shared error, that a curve in the features may hold.
