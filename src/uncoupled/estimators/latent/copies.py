@@ -44,19 +44,14 @@ class CopyEffects:
         )
         variances = shared / (1 + shared * precisions)
         scores = np.bincount(copies, posterior.scores) / np.bincount(copies)
-        table = pd.DataFrame(
-            np.column_stack([scores, variances * sums, shared - variances]), _hashes(distinct)
-        )
+        columns = {"score": scores, "effect": variances * sums, "explained": shared - variances}
+        table = pd.DataFrame(columns, _hashes(distinct))
         self._table = table[~table.index.duplicated(keep=False)]
 
-    def apply(self, X: Floats, scores: Floats) -> tuple[Floats, Floats, Floats]:
-        """A copy's held-out score, its shared part's mean, and the variance that this explains."""
-        held_out, effects, explained = self._table.reindex(_hashes(X)).to_numpy().T
-        return (
-            np.where(np.isnan(held_out), scores, held_out),
-            np.nan_to_num(effects),
-            np.nan_to_num(explained),
-        )
+    def apply(self, X: Floats, scores: Floats) -> Floats:
+        """Three rows: a copy's held-out score, its shared part's mean, and the variance that explains."""
+        found = self._table.reindex(_hashes(X)).reset_index(drop=True)
+        return found.fillna({"score": pd.Series(scores), "effect": 0, "explained": 0}).to_numpy().T
 
 
 def _hashes(X: Floats) -> Indices:

@@ -69,9 +69,8 @@ class Fitted:
         distinct = X[rows[firsts]]
         posterior.items_per_row = len(rows) / len(distinct)
         learn = model(distinct, int(rng.integers(1 << 31)))
-        line = Ridge(
-            distinct, groups=observations.components[firsts] if observations.has_closed_groups else None
-        )
+        groups = observations.components[firsts] if observations.has_closed_groups else None
+        line = Ridge(distinct, groups=groups)
         for self.n_rounds, stage in enumerate(_stages(posterior, model is Ridge), 1):
             progress(0.6 if stage == "last" else self.n_rounds / 15, f"round {self.n_rounds}")
             targets, weights = posterior.working_response()

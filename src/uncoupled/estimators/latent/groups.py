@@ -45,15 +45,13 @@ def find_groups(observations: Observations) -> Indices | None:
         between.setdiag(0)
         pieces = np.flatnonzero(between.max(axis=1).toarray().ravel() > PIECE_SHARE * volumes)
         labels = linked_groups(np.column_stack([pieces, between.argmax(axis=1).ravel()[pieces]]), n)[labels]
-    triangles, is_inside = np.floor(ties.data), labels[ties.row] == labels[ties.col]
+    labels, n_groups = pd.factorize(labels)[0], len(np.unique(labels))
+    triangles, inside = np.floor(ties.data), labels[ties.row] == labels[ties.col]
+    are_apart = np.average(inside, weights=triangles) >= INSIDE_SHARE and np.sum(~inside) < FEW * n_groups
     # Random pairs among items with degrees d close about (Σd² / Σd)³ paths of three steps.
-    d = np.bincount(ties.row, is_inside)
+    d = np.bincount(ties.row, inside)
     expected = np.sum((np.bincount(labels, d**2) / np.maximum(np.bincount(labels, d), 1)) ** 3)
-    labels, names = pd.factorize(labels)
-    are_apart = np.average(is_inside, weights=triangles) >= INSIDE_SHARE and (~is_inside).sum() < FEW * len(
-        names
-    )
-    return labels if len(names) > 1 and (are_apart or triangles.sum() < MAX_EXCESS * expected) else unlinked
+    return labels if n_groups > 1 and (are_apart or triangles.sum() < MAX_EXCESS * expected) else unlinked
 
 
 class Offsets:

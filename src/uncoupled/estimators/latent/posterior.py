@@ -53,9 +53,7 @@ class Posterior:
     @property
     def habits(self) -> Floats:
         """The panel's `summary`, or the same for the one judge that unnamed judges are taken to be."""
-        return (
-            self.panel.summary() if self.panel else np.array([[1 - 2 * self.noise.flip_rate], [np.nan], [0]])
-        )
+        return self.panel.summary() if self.panel else np.c_[[1 - 2 * self.noise.flip_rate, np.nan, 0]]
 
     @property
     def flip_rate(self) -> float:
@@ -131,9 +129,8 @@ class Posterior:
     def full_variances(self) -> Floats:
         """After the last run: the variances with the doubt that possible slips add, which messages omit."""
         means, variances = self._cavities()
-        return 1 / (
-            1 / self.variance + self._full_precisions(self._likelihoods(means, variances)[0], variances)
-        )
+        likelihood = self._likelihoods(means, variances)[0]
+        return 1 / (1 / self.variance + self._full_precisions(likelihood, variances))
 
     def working_response(self) -> tuple[Floats, Floats]:
         """Targets and weights for refitting m: what the verdicts alone say of each item."""
@@ -204,16 +201,18 @@ class Posterior:
 
     def _likelihoods(self, means: Floats, variances: Floats, learn: bool = False) -> list[Likelihood]:
         """At these cavities, and at the held-out ones, by which the judges are weighed."""
-        cavities = [(means, variances)] + ([] if self.observations.ranking is None else [self._held_out()])
-        percepts = [
-            Percept(self.observations, *self._gaps(*c), self.noise, self._ties.widths) for c in cavities
-        ]
-        habits = self.panel.update(percepts[-1], self.weights, learn) if self.panel else None
-        likelihoods = [Likelihood(percept, habits) for percept in percepts]
-        return [likelihoods[0], likelihoods[-1]]
+        percept = held_out = self._percept(*self._gaps(means, variances))
+        if self.observations.ranking is not None:
+            held_out = self._percept(*self._gaps(*self._held_out()))
+        habits = self.panel.update(held_out, self.weights, learn) if self.panel else None
+        likelihood = Likelihood(percept, habits)
+        return [likelihood, likelihood if held_out is percept else Likelihood(held_out, habits)]
+
+    def _percept(self, gaps: Floats, variances: Floats | float) -> Percept:
+        return Percept(self.observations, gaps, variances, self.noise, self._ties.widths)
 
     def _log_likelihood(self, gaps: Floats, variances: Floats | float) -> float:
-        percept = Percept(self.observations, gaps, variances, self.noise, self._ties.widths)
+        percept = self._percept(gaps, variances)
         if self.panel is None:
             return float(self.weights @ np.log(Likelihood(percept).chance))
         likelihood = Likelihood(percept, self.panel.update(percept, self.weights, learn=False))

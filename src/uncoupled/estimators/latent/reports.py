@@ -21,10 +21,8 @@ def judges_table(fitted: Fitted, counts: Floats) -> pd.DataFrame:
     """A row for each named judge. Where the verdicts may be coin flips, the reliabilities are shrunk too."""
     reliabilities = sds = biases = np.empty(0)
     if fitted.observations.judge is not None:
-        (reliabilities, sds), biases = (
-            fitted.credibility * fitted.posterior.habits[:2],
-            side_biases(fitted.posterior),
-        )
+        reliabilities, sds = fitted.credibility * fitted.posterior.habits[:2]
+        biases = side_biases(fitted.posterior)
     typical = np.median(reliabilities[reliabilities > 0.5]) if (reliabilities > 0.5).any() else 0
     kinds = {
         "unclear": counts < MIN_VERDICTS_FOR_KIND,

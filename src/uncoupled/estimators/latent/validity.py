@@ -60,16 +60,14 @@ class Validity(NamedTuple):
         """From all rows' features and c ~ N(`means`, `variances`), and bounds on the `known` rows' t."""
         basis = Basis.of(X) if X.shape[1] else NO_FEATURES
         slopes = (means - means.mean()) @ basis(X) / len(X)
-        c, u = means[known], basis(X[known]) - np.outer(means[known], slopes)
+        c, doubts, u = means[known], variances[known], basis(X[known]) - np.outer(means[known], slopes)
         distances = np.arctanh(GRID) - np.arctanh(np.minimum(self.rs[:, None], GRID[-1]))
         near = self.chances @ softmax(-((distances / STATED_SD) ** 2) / 2, axis=1)
         priors, parts = (1 - SURPRISE) * near + SURPRISE * np.diff(EDGES), []
         for (r, prior), share in product(zip(GRID, priors, strict=True), FEATURE_SHARES if u.size else [0]):
             explained, left = share * (1 - r**2), (1 - share) * (1 - r**2)
             by_features = explained * (u**2).sum(axis=1)
-            log_chances, errors, totals = _as_normal(
-                truth - r * c, by_features + left + r**2 * variances[known]
-            )
+            log_chances, errors, totals = _as_normal(truth - r * c, by_features + left + r**2 * doubts)
             weights = 1 / (totals - by_features)
             precision = np.eye(u.shape[1]) + explained * (u.T * weights) @ u
             covariance = explained * np.linalg.inv(precision)

@@ -63,7 +63,8 @@ class Ridge:
     def _within(self, values: Floats) -> Floats:
         if self._groups is None:
             return values
-        return values - np.reshape(pd.DataFrame(values).groupby(self._groups).transform("mean"), values.shape)
+        means = pd.DataFrame(values).groupby(self._groups).transform("mean").to_numpy()
+        return values - means.reshape(values.shape)
 
 
 def fit_ridge(X: Floats, targets: Floats, weights: Floats) -> tuple[LinearScore, Floats]:
