@@ -8,6 +8,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.means.ensemble import default_learner
 
+TREES_PER_FOLD = 24  # More than CR affords: with exact labels they still gain, and a rival should be strong.
+
 
 class SupervisedEnsemble(RegressorMixin, BaseEstimator):
     """CR's own learners, given the labels. What CR loses to it is the price of having comparisons only."""
@@ -19,7 +21,7 @@ class SupervisedEnsemble(RegressorMixin, BaseEstimator):
         rng = np.random.default_rng(self.random_state)
         order = rng.permutation(len(X))
         self.mean_, self.sd_ = y.mean(), y.std() or 1.0
-        learn = default_learner(X[order], int(rng.integers(1 << 31)))
+        learn = default_learner(X[order], int(rng.integers(1 << 31)), TREES_PER_FOLD)
         for stage in ("first", "first", "last"):
             self.score_, _ = learn((y[order] - self.mean_) / self.sd_, np.ones(len(X)), stage)
         return self

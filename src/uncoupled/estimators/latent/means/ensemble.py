@@ -22,8 +22,8 @@ MAX_LEAVES = 10_000
 MIN_BOOSTED_ITEMS = 10_000  # On fewer, boosting costs a third of the time and adds nothing.
 
 
-def default_learner(X: Floats, seed: int) -> Learner:
-    return Ridge(X) if len(X) < MIN_ITEMS else Ensemble(X, seed)
+def default_learner(X: Floats, seed: int, trees_per_fold: int = 11) -> Learner:
+    return Ridge(X) if len(X) < MIN_ITEMS else Ensemble(X, seed, trees_per_fold)
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class GivenRegressor:
 class Ensemble:
     """Ridge and two Gaussian processes, stacked. The last round adds trees."""
 
-    def __init__(self, X: Floats, seed: int) -> None:
-        X, self._unseen = X[:MAX_ITEMS], X[MAX_ITEMS:]
+    def __init__(self, X: Floats, seed: int, trees_per_fold: int) -> None:
+        X, self._unseen, self._trees_per_fold = X[:MAX_ITEMS], X[MAX_ITEMS:], trees_per_fold
         self._views, self._ridge, self._seed = Views(X), Ridge(X), seed
         self._X, self._warped, self._kernel = X, self._views.warped(X), Kernel.first_guess(X.shape[1])
 
@@ -78,7 +78,7 @@ class Ensemble:
     def _forest(self, ridge: Member, targets: Floats, weights: Floats, leaf: int) -> Member:
         """The ridge plus trees on its errors: alone, they would spend many splits on a plain slope."""
         trees = ExtraTreesRegressor(
-            n_estimators=8,
+            n_estimators=self._trees_per_fold,
             min_samples_leaf=leaf + len(targets) // MAX_LEAVES,
             # One-hot columns split off a level at a time: without these limits, hundreds take many minutes.
             max_features=int(np.clip(0.7 * self._warped.shape[1], 1, 24)),
