@@ -18,7 +18,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from uncoupled import CalibratedRanking, Comparisons
-from uncoupled.estimators.latent.means import ensemble
+from uncoupled.estimators.ranking.learners import ensemble
 
 both_models = pytest.mark.parametrize("regressor", ["auto", "linear"])
 may_warn = pytest.mark.filterwarnings("ignore:.*(no better than chance|unlinked groups)")

@@ -22,7 +22,7 @@ from uncoupled.estimators.latent.likelihood import Habits, Likelihood, Noise, Pe
 from uncoupled.estimators.latent.observations import Observations, linked_groups
 from uncoupled.estimators.latent.population import Population
 from uncoupled.estimators.latent.posterior import Posterior
-from uncoupled.estimators.latent.wild_cells import tame_ranges
+from uncoupled.estimators.ranking.outliers import tame_ranges
 from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.marginals.convert import as_marginal
 

@@ -40,7 +40,7 @@ def suggest(options: Namespace) -> None:
         # Only now: bad input is refused without the wait for scikit-learn.
         from uncoupled.cli import summary
         from uncoupled.cli.fitting import fit, model_warnings
-        from uncoupled.estimators.latent.design import Scores, choose_pairs
+        from uncoupled.estimators.ranking.pairs import Scores, choose_pairs
 
         sections, notes = list(inputs.read), list(inputs.notes)
         choose: Any = partial(choose_pairs, scores=Scores.unknown(len(inputs.ids)), asked=None)
@@ -94,8 +94,8 @@ def _limits(inputs: Inputs, options: Namespace) -> dict[str, Any]:
 
 def _left_unlinked(inputs: Inputs, pairs: Indices, limits: dict[str, Any]) -> list[str]:
     """Without features, only a chain of comparisons can relate two items."""
-    from uncoupled.estimators.latent.design import missing_links
-    from uncoupled.estimators.latent.observations import linked_groups
+    from uncoupled.estimators.ranking.graph import linked_groups
+    from uncoupled.estimators.ranking.pairs import missing_links
 
     if inputs.X.shape[1]:
         return []

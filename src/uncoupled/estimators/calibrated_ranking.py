@@ -21,16 +21,16 @@ from uncoupled.arrays import Floats, Indices, finite_numbers
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.base import UncoupledRegressor
 from uncoupled.estimators.latent import reports
-from uncoupled.estimators.latent.design import check_count, choose_pairs
 from uncoupled.estimators.latent.estimates import Estimates
 from uncoupled.estimators.latent.fit import Fitted, fit_latent
-from uncoupled.estimators.latent.means import MeanFunction
-from uncoupled.estimators.latent.means.ensemble import GivenRegressor, default_learner
-from uncoupled.estimators.latent.means.learners import weight_keyword
-from uncoupled.estimators.latent.means.linear import LinearScore, Ridge
 from uncoupled.estimators.latent.observations import Observations
 from uncoupled.estimators.latent.validity import MIN_KNOWN
-from uncoupled.estimators.latent.wild_cells import tame_ranges, tamed
+from uncoupled.estimators.ranking.learners import MeanFunction
+from uncoupled.estimators.ranking.learners.ensemble import GivenRegressor, default_learner
+from uncoupled.estimators.ranking.learners.folds import weight_keyword
+from uncoupled.estimators.ranking.learners.linear import LinearScore, Ridge
+from uncoupled.estimators.ranking.outliers import tame_ranges, tamed
+from uncoupled.estimators.ranking.pairs import check_count, choose_pairs
 from uncoupled.marginals.base import Marginal
 
 

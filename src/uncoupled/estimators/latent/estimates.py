@@ -8,12 +8,12 @@ import numpy as np
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.calibration import Calibration, Normals
-from uncoupled.estimators.latent.design import Scores
 from uncoupled.estimators.latent.fit import Fitted
 from uncoupled.estimators.latent.population import Population
 from uncoupled.estimators.latent.posterior import Posterior
 from uncoupled.estimators.latent.shortlist import find_shortlist
 from uncoupled.estimators.latent.validity import MIN_KNOWN, Validity, correct_marginal
+from uncoupled.estimators.ranking.pairs import Scores
 from uncoupled.marginals.base import Marginal
 
 # Sds of ε. An item that is further from its m is too far for an ordinary shared error.

@@ -4,7 +4,7 @@ import numpy as np
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.columns import Ranges
-from uncoupled.estimators.latent.means.linear import Basis
+from uncoupled.estimators.ranking.learners.linear import Basis
 
 # Beyond a feature's range, the trend may go on or level off. In shares of its slope.
 TREND_ERROR = 0.4

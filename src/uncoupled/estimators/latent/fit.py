@@ -18,12 +18,12 @@ from uncoupled.estimators.latent.diagnostics import (
 )
 from uncoupled.estimators.latent.feature_error import FeatureError
 from uncoupled.estimators.latent.groups import GROUP_VARIANCE
-from uncoupled.estimators.latent.means import MeanFunction, Score, Stage
-from uncoupled.estimators.latent.means.linear import LinearScore, Ridge
 from uncoupled.estimators.latent.observations import PILOT_VERDICTS, Observations
 from uncoupled.estimators.latent.posterior import ROUGH, TOLERANCE, Posterior
 from uncoupled.estimators.latent.probit import refine
 from uncoupled.estimators.latent.repeats import without_echoes
+from uncoupled.estimators.ranking.learners import MeanFunction, Score, Stage
+from uncoupled.estimators.ranking.learners.linear import LinearScore, Ridge
 from uncoupled.marginals.base import Marginal
 
 Progress = Callable[[float, str], object]

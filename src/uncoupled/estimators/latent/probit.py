@@ -10,9 +10,9 @@ from scipy.optimize import minimize
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.latent.likelihood import Likelihood, Percept
-from uncoupled.estimators.latent.means.linear import LinearScore
 from uncoupled.estimators.latent.observations import Observations
 from uncoupled.estimators.latent.posterior import Posterior
+from uncoupled.estimators.ranking.learners.linear import LinearScore
 from uncoupled.estimators.whitening import Whitening
 
 GRADIENT_TOLERANCE = 2  # In standard errors of θ.

@@ -18,8 +18,8 @@ from scipy.special import log_ndtr, logsumexp, ndtri, softmax
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.latent.calibration import Normals
-from uncoupled.estimators.latent.means.linear import Basis
 from uncoupled.estimators.latent.population import Population
+from uncoupled.estimators.ranking.learners.linear import Basis
 
 MIN_KNOWN = 5  # Fewer can neither stop a fit nor vouch for the judges.
 # The median of its variance over τ², and the sd of the log of that.

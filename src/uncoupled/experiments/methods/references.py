@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means.ensemble import default_learner
+from uncoupled.estimators.ranking.learners.ensemble import default_learner
 
 # More than CR affords: with exact labels they still gain, and a rival should be strong.
 TREES_PER_FOLD = 24

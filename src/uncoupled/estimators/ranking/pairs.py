@@ -18,7 +18,7 @@ from scipy.special import log_ndtr
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons
-from uncoupled.estimators.latent.observations import linked_groups
+from uncoupled.estimators.ranking.graph import linked_groups
 
 # The noise on an item's mean, in its posterior sds. Exact neighbours say little about m.
 JITTER = 0.6

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means import Score
+from uncoupled.estimators.ranking.learners import Score
 
 BLOCK = 8192  # Rows. A kernel holds a number for each of them and each of its centres.
 SHARE_PRECISION = 30  # Of the prior on each share. Few items cannot tell learners apart.

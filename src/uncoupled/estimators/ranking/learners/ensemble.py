@@ -8,12 +8,12 @@ from sklearn import config_context
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means import Learner, Score, Stage
-from uncoupled.estimators.latent.means.features import Views, coarse
-from uncoupled.estimators.latent.means.kernel import AxisKernel, Kernel, fit_kernel, tune_kernel
-from uncoupled.estimators.latent.means.learners import fit_by_folds
-from uncoupled.estimators.latent.means.linear import Ridge
-from uncoupled.estimators.latent.means.stacking import Member, Stack, stack
+from uncoupled.estimators.ranking.learners import Learner, Score, Stage
+from uncoupled.estimators.ranking.learners.folds import fit_by_folds
+from uncoupled.estimators.ranking.learners.kernel import AxisKernel, Kernel, fit_kernel, tune_kernel
+from uncoupled.estimators.ranking.learners.linear import Ridge
+from uncoupled.estimators.ranking.learners.stacking import Member, Stack, stack
+from uncoupled.estimators.ranking.learners.views import Views, coarse
 
 MIN_ITEMS = 30  # With fewer, a nonlinear model's gain cannot be told from luck.
 MAX_ITEMS = 60_000  # The learners see no more: those with the most comparisons.

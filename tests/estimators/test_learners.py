@@ -11,8 +11,8 @@ from sklearn.gaussian_process.kernels import Matern
 from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 from sklearn.tree import ExtraTreeRegressor
 
-from uncoupled.estimators.latent.means import kernel, learners, linear
-from uncoupled.estimators.latent.means.stacking import Member, stack
+from uncoupled.estimators.ranking.learners import folds, kernel, linear
+from uncoupled.estimators.ranking.learners.stacking import Member, stack
 from uncoupled.experiments.methods.references import SupervisedEnsemble
 
 
@@ -89,14 +89,14 @@ def test_ridge_within_groups_matches_least_squares_with_a_level_for_each(rng):
 
 def test_trees_memorise_noise_but_not_out_of_fold(rng):
     X, noise = rng.normal(size=(400, 3)), rng.normal(size=400)
-    score, held_out = learners.fit_by_folds(ExtraTreeRegressor(), X, noise, np.ones(400), 8, 0)
+    score, held_out = folds.fit_by_folds(ExtraTreeRegressor(), X, noise, np.ones(400), 8, 0)
     assert np.corrcoef(score(X), noise)[0, 1] > 0.9
     assert np.corrcoef(held_out, noise)[0, 1] < 0.1
 
 
 def test_folds_pass_on_the_weights(regression):
     _, targets, weights = regression
-    held_out = learners.fit_by_folds(DummyRegressor(), *regression, 2, 0)[1]
+    held_out = folds.fit_by_folds(DummyRegressor(), *regression, 2, 0)[1]
     assert_allclose(held_out[::2], np.average(targets[1::2], weights=weights[1::2]))
 
 

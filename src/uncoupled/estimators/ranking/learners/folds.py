@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from uncoupled.arrays import Floats
-from uncoupled.estimators.latent.means import Score
+from uncoupled.estimators.ranking.learners import Score
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from uncoupled.arrays import Floats, Indices
-from uncoupled.estimators.latent.means import Stage
+from uncoupled.estimators.ranking.learners import Stage
 from uncoupled.estimators.whitening import Whitening
 
 PENALTIES = np.geomspace(1e-3, 1e3, 13)

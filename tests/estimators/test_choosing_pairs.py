@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binomtest
 
 from uncoupled import Comparisons
-from uncoupled.estimators.latent.design import Scores, choose_pairs
+from uncoupled.estimators.ranking.pairs import Scores, choose_pairs
 
 
 def scores_of(n, seed=0, noise=0.01):
