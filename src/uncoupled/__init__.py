@@ -1,4 +1,13 @@
-"""Regression without labels, from pairwise comparisons and the target's distribution."""
+"""Regression without labels, from pairwise comparisons and the target's distribution.
+
+Each estimator is fitted with ``fit(X, comparisons=..., marginal=...)``. ``X`` holds the items'
+features, the comparisons say which item of a pair has the larger target, and the marginal is the
+distribution of the target. No estimator needs to know which target belongs to which item.
+
+`RiskApproximation`, `TargetTransformation` and `SVMRank` are the methods of Xu, Honda, Niu and
+Sugiyama (2019), "Uncoupled Regression from Pairwise Comparison Data". `CalibratedRanking` also
+allows for judges who err, and gives intervals.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -18,6 +27,8 @@ if TYPE_CHECKING:
     from uncoupled.marginals.percentiles import PercentileMarginal
     from uncoupled.scoring import comparison_scorer
 
+__version__ = "0.1.0"
+
 __all__ = [
     "BracketMarginal",
     "CalibratedRanking",
@@ -34,7 +45,8 @@ __all__ = [
     "read_comparisons",
 ]
 
-# Loaded on first use: scikit-learn takes seconds to import, and most workflow steps do not need it.
+# The module that defines each name. It is imported on first use, because scikit-learn takes seconds
+# to import, and most steps of the workflow do not need it.
 _HOMES = {
     "BracketMarginal": "marginals.brackets",
     "CalibratedRanking": "estimators.calibrated_ranking",
@@ -59,4 +71,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

@@ -1,4 +1,4 @@
-"""`python -m uncoupled` is the `uncoupled` command."""
+"""Make `python -m uncoupled` run the `uncoupled` command."""
 
 from uncoupled.cli import main
 

@@ -1,4 +1,4 @@
-"""The array types that the package passes around."""
+"""Name the package's array types, and convert arguments to finite floats."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,8 @@ def finite_numbers(values: ArrayLike, name: str) -> Floats:
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold only numbers, with no text or NaN: {error}") from None
     if not np.isfinite(numbers).all():
-        row = np.argwhere(~np.isfinite(np.atleast_1d(numbers)))[0, 0]
+        bad_cells = np.argwhere(~np.isfinite(np.atleast_1d(numbers)))
+        row = bad_cells[0, 0]
         raise ValueError(
             f"{name} contains NaN or infinity, first at position {row}. Drop or fill it."
         )

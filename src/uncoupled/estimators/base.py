@@ -1,4 +1,4 @@
-"""The scikit-learn plumbing that the estimators share."""
+"""Every estimator checks its input and its parameters through the base class that is here."""
 
 import warnings
 from collections.abc import Collection, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -24,44 +24,41 @@ class UncoupledRegressor(RegressorMixin, BaseEstimator):
     """A regressor whose `fit(X, comparisons=, marginal=)` takes no labels.
 
     If the comparisons hold ids, `fit` accepts a `y` and ignores it, as cross-validation requires.
+
+    A subclass's `fit` starts with `_check_fit_input` and ends by setting `marginal_`. Its `predict`
+    starts with `_check_predict_input`. Their warnings point at the line that called the subclass.
     """
 
     # With metadata routing on, a Pipeline hands these over without being asked.
     __metadata_request__fit = {"comparisons": True, "marginal": True}  # noqa: RUF012
 
+    # If this is False, X may have no columns, or be None.
     _needs_features = True
 
     def _check_fit_input(
         self, X: Any, comparisons: Comparisons | ArrayLike, marginal: Any, y: object = None
     ) -> tuple[Floats, Comparisons, Marginal]:
-        """The rows as floats, the comparisons among them by row position, and the marginal."""
+        """Return X as floats, the comparisons among its rows by position, and the marginal.
+
+        This also stores `_ranges`, the least and greatest value of each column, and `_fences`, the
+        wider bounds beyond which `predict` warns.
+        """
         if not isinstance(comparisons, Comparisons):
             comparisons = Comparisons(comparisons)
         if X is None and not self._needs_features:
             X = _compared_items(comparisons)
         rows, self._ranges = self._check_features(X, reset=True)
-        # A new value is far if it is a whole range beyond the fitted ones, or more if those are
-        # few.
+        # A new value is far out if it lies a whole range beyond the fitted ones. Few rows cover
+        # less of their population's range, so they get a wider margin.
         self._fences = self._ranges.widened(1 + 20 / max(len(rows), 1))
 
+        used = comparisons
         if comparisons.ids is not None:
-            given = comparisons
-            comparisons, is_subset = among_rows(given, index_of(X))
-            if (
-                is_subset
-                and not isinstance(marginal, Marginal)
-                and np.shape(marginal)[:1] == (len(rows),)
-            ):
-                raise ValueError(
-                    "The marginal is a bare sample as long as X, and X has only some of the"
-                    " compared items. Cross-validation cuts such an array along with the rows,"
-                    " which distorts it. Pass marginal=EmpiricalMarginal(sample), which is never"
-                    " cut."
-                )
+            used, is_subset = among_rows(comparisons, index_of(X))
             if is_subset:
-                assert given.ids is not None
-                unknown = given.ids[find_rows(given.ids, X.index) < 0]
-                lost = f"{len(given) - len(comparisons):,} of the {len(given):,} comparisons"
+                _refuse_sample_that_folds_would_cut(marginal, len(rows))
+                unknown = _ids_outside(comparisons.ids, X.index)
+                lost = f"{len(comparisons) - len(used):,} of the {len(comparisons):,} comparisons"
                 warn_of_unknown_ids(unknown, lost, stacklevel=3)
         elif y is not None:
             raise ValueError(
@@ -69,10 +66,11 @@ class UncoupledRegressor(RegressorMixin, BaseEstimator):
                 " each fold renumbers the rows. Leave y out, or give the comparisons ids, with"
                 " read_comparisons or Comparisons.from_ids, and X the same ids as its index."
             )
-        self.n_comparisons_ = len(comparisons)
-        return rows, as_comparisons(comparisons, len(rows)), as_marginal(marginal)
+        self.n_comparisons_ = len(used)
+        return rows, as_comparisons(used, len(rows)), as_marginal(marginal)
 
     def _check_predict_input(self, X: ArrayLike) -> Floats:
+        """Return X as floats, and warn of rows that lie far outside the fitted ones."""
         check_is_fitted(self, "marginal_")
         if not self.n_features_in_:
             if not _has_no_columns(X):
@@ -94,6 +92,11 @@ class UncoupledRegressor(RegressorMixin, BaseEstimator):
         return rows
 
     def _check_features(self, X: Any, reset: bool) -> tuple[Floats, Ranges]:
+        """Return X as finite floats, and its columns' ranges.
+
+        With `reset`, as in a fit, the number and the names of the columns are stored. Without it,
+        they are checked against the stored ones.
+        """
         if issparse(X):
             raise TypeError(
                 "X is sparse, but dense data is required. Pass X.toarray(), or in a Pipeline have"
@@ -108,72 +111,96 @@ class UncoupledRegressor(RegressorMixin, BaseEstimator):
                 self,
                 X,
                 dtype=np.float64,
-                ensure_all_finite=False,
-                ensure_min_samples=1 + reset,
+                ensure_all_finite=False,  # The ranges show NaN and infinity at no extra cost.
+                ensure_min_samples=2 if reset else 1,
                 reset=reset,
             )
         except (TypeError, ValueError):
-            if not (text := first_text(X)):
-                raise
-            raise ValueError(
-                f"X must hold only numbers, but column {text[0]!r} has {text[1]!r}. Encode the"
-                " column, for example with pandas.get_dummies, or drop it. If it holds the ids,"
-                " make it the index."
-            ) from None
+            _refuse_text(X)
+            raise
         ranges = Ranges.of(rows)
         if not np.isfinite(ranges).all():
-            row, column = np.argwhere(~np.isfinite(rows))[0]
+            bad_cells = np.argwhere(~np.isfinite(rows))
             raise ValueError(
-                f"X contains NaN or infinity: {self._describe_cell(rows, row, column)}. Fill such"
+                f"X contains NaN or infinity: {self._describe_cell(rows, *bad_cells[0])}. Fill such"
                 " cells, for example with scikit-learn's SimpleImputer, or drop the column."
             )
         return rows, ranges
 
     def _describe_cell(self, X: Floats, row: int, column: int) -> str:
+        """Give a cell's place and value for a message, with its column's name if there is one."""
         name = self.feature_names_in_[column] if hasattr(self, "feature_names_in_") else int(column)
         return f"the row at position {row} has {X[row, column]:.6g} in column {name!r}"
 
     def _rows_named(
         self, names: Sequence[Any], X: Any, comparisons: Comparisons | ArrayLike
     ) -> Indices:
-        """The positions of items that are named as the comparisons name them, by id or by position.
+        """Find the rows of items that are named as the comparisons name them: by id or by position.
 
-        Where X has only some of the compared items, as in cross-validation, an id outside it gets
-        −1 and a warning.
+        A name that has no row is an error, unless X has only some of the compared items, as in
+        cross-validation. Then it gets the position −1, and a warning.
         """
         if not isinstance(comparisons, Comparisons):
             comparisons = Comparisons(comparisons)
-        X = _compared_items(comparisons) if X is None else X
+        if X is None:
+            X = _compared_items(comparisons)
         if comparisons.ids is None:
             rows = pd.RangeIndex(len(X)).get_indexer(pd.Index(names, dtype=object))
-            is_subset, cure = False, f"row positions, from 0 to {len(X) - 1}"
+            is_subset = False
+            valid_names = f"row positions, from 0 to {len(X) - 1}"
         else:
             rows = find_rows(names, index_of(X))
-            is_subset, cure = (
-                bool((find_rows(comparisons.ids, X.index) < 0).any()),
-                "ids in X's index",
-            )
-        if (rows < 0).any() and not is_subset:
+            is_subset = len(_ids_outside(comparisons.ids, X.index)) > 0
+            valid_names = "ids in X's index"
+
+        unknown = [name for name, row in zip(names, rows, strict=True) if row < 0]
+        if unknown and not is_subset:
             raise ValueError(
-                f"There is no item {names[rows.argmin()]!r}. Name items as the comparisons do: by"
-                f" {cure}."
+                f"There is no item {unknown[0]!r}. Name items as the comparisons do: by"
+                f" {valid_names}."
             )
-        if unknown := [name for name, row in zip(names, rows, strict=True) if row < 0]:
+        if unknown:
             lost = f"{len(unknown):,} of the {len(names):,} known values"
             warn_of_unknown_ids(unknown, lost, stacklevel=4)
         return np.asarray(rows, dtype=np.intp)
 
     def _check_choice(self, name: str, choices: Collection[str]) -> None:
+        """Refuse the parameter called `name` unless it is one of the `choices`."""
         value = getattr(self, name)
         if not isinstance(value, str) or value not in choices:
-            raise ValueError(
-                f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}."
-            )
+            listed = ", ".join(map(repr, choices))
+            raise ValueError(f"{name} must be one of {listed}, not {value!r}.")
 
     def _check_number(self, name: str, low: float, high: float = np.inf) -> None:
+        """Refuse the parameter called `name` unless it is at least `low`, and under `high`."""
         value = getattr(self, name)
         if not isinstance(value, Real) or not low <= float(value) < high:
             raise ValueError(f"{name} must be a number in [{low:g}, {high:g}), not {value!r}.")
+
+
+def _refuse_text(X: Any) -> None:
+    """Raise an error that names the column, if X holds anything other than numbers."""
+    text = first_text(X)
+    if text is not None:
+        column, value = text
+        raise ValueError(
+            f"X must hold only numbers, but column {column!r} has {value!r}. Encode the column, for"
+            " example with pandas.get_dummies, or drop it. If it holds the ids, make it the index."
+        ) from None
+
+
+def _refuse_sample_that_folds_would_cut(marginal: Any, n_rows: int) -> None:
+    """Refuse a bare sample that cross-validation may have cut along with the rows."""
+    if not isinstance(marginal, Marginal) and np.shape(marginal)[:1] == (n_rows,):
+        raise ValueError(
+            "The marginal is a bare sample as long as X, and X has only some of the compared items."
+            " Cross-validation cuts such an array along with the rows, which distorts it. Pass"
+            " marginal=EmpiricalMarginal(sample), which is never cut."
+        )
+
+
+def _ids_outside(ids: NDArray[np.object_], index: pd.Index) -> NDArray[np.object_]:
+    return ids[find_rows(ids, index) < 0]
 
 
 def _has_no_columns(X: Any) -> bool:
@@ -181,7 +208,7 @@ def _has_no_columns(X: Any) -> bool:
 
 
 def _compared_items(comparisons: Comparisons) -> pd.DataFrame:
-    """What stands for an X of None: a row for each item, and no columns."""
+    """Make the X that None stands for: it has a row for each item, and no columns."""
     if comparisons.ids is None:
         return pd.DataFrame(index=pd.RangeIndex(comparisons.pairs.max() + 1))
     return pd.DataFrame(index=pd.Index(comparisons.ids, tupleize_cols=False))

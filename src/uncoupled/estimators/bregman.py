@@ -1,12 +1,18 @@
-"""The paper's risks, as Bregman losses against pseudo-targets.
+"""Write the paper's risk as a Bregman loss against one pseudo-target for each item.
 
-RA and TT both minimise
+For a convex function φ and a model h, RA and TT both minimise the empirical risk
 
-    −mean_U[φ(h) − (h − λ) φ′(h)] − (w₁ − λ/2) mean φ′(h(x⁺)) − (w₂ − λ/2) mean φ′(h(x⁻)).
+    −mean_U[φ(h) − (h − λ) φ′(h)] − (w₁ − λ/2) mean φ′(h(x⁺)) − (w₂ − λ/2) mean φ′(h(x⁻)).   (1)
 
-Gathering each item's terms turns that into mean_U[−φ(h) − (t − h) φ′(h)], the Bregman divergence of
-h from a pseudo-target t less a constant. So after one pass over the comparisons, their number no
-longer matters.
+The first mean is over the n_U items. The other two are over the n_R comparisons, in which x⁺ is the
+winner and x⁻ the loser. Gathering the terms of each item i turns (1) into
+
+    mean_U[−φ(h) − (t − h) φ′(h)],                                                            (2)
+    tᵢ = λ + (n_U / n_R) [(w₁ − λ/2) winsᵢ + (w₂ − λ/2) lossesᵢ].                             (3)
+
+Up to a constant, (2) is the mean Bregman divergence of h from the pseudo-target t. So after one
+pass that counts the wins and losses, the cost of a fit does not depend on n_R. The equations'
+numbers are this module's, and not the paper's.
 """
 
 from collections.abc import Callable
@@ -17,50 +23,67 @@ import numpy as np
 from uncoupled.arrays import Floats
 from uncoupled.comparisons import Comparisons
 
+MAX_EXPONENT = 100  # A line search may try a huge score, and exp of it must stay finite.
+
 
 def pseudo_targets(
     comparisons: Comparisons, n_items: int, w1: float, w2: float, lam: float
 ) -> Floats:
-    """tᵢ = λ + (n_U / n_R) [(w₁ − λ/2) winsᵢ + (w₂ − λ/2) lossesᵢ]."""
+    """Each item's pseudo-target t, by equation (3)."""
     winners, losers, weights = comparisons.outcomes()
-    ratio = n_items / weights.sum()
+    items_per_comparison = n_items / weights.sum()
     targets = np.full(n_items, lam, dtype=float)
-    np.add.at(targets, winners, ratio * (w1 - lam / 2) * weights)
-    np.add.at(targets, losers, ratio * (w2 - lam / 2) * weights)
+    np.add.at(targets, winners, items_per_comparison * (w1 - lam / 2) * weights)
+    np.add.at(targets, losers, items_per_comparison * (w2 - lam / 2) * weights)
     return targets
 
 
 @dataclass(frozen=True)
 class Loss:
-    """A φ with a link h(z), as functions of the score z = θᵀa."""
+    """A choice of φ and of a link h(z), written as functions of the linear score z.
+
+    Attributes
+    ----------
+    risk : callable
+        From the scores z and the pseudo-targets t, it gives the sum of the terms of equation (2),
+        and each term's derivative in z.
+    curvature : callable
+        From the scores z, it gives each term's second derivative in z, at the point where t = h.
+    """
 
     risk: Callable[[Floats, Floats], tuple[float, Floats]]
-    """(z, t) ↦ Σ [−φ(h) − (t − h) φ′(h)], and each term's derivative in z."""
     curvature: Callable[[Floats], Floats]
-    """z ↦ a term's second derivative in z, where t = h."""
 
 
 def sigmoid(z: Floats) -> Floats:
-    return 1 / (1 + np.exp(np.minimum(-z, 500)))  # twice as fast as scipy's expit
+    """The logistic function σ, in a form that is twice as fast as SciPy's `expit`."""
+    return 1 / (1 + np.exp(np.minimum(-z, 500)))
+
+
+def _capped_exp(z: Floats) -> Floats:
+    return np.exp(np.minimum(z, MAX_EXPONENT))
 
 
 def _generalised_kl(z: Floats, t: Floats) -> tuple[float, Floats]:
-    """φ(h) = h log h − h, with h = exp(z)."""
-    h = np.exp(np.minimum(z, 100))
-    return h.sum() - t @ z, h - t
+    """The risk for φ(h) = h log h − h, with h = exp(z)."""
+    h = _capped_exp(z)
+    risk = h.sum() - t @ z
+    return risk, h - t
 
 
 def _squared_sigmoid(z: Floats, t: Floats) -> tuple[float, Floats]:
-    """φ(u) = u², with u = σ(z)."""
+    """The risk for φ(u) = u², with u = σ(z)."""
     u = sigmoid(z)
-    return float(u @ u - 2 * (u @ t)), 2 * (u - t) * u * (1 - u)
+    risk = float(u @ u - 2 * (u @ t))
+    return risk, 2 * (u - t) * u * (1 - u)
 
 
 def _binary_entropy(z: Floats, t: Floats) -> tuple[float, Floats]:
-    """φ(u) = u log u + (1 − u) log(1 − u), with u = σ(z)."""
-    return np.logaddexp(0, z).sum() - t @ z, sigmoid(z) - t
+    """The risk for φ(u) = u log u + (1 − u) log(1 − u), with u = σ(z)."""
+    risk = np.logaddexp(0, z).sum() - t @ z
+    return risk, sigmoid(z) - t
 
 
-GENERALISED_KL = Loss(_generalised_kl, lambda z: np.exp(np.minimum(z, 100)))
-SQUARED_SIGMOID = Loss(_squared_sigmoid, lambda z: 2 * (sigmoid(z) * sigmoid(-z)) ** 2)
-BINARY_ENTROPY = Loss(_binary_entropy, lambda z: sigmoid(z) * sigmoid(-z))
+GENERALISED_KL = Loss(_generalised_kl, curvature=_capped_exp)
+SQUARED_SIGMOID = Loss(_squared_sigmoid, curvature=lambda z: 2 * (sigmoid(z) * sigmoid(-z)) ** 2)
+BINARY_ENTROPY = Loss(_binary_entropy, curvature=lambda z: sigmoid(z) * sigmoid(-z))

@@ -1,4 +1,7 @@
-"""Turn any ranker into a regressor that allows for the errors in its ranks."""
+"""Turn any ranker into a regressor that allows for the errors in its ranks.
+
+It cross-validates the ranker on the comparisons. `copula` turns that accuracy into predictions.
+"""
 
 import warnings
 from numbers import Integral
@@ -6,9 +9,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.ndimage import gaussian_filter
-from scipy.optimize import brentq
-from scipy.special import ndtr, ndtri
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
@@ -17,16 +17,25 @@ from sklearn.utils.validation import check_is_fitted
 from uncoupled.arrays import Floats, Indices, finite_numbers
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.base import UncoupledRegressor
-from uncoupled.marginals.base import Marginal
+from uncoupled.estimators.copula import (
+    conditional_mean,
+    copula_correlation,
+    normal_quantiles,
+    normal_scores,
+)
 from uncoupled.marginals.empirical import mid_rank
 from uncoupled.scoring import accuracy
 
-# The normal scores at which the shrunk prediction is tabulated.
-GRID, GRID_STEP = np.linspace(-5, 5, 2001, retstep=True)
+# The ranker's marginal is a standard normal sample of this size.
+N_RANKER_TARGETS = 4096
 
 
 def _ranks_new_rows(model: "ShrunkRanker") -> bool:
     return hasattr(model.ranker, "predict")
+
+
+def _ranks_only_fitted_items(model: "ShrunkRanker") -> bool:
+    return not _ranks_new_rows(model)
 
 
 class ShrunkRanker(UncoupledRegressor):
@@ -34,7 +43,8 @@ class ShrunkRanker(UncoupledRegressor):
 
     The ranker's score and the target are taken to have a Gaussian copula. Its correlation r is the
     one that gives the ranker's cross-validated accuracy on the comparisons. A row whose normal
-    score is s then gets the mean of F⁻¹(Φ(r s + √(1 − r²) e)) over e ~ N(0, 1). No label is used.
+    score is s then gets the mean of F⁻¹(Φ(r s + √(1 − r²) e)) over e ~ N(0, 1), where F is the
+    marginal's CDF and Φ is the standard normal one. No label is used.
 
     The pairs are assumed to be drawn at random. A judge's mistake counts against the ranker, so
     noisy judges make it shrink too far.
@@ -42,20 +52,42 @@ class ShrunkRanker(UncoupledRegressor):
     Parameters
     ----------
     ranker : estimator
-        It has `fit(X, comparisons=, marginal=)`, and `predict(X)` or else `estimate_items()`. Only
-        the order of what they return matters. The wrapper has the same one of those two methods.
-    n_folds : int
-        A ranker with `predict` is fitted once without each fold of the items, and these fits'
-        normal scores are averaged. Any other is fitted once without each fold of the comparisons,
-        and once on all of them.
-    random_state : int, RandomState or None
-        It draws the folds.
+        Any object with ``fit(X, comparisons=, marginal=)``, and with ``predict(X)`` or else
+        ``estimate_items()``. Only the order of what they return matters. The wrapper has the same
+        one of those two methods.
+    n_folds : int, default=5
+        A ranker with ``predict`` is fitted once without each fold of the items, and these fits'
+        normal scores are averaged. Any other ranker is fitted once without each fold of the
+        comparisons, and once to all of them.
+    random_state : int, RandomState or None, default=0
+        The seed that draws the folds.
 
     Attributes
     ----------
-    accuracy_ : the weighted share of the held-out comparisons, bar ties, that the ranker gets right
-    correlation_ : r, from 0 to 1
-    marginal_, n_comparisons_
+    accuracy_ : float
+        The weighted share of the held-out comparisons that the ranker gets right, leaving out ties.
+    correlation_ : float
+        The copula's correlation r, from 0 to 1.
+    marginal_ : Marginal
+        The target's distribution.
+    n_comparisons_ : int
+        The number of comparisons that the fit used.
+
+    Examples
+    --------
+    The feature explains only part of this target, so the ranker gets a quarter of the pairs wrong.
+
+    >>> import numpy as np
+    >>> from uncoupled import ShrunkRanker, SVMRank
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(500, 1))
+    >>> y = X[:, 0] + rng.normal(size=500)
+    >>> pairs = rng.integers(500, size=(5000, 2))
+    >>> first_wins = y[pairs[:, 0]] > y[pairs[:, 1]]
+    >>> pairs = np.where(first_wins[:, None], pairs, pairs[:, ::-1])
+    >>> model = ShrunkRanker(SVMRank()).fit(X, comparisons=pairs, marginal=np.sort(y))
+    >>> round(model.correlation_, 1)
+    0.7
     """
 
     def __init__(self, ranker: Any, *, n_folds: int = 5, random_state: Any = 0) -> None:
@@ -70,19 +102,25 @@ class ShrunkRanker(UncoupledRegressor):
 
         Parameters
         ----------
-        X : (n, d) array or DataFrame
-            All the items. For a ranker with no `predict`, it may have no columns, or be None.
+        X : array-like, DataFrame or None, shape (n_items, n_features)
+            The features of all the items, compared or not. For a ranker with no ``predict``, it
+            may have no columns, or be None.
         y : None
-            It is ignored beside comparisons that hold ids, and refused beside row positions.
-        comparisons : Comparisons or (n_R, 2) row positions, the larger target first
-        marginal : a sample of targets, a `scipy.stats` distribution or a `Marginal`
+            Labels are never used. They are ignored beside comparisons that hold ids, and refused
+            beside row positions.
+        comparisons : Comparisons or array-like of int, shape (n_pairs, 2)
+            An array holds two row positions for each comparison, with the larger target first.
+        marginal : array-like, scipy.stats distribution or Marginal
+            The distribution of the target. An array is a sample of targets, in any order.
 
         Returns
         -------
         self
+            The fitted estimator.
         """
         self._check_parameters()
         self._needs_features = _ranks_new_rows(self)
+        # The ranker gets its comparisons in the form in which the caller gave them.
         self._passes_arrays = not isinstance(comparisons, Comparisons)
         rows, comparisons, marginal = self._check_fit_input(X, comparisons, marginal, y)
 
@@ -99,15 +137,16 @@ class ShrunkRanker(UncoupledRegressor):
 
     @available_if(_ranks_new_rows)
     def predict(self, X: ArrayLike) -> Floats:
-        """Predict the target of each row.
+        """Predict the target of each row, if the ranker has ``predict``.
 
         Parameters
         ----------
-        X : (n, d) array or DataFrame
+        X : array-like or DataFrame, shape (n_rows, n_features)
+            The features, in the same columns as in the fit.
 
         Returns
         -------
-        (n,) array
+        ndarray, shape (n_rows,)
             The target's mean, given the row's ranks under the fits to the folds.
         """
         rows = self._check_predict_input(X)
@@ -117,20 +156,20 @@ class ShrunkRanker(UncoupledRegressor):
             scores += normal_scores(self._held_out_ranks, ranks) / len(self._fold_fits)
         return conditional_mean(scores, self.correlation_, self.marginal_)
 
-    @available_if(lambda model: not _ranks_new_rows(model))
+    @available_if(_ranks_only_fitted_items)
     def estimate_items(self) -> Floats:
-        """Estimate the target of each fitted item.
+        """Estimate the target of each fitted item, if the ranker has no ``predict``.
 
         Returns
         -------
-        (n,) array
+        ndarray, shape (n_items,)
             The target's mean, given the item's rank among the compared items.
         """
         check_is_fitted(self, "marginal_")
         return conditional_mean(self._item_scores, self.correlation_, self.marginal_)
 
     def _fit_holding_out_items(self, X: Floats, comparisons: Comparisons) -> Floats:
-        """Return each winner's lead, with each item ranked by a fit that never saw it."""
+        """Return each winner's lead over its loser, each ranked by a fit that never saw it."""
         folds = self._draw_folds(len(X))
         held_out_ranks = np.full(len(X), 0.5)
         self._fold_fits = []
@@ -139,8 +178,9 @@ class ShrunkRanker(UncoupledRegressor):
             among_kept = kept[comparisons.pairs].all(axis=1)
             if not _can_be_fitted(comparisons, among_kept):
                 continue
-            renumbered = (np.cumsum(kept) - 1)[comparisons.pairs]
-            ranker = self._fit_ranker(X[kept], comparisons._with(renumbered, among_kept, None))
+            new_positions = np.cumsum(kept) - 1
+            training = comparisons._with(new_positions[comparisons.pairs], among_kept, ids=None)
+            ranker = self._fit_ranker(X[kept], training)
             # The fits' scores may differ in scale, but their ranks among the same rows do not.
             scores = _predicted_scores(ranker, X)
             ordered = np.sort(scores)
@@ -153,7 +193,7 @@ class ShrunkRanker(UncoupledRegressor):
         return held_out_ranks[winners] - held_out_ranks[losers]
 
     def _fit_holding_out_pairs(self, X: Floats, comparisons: Comparisons) -> Floats:
-        """Return each winner's lead, under a fit that never saw that comparison."""
+        """Return each winner's lead over its loser, under a fit that never saw that comparison."""
         folds = self._draw_folds(len(comparisons))
         gaps = np.zeros(len(comparisons))
         for fold in np.unique(folds):
@@ -166,7 +206,7 @@ class ShrunkRanker(UncoupledRegressor):
         return gaps
 
     def _estimated_scores(self, X: Floats, comparisons: Comparisons) -> Floats:
-        """Every item's normal score among the compared ones."""
+        """Fit the ranker, and return every item's normal score among the compared items."""
         estimates = self._fit_ranker(X.copy(), comparisons).estimate_items()
         scores = finite_numbers(estimates, "The ranker's output").reshape(len(X))
         compared = np.unique(comparisons.pairs[comparisons.weights > 0])
@@ -174,12 +214,9 @@ class ShrunkRanker(UncoupledRegressor):
 
     def _fit_ranker(self, X: Floats, comparisons: Comparisons) -> Any:
         ranker = clone(self.ranker, safe=False)
+        given = comparisons.pairs.copy() if self._passes_arrays else comparisons
         # The real marginal may have few distinct values, which would tie most of the predictions.
-        ranker.fit(
-            X,
-            comparisons=comparisons.pairs.copy() if self._passes_arrays else comparisons,
-            marginal=_normal_quantiles(4096),
-        )
+        ranker.fit(X, comparisons=given, marginal=normal_quantiles(N_RANKER_TARGETS))
         return ranker
 
     def _draw_folds(self, n: int) -> Indices:
@@ -196,87 +233,6 @@ class ShrunkRanker(UncoupledRegressor):
             raise ValueError(f"n_folds must be an integer of at least 2, not {self.n_folds!r}.")
 
 
-def copula_correlation(observed_accuracy: float, marginal: Marginal, tie_share: float) -> float:
-    """The correlation of the Gaussian copula under which a score is this accurate on random pairs.
-
-    For a continuous target and no ties, it is sin(π (accuracy − ½)).
-
-    Parameters
-    ----------
-    observed_accuracy : float
-        On the pairs that were not called a tie. If it is NaN, or at most ½, the result is 0.
-    marginal : Marginal
-        Between equal targets, any score is right half of the time.
-    tie_share : float
-        The share of the pairs that were called a tie. They are taken to be the closest ones.
-
-    Returns
-    -------
-    float
-    """
-    if not observed_accuracy > 0.5:
-        return 0.0
-    latent = _normal_quantiles(256)
-    targets = marginal.ppf(ndtr(latent))
-    lower, higher = np.triu_indices(len(latent), 1)
-    latent_gaps = latent[higher] - latent[lower]
-    target_gaps = targets[higher] - targets[lower]
-    closest_first = np.lexsort((latent_gaps, target_gaps))
-    n_ties = min(int(tie_share * len(closest_first)), len(closest_first) - 1)
-    decided = closest_first[n_ties:]
-    # With no gap, the chance of the right order is ½.
-    gaps = np.where(target_gaps > 0, latent_gaps, 0)[decided]
-
-    def excess_accuracy(correlation: float) -> float:
-        noise_sd = np.sqrt(2 * (1 - correlation**2))
-        return float(ndtr(correlation * gaps / noise_sd).mean() - observed_accuracy)
-
-    almost_one = 1 - 1e-9
-    if excess_accuracy(almost_one) <= 0:
-        return 1.0
-    return float(brentq(excess_accuracy, 0, almost_one, xtol=1e-6))
-
-
-def conditional_mean(scores: Floats, correlation: float, marginal: Marginal) -> Floats:
-    """The target's mean given a normal score s: that of F⁻¹(Φ(r s + √(1 − r²) e)) over e ~ N(0, 1).
-
-    Parameters
-    ----------
-    scores : (n,) array
-    correlation : float
-        The Gaussian copula's r.
-    marginal : Marginal
-
-    Returns
-    -------
-    (n,) array
-    """
-    noise_sd = np.sqrt(1 - correlation**2)
-    targets = np.asarray(marginal.ppf(ndtr(GRID)), dtype=float)
-    means = gaussian_filter(targets, noise_sd / GRID_STEP, mode="nearest", truncate=GRID[-1])
-    return np.interp(correlation * scores, GRID, means)
-
-
-def normal_scores(ordered: Floats, values: Floats) -> Floats:
-    """Φ⁻¹ of each value's mid-rank in a sample.
-
-    Parameters
-    ----------
-    ordered : (m,) array
-        The sample, in rising order. A value beyond it gets the rank of the nearest end.
-    values : (n,) array
-
-    Returns
-    -------
-    (n,) array
-    """
-    return ndtri(mid_rank(ordered, np.clip(values, ordered[0], ordered[-1])))
-
-
-def _normal_quantiles(n: int) -> Floats:
-    return ndtri((np.arange(n) + 0.5) / n)
-
-
 def _predicted_scores(ranker: Any, X: Floats) -> Floats:
     with warnings.catch_warnings():
         # The wrapper gives this warning itself, once, and against all the rows and not one fold's.
@@ -290,4 +246,5 @@ def _is_between_two_items(comparisons: Comparisons) -> NDArray[np.bool_]:
 
 
 def _can_be_fitted(comparisons: Comparisons, kept: NDArray[np.bool_]) -> bool:
+    """Whether any `kept` comparison has weight, and is between two different items."""
     return bool(comparisons.weights[kept & _is_between_two_items(comparisons)].any())

@@ -1,4 +1,8 @@
-"""Choosing a kernel's bandwidth by held-out log likelihood."""
+"""Choose the bandwidth of a kernel density estimate, by held-out log likelihood.
+
+Exact scores take time that is quadratic in the sample. So ever finer lattices first drop the
+candidates that are clearly worse, and only those that remain are scored exactly.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,41 +12,42 @@ from uncoupled.marginals.lattice import Lattice
 
 N_FOLDS = 5
 MAX_SAMPLE = 2000
-# Ever finer lattices thin the candidates out. Any that they cannot tell apart are scored exactly.
-RESOLUTIONS = (8, 32, 128)
-# Interpolation moves the log kernel, z bandwidths out, by up to (z² − 1) / (6 resolution²). Ties
-# line these errors up, so they need not average out. This is the bound at z = 3.
+RESOLUTIONS = (8, 32, 128)  # The lattices' numbers of knots to a bandwidth.
+# A lattice's score is wrong by at most ERROR / resolution². Interpolation moves the log kernel, z
+# bandwidths out, by up to (z² − 1) / (6 resolution²), and this is that bound at z = 3. Equal values
+# have equal errors, so the errors need not average out.
 ERROR = 4 / 3
-# A point with less kernel mass than one neighbour gives at z = 3 is scored exactly.
-FAINT = np.exp(-4.5)
+# A point whose kernels sum to less than one neighbour's at z = 3 is always scored exactly.
+MIN_KERNEL_SUM = np.exp(-4.5)
 
 
 def choose_bandwidth(sample: Floats, candidates: Floats) -> float:
-    """The candidate with the best 5-fold held-out log likelihood, on at most 2,000 of the
-    sample."""
+    """The candidate that scores best on a shuffled part of the sample, whatever its given order."""
     return best_bandwidth(shuffled_subsample(sample), candidates)
 
 
 def best_bandwidth(sample: Floats, candidates: Floats) -> float:
-    """The same on consecutive folds of the whole sample, in its given order."""
+    """The candidate that scores best on consecutive folds of the whole sample, in its order."""
     n_folds = min(N_FOLDS, len(sample))
-    sizes = [len(part) for part in np.array_split(sample, n_folds)]
+    fold_sizes = [len(part) for part in np.array_split(sample, n_folds)]
     order = np.argsort(sample)
-    values, folds = sample[order], np.repeat(np.arange(n_folds), sizes)[order]
+    values = sample[order]
+    folds = np.repeat(np.arange(n_folds), fold_sizes)[order]
     for resolution in RESOLUTIONS:
         scores = np.array([held_out_score(values, folds, each, resolution) for each in candidates])
-        candidates = candidates[scores >= scores.max() - 2 * ERROR / resolution**2]
+        could_be_best = scores >= scores.max() - 2 * ERROR / resolution**2
+        candidates = candidates[could_be_best]
         if len(candidates) == 1:
             return float(candidates[0])
     return float(max(candidates, key=lambda each: held_out_score(values, folds, each, exact=True)))
 
 
 def shuffled_subsample(sample: ArrayLike) -> Floats:
-    # Sorting removes the given order. Then shuffle, as folds of a sorted sample choose too wide a
-    # kernel.
-    return np.random.default_rng(0).permutation(np.sort(np.asarray(sample, dtype=float)))[
-        :MAX_SAMPLE
-    ]
+    """At most `MAX_SAMPLE` of the values, in an order that does not depend on the given one."""
+    ordered = np.sort(np.asarray(sample, dtype=float))
+    # Folds of a sorted sample do not overlap, and would choose far too wide a kernel.
+    shuffled = np.random.default_rng(0).permutation(ordered)
+    return shuffled[:MAX_SAMPLE]
 
 
 def held_out_score(
@@ -53,22 +58,28 @@ def held_out_score(
     *,
     exact: bool = False,
 ) -> float:
-    """The mean log density of the sorted values, each under the KDE of the other folds."""
+    """The mean log density of the sorted values, each under the estimate from the other folds."""
     lattice = Lattice(values, bandwidth, resolution)
-    peak = 1 / (np.sqrt(2 * np.pi) * resolution)
+    kernel_peak = 1 / (np.sqrt(2 * np.pi) * resolution)
     total = 0.0
     for fold in range(folds.max() + 1):
-        held = folds == fold
-        sums = lattice.at_values(lattice.smooth((~held).astype(float), blur=1 / 3))[held] / peak
-        rough = exact | (sums < FAINT)
-        total += np.log(sums[~rough]).sum() + _log_kernel_sums(
-            values[held][rough], values[~held], bandwidth
-        )
-        total -= held.sum() * np.log((~held).sum() * bandwidth * np.sqrt(2 * np.pi))
+        held_out = folds == fold
+        training = ~held_out
+        on_knots = lattice.smooth(training.astype(float), blur=1 / 3)
+        kernel_sums = lattice.at_values(on_knots)[held_out] / kernel_peak
+
+        needs_exact = exact | (kernel_sums < MIN_KERNEL_SUM)
+        lattice_part = np.log(kernel_sums[~needs_exact]).sum()
+        exact_part = _log_kernel_sums(values[held_out][needs_exact], values[training], bandwidth)
+        total += lattice_part + exact_part
+
+        normaliser = training.sum() * bandwidth * np.sqrt(2 * np.pi)
+        total -= held_out.sum() * np.log(normaliser)
     return total / len(values)
 
 
 def _log_kernel_sums(points: Floats, centres: Floats, bandwidth: float) -> float:
+    """Σ log Σ exp(−z²/2), over the points and the centres, where z is their scaled distance."""
     exponents = -0.5 * ((points[:, None] - centres) / bandwidth) ** 2
     largest = exponents.max(axis=1)
     # The floor keeps exp off its slow path for underflow.

@@ -1,4 +1,4 @@
-"""What `fit` accepts as a marginal."""
+"""Convert whatever was passed to `fit` as the marginal into a `Marginal`."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from uncoupled.marginals.parametric import ParametricMarginal
 
 
 def as_marginal(marginal: Any) -> Marginal:
-    """Accept a `Marginal`, a frozen scipy distribution, or a sample of targets."""
+    """Accept a `Marginal`, a frozen SciPy distribution, or a sample of targets."""
     if isinstance(marginal, Marginal):
         return marginal
     if marginal is None:
