@@ -28,23 +28,23 @@ def test_any_table_of_whole_numbers_is_accepted(pairs):
 @pytest.mark.parametrize("seed", range(5))
 def test_outcomes_add_up_to_a_tally_made_pair_by_pair(seed):
     rng = np.random.default_rng(seed)
-    pairs, ties, weights = (
-        rng.integers(5, size=(60, 2)),
-        rng.random(60) < 0.3,
-        rng.exponential(size=60),
-    )
-    expected, wins = np.zeros((2, 5, 5))
+    pairs = rng.integers(5, size=(60, 2))
+    ties = rng.random(60) < 0.3
+    weights = rng.exponential(size=60)
+    expected = np.zeros((5, 5))
     for (first, second), tie, weight in zip(pairs, ties, weights, strict=True):
         expected[first, second] += weight / 2 if tie else weight
         expected[second, first] += weight / 2 if tie else 0
     winners, losers, counts = Comparisons(pairs, ties=ties, weights=weights).outcomes()
+    wins = np.zeros((5, 5))
     np.add.at(wins, (winners, losers), counts)
     assert_allclose(wins, expected)
 
 
 def test_length_and_repr():
     comparisons = Comparisons(PAIRS, ties=[1, 0, 1])
-    assert (len(comparisons), repr(comparisons)) == (3, "Comparisons(3 pairs, 2 ties)")
+    assert len(comparisons) == 3
+    assert repr(comparisons) == "Comparisons(3 pairs, 2 ties)"
 
 
 @pytest.mark.filterwarnings("error")
@@ -62,8 +62,8 @@ def test_length_and_repr():
         ([[0.5, 1]], "fractions"),
         ([[0, 1], [np.nan, 1]], "NaN.*position 1"),
         (pd.DataFrame([[0, None]], dtype="Int64"), "NaN"),
-        ([[0, 1], [-1, 2]], "Comparison 1 has index -1, which is out of range"),
-        ([[0, 1], [1, 3]], "Comparison 1 has index 3, which is out of range: X has 3 rows"),
+        ([[0, 1], [-1, 2]], "Comparison 1 .*-1.*out of range"),
+        ([[0, 1], [1, 3]], "Comparison 1 .*index 3.*out of range.*3 rows"),
         ([[0, 1e30]], "out of range"),
     ],
 )
@@ -110,13 +110,8 @@ def test_bad_labels_are_named(extra, message):
 
 def test_what_is_not_given_is_none():
     comparisons = Comparisons(PAIRS)
-    assert (
-        comparisons.judges
-        is comparisons.rankings
-        is comparisons.left_won
-        is comparisons.ids
-        is None
-    )
+    for name in "judges", "rankings", "left_won", "ids":
+        assert getattr(comparisons, name) is None
 
 
 def test_a_selection_keeps_each_pairs_details():

@@ -8,6 +8,8 @@ from uncoupled.experiments.protocol.pairs import draw_pairs
 
 
 class Problem(NamedTuple):
+    """The fitted rows, their targets (used only as the marginal), their pairs, and new rows."""
+
     X: np.ndarray
     y: np.ndarray
     pairs: np.ndarray

@@ -45,11 +45,10 @@ def papers_risk(definition, scores, pairs, w1, w2, lam):
 @each_loss
 @pytest.mark.parametrize("seed", range(3))
 def test_the_objective_and_its_gradient_are_the_papers(loss, definition, seed):
-    data, rng = (
-        problem(seed).with_features(lambda X: np.add(X, [0, 100, 0])),
-        np.random.default_rng(seed),
-    )
-    weights, theta = rng.normal(size=3), rng.normal(scale=0.5, size=4)
+    data = problem(seed).with_features(lambda X: np.add(X, [0, 100, 0]))
+    rng = np.random.default_rng(seed)
+    weights = rng.normal(size=3)
+    theta = rng.normal(scale=0.5, size=4)
     whitening = Whitening(data.X)
     targets = pseudo_targets(Comparisons(data.pairs), len(data.X), *weights)
 
@@ -66,10 +65,10 @@ def test_the_objective_and_its_gradient_are_the_papers(loss, definition, seed):
 @each_loss
 def test_curvature_is_the_second_derivative_where_the_fit_is_exact(loss, definition):
     z = np.linspace(-4, 4, 17)
-    t = definition[0](z)
-    assert_allclose(
-        loss.curvature(z), (loss.risk(z + 1e-5, t)[1] - loss.risk(z - 1e-5, t)[1]) / 2e-5, rtol=1e-6
-    )
+    link, _, _ = definition
+    _, slopes_after = loss.risk(z + 1e-5, link(z))
+    _, slopes_before = loss.risk(z - 1e-5, link(z))
+    assert_allclose(loss.curvature(z), (slopes_after - slopes_before) / 2e-5, rtol=1e-6)
 
 
 @each_loss
@@ -99,11 +98,8 @@ def test_sigmoid_is_the_logistic_function():
 def test_a_fit_is_the_minimum_of_the_papers_risk(model, definition, alpha):
     data = problem()
     data.fit(model.set_params(alpha=alpha))
-    weights = (
-        (model.w1_, model.w2_, model.lam_)
-        if isinstance(model, RiskApproximation)
-        else (0.5, 0, 0.5)
-    )
+    is_ra = isinstance(model, RiskApproximation)
+    weights = (model.w1_, model.w2_, model.lam_) if is_ra else (0.5, 0, 0.5)
     # KL has the target's units, and alpha has none.
     unit = model.w1_ + model.w2_ if definition is KL else 1
 

@@ -28,7 +28,10 @@ from uncoupled.experiments.protocol.pairs import draw_pairs
 
 pytestmark = pytest.mark.filterwarnings("error")
 may_warn_of_weak_data = pytest.mark.usefixtures("no_weak_data_warnings")
-seeds = pytest.mark.parametrize("seed", range(3))
+# Each seed repeats many fits, so the default run takes only the first.
+seeds = pytest.mark.parametrize(
+    "seed", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)]
+)
 
 MODELS = {
     "RA": RiskApproximation(),
@@ -102,7 +105,8 @@ def test_equivalent_features_give_the_same_predictions(model, change, seed):
 @seeds
 @pytest.mark.parametrize("change", MIXTURES)
 def test_mixing_the_columns_changes_only_a_penalised_fit_and_that_little(model, change, seed):
-    data, tolerance = problem(seed), 0.02 if isinstance(model, CalibratedRanking) else 1e-4
+    data = problem(seed)
+    tolerance = 0.02 if isinstance(model, CalibratedRanking) else 1e-4
     assert_same(data.with_features(MIXTURES[change]).predict(model), data.predict(model), tolerance)
 
 
@@ -124,9 +128,8 @@ def test_predictions_follow_the_targets_units(model, marginal, scale, shift):
     data = problem()
     moved = data._replace(y=marginal(scale * data.y + shift)).predict(model)
     tolerance = 1e-3 if shift else 1e-4  # CR keeps the tail of a positive sample above 0.
-    assert_same(
-        (moved - shift) / scale, data._replace(y=marginal(data.y)).predict(model), tolerance
-    )
+    unmoved = data._replace(y=marginal(data.y)).predict(model)
+    assert_same((moved - shift) / scale, unmoved, tolerance)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +153,8 @@ def test_labels_are_ignored_beside_ids_and_refused_beside_row_positions(model):
 
 @seeds
 def test_the_order_of_rows_and_pairs_does_not_matter(model, seed):
-    data, rng = problem(seed), np.random.default_rng(seed)
+    data = problem(seed)
+    rng = np.random.default_rng(seed)
     order = rng.permutation(len(data.X))
     shuffled = data._replace(X=data.X[order], pairs=rng.permutation(np.argsort(order)[data.pairs]))
     assert_same(shuffled.predict(model), data.predict(model))
@@ -161,10 +165,8 @@ def test_weights_equal_repeats(model, seed):
     data = problem(seed)
     counts = np.random.default_rng(seed).integers(4, size=len(data.pairs))
     weighted = data._replace(pairs=Comparisons(data.pairs, weights=counts))
-    assert_same(
-        weighted.predict(model),
-        data._replace(pairs=data.pairs.repeat(counts, axis=0)).predict(model),
-    )
+    repeated = data._replace(pairs=data.pairs.repeat(counts, axis=0))
+    assert_same(weighted.predict(model), repeated.predict(model))
 
 
 @paper_methods
@@ -226,9 +228,8 @@ def test_data_frames_go_by_position_and_keep_their_column_names(model):
     frames = data.with_features(
         lambda X: pd.DataFrame(X, columns=list("abc"), index=np.arange(len(X))[::-1])
     )
-    assert_same(
-        frames._replace(pairs=pd.DataFrame(data.pairs)).predict(model), data.predict(clone(model))
-    )
+    frames = frames._replace(pairs=pd.DataFrame(data.pairs))
+    assert_same(frames.predict(model), data.predict(clone(model)))
     assert list(model.feature_names_in_) == list("abc")
     with pytest.raises(ValueError, match="feature names"):
         model.predict(frames.new[list("cba")])
@@ -284,10 +285,8 @@ def test_little_data_gives_finite_predictions(model, n, d, n_pairs, seed):
 @paper_methods
 def test_with_a_penalty_more_columns_than_rows_converge(model):
     data = problem(n=20, d=50, n_pairs=300)
-    assert (
-        stats.spearmanr(data.fit(model.set_params(alpha=0.1)).predict(data.X), data.y).statistic
-        > 0.8
-    )
+    predictions = data.fit(model.set_params(alpha=0.1)).predict(data.X)
+    assert stats.spearmanr(predictions, data.y).statistic > 0.8
 
 
 @pytest.mark.parametrize("name", ["TT", "SVMRank"])
@@ -322,9 +321,8 @@ def test_ids_give_the_same_fit_as_row_positions(model):
 def test_a_row_far_outside_the_fitted_ones_is_named_at_the_callers_line(model):
     data = problem().with_features(lambda X: pd.DataFrame(X, columns=list("abc")))
     data.new.loc[5, "b"] = -100
-    with pytest.warns(
-        UserWarning, match="1 of 40 rows lie far outside.*position 5 has -100 in column 'b'"
-    ) as caught:
+    message = "1 of 40 rows lie far outside.*position 5 has -100 in column 'b'"
+    with pytest.warns(UserWarning, match=message) as caught:
         data.predict(model)
     assert caught[0].filename.endswith("problems.py")
 

@@ -20,7 +20,9 @@ each_method = pytest.mark.parametrize("method", [RiskApproximation, TargetTransf
 @pytest.mark.parametrize("order", "CF")
 def test_ranges_are_the_columns_least_and_greatest(n, order):
     X = np.random.default_rng(n).normal(size=(n, 5)).copy(order)
-    X[-1, 0], X[0, 1], X[-1, 2] = 99, np.nan, np.nan
+    X[-1, 0] = 99
+    X[0, 1] = np.nan
+    X[-1, 2] = np.nan
     assert_array_equal(Ranges.of(X), [X.min(axis=0), X.max(axis=0)])
 
 
@@ -41,7 +43,8 @@ def test_harmless_extremes_draw_no_warning(method):
     """A wild cell in a column that does not matter, and a category with one member."""
     data = problem(n=500, n_pairs=5000)
     extra = np.column_stack([np.random.default_rng(0).normal(size=500), np.zeros(500)])
-    extra[3, 0], extra[4, 1] = 99999, 1
+    extra[3, 0] = 99999
+    extra[4, 1] = 1
     X = np.column_stack([data.X, extra])
     assert data._replace(X=X).fit(method()).score(X, data.y) > 0.7
 
@@ -53,9 +56,9 @@ def test_on_clean_data_at_most_one_fit_in_twenty_warns(kind, n, d):
     for rng in map(np.random.default_rng, range(60)):
         X = getattr(rng, kind)(size=(n + n // 4, d))
         y = X[:n] @ rng.normal(size=d) + 0.3 * rng.normal(size=n)
+        pairs = draw_pairs(y, 10 * n, rng)
         with warnings.catch_warnings(record=True, action="always") as caught:
-            RiskApproximation().fit(
-                X[:n], comparisons=draw_pairs(y, 10 * n, rng), marginal=y
-            ).predict(X[n:])
+            model = RiskApproximation().fit(X[:n], comparisons=pairs, marginal=y)
+            model.predict(X[n:])
         warned.append(bool(caught))
     assert np.mean(warned) <= 0.05

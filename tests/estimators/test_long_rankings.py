@@ -11,9 +11,8 @@ from uncoupled.comparisons import MAX_PARTNERS, pairs_in_rankings
 def test_short_rankings_give_all_their_pairs():
     sizes = np.array([2, 0, 1, 3, 4, 7, MAX_PARTNERS, MAX_PARTNERS + 1])
     rankings = np.split(np.arange(sizes.sum()), np.cumsum(sizes))
-    assert pairs_in_rankings(sizes).tolist() == [
-        list(p) for r in rankings for p in combinations(r, 2)
-    ]
+    all_pairs = [list(pair) for ranking in rankings for pair in combinations(ranking, 2)]
+    assert pairs_in_rankings(sizes).tolist() == all_pairs
 
 
 @pytest.mark.parametrize("size", [MAX_PARTNERS + 2, 101, 2000])

@@ -30,11 +30,13 @@ def l1_by_linprog(ranks, y, weights):
 def test_the_l1_line_reaches_the_linear_programmes_optimum(seed):
     rng = np.random.default_rng(seed)
     n = rng.choice([2, 3, 4, 30, 300])
-    ranks, y = np.sort(rng.random(n)), np.sort(rng.standard_t(2, n))
+    ranks = np.sort(rng.random(n))
+    y = np.sort(rng.standard_t(2, n))
     weights = rng.exponential(size=n) ** 3 if seed % 2 else np.ones(n)
     c1, c2 = l1_line(ranks, y, weights)
     error = weights @ np.abs(y - c1 * ranks - c2 * (1 - ranks))
-    assert error == pytest.approx(l1_by_linprog(ranks, y, weights)[0], abs=1e-8)
+    least_error, _ = l1_by_linprog(ranks, y, weights)
+    assert error == pytest.approx(least_error, abs=1e-8)
 
 
 def test_the_least_squares_line_is_polyfits():
@@ -59,7 +61,8 @@ def test_a_samples_weights_use_its_mid_ranks():
 
 
 def test_a_large_sample_gives_the_weights_of_its_distribution():
-    data, distribution = problem(), stats.gamma(3)
+    data = problem()
+    distribution = stats.gamma(3)
     sampled = data._replace(y=distribution.rvs(200_000, random_state=0)).fit(RiskApproximation())
     exact = data._replace(y=distribution).fit(RiskApproximation(tail=0, n_grid=5000))
     assert_allclose([sampled.w1_, sampled.w2_], [exact.w1_, exact.w2_], atol=0.02)
@@ -88,9 +91,8 @@ def test_the_released_recipe():
     model = RiskApproximation(line="least_squares", tail=0, n_grid=1000, lam="released")
     problem(n=200, n_pairs=1500)._replace(y=distribution).fit(model)
     y = np.linspace(10, 13, 1000)
-    c1, c2 = np.polyval(
-        np.polyfit(distribution.cdf(y), y, 1, w=np.sqrt(distribution.pdf(y))), [1, 0]
-    )
+    line = np.polyfit(distribution.cdf(y), y, 1, w=np.sqrt(distribution.pdf(y)))
+    c1, c2 = np.polyval(line, [1, 0])
     lam = 200 * (c1 + c2) / (2 * 200 + 4 * 1500)
     assert_allclose([model.w1_, model.w2_, model.lam_], [c1 / 2, c2 / 2, lam], rtol=1e-5)
 
@@ -99,9 +101,8 @@ def test_for_a_uniform_target_it_approaches_least_squares_on_the_labels():
     rng = np.random.default_rng(0)
     X, y, marginal = synthetic.draw("uniform", 20_000, 3, 0.1, rng)
     model = RiskApproximation().fit(X, comparisons=draw_pairs(y, 200_000, rng), marginal=marginal)
-    assert_allclose(
-        [model.intercept_, *model.coef_], np.linalg.lstsq(with_intercept(X), y)[0], atol=0.015
-    )
+    supervised, *_ = np.linalg.lstsq(with_intercept(X), y)
+    assert_allclose([model.intercept_, *model.coef_], supervised, atol=0.015)
 
 
 def variance_of_the_risk(lam, slopes, pairs, w1, w2):
@@ -116,9 +117,8 @@ def test_the_optimal_lambda_has_the_least_variance_for_the_pilot_fit(loss):
     slopes = np.log(pilot.predict(data.X)) if loss == "kl" else 2 * pilot.predict(data.X)
     best = minimize_scalar(variance_of_the_risk, args=(slopes, data.pairs, pilot.w1_, pilot.w2_)).x
     assert abs(best - pilot.lam_) > 0.05
-    assert data.fit(RiskApproximation(loss=loss, lam="optimal")).lam_ == pytest.approx(
-        best, rel=1e-6
-    )
+    model = data.fit(RiskApproximation(loss=loss, lam="optimal"))
+    assert model.lam_ == pytest.approx(best, rel=1e-6)
 
 
 def test_two_pairs_cannot_send_the_optimal_lambda_far():
@@ -127,10 +127,8 @@ def test_two_pairs_cannot_send_the_optimal_lambda_far():
 
 
 def test_one_pair_leaves_lambda_at_its_default():
-    assert (
-        least_variance_lambda(np.array([0.1, 0.7]), Comparisons([[0, 1]], weights=[3]), w1=3, w2=1)
-        == 4
-    )
+    one_pair = Comparisons([[0, 1]], weights=[3])
+    assert least_variance_lambda(np.array([0.1, 0.7]), one_pair, w1=3, w2=1) == 4
 
 
 def test_kl_predicts_positive_values_and_refuses_negative_targets():
@@ -151,9 +149,8 @@ def test_a_kde_swamped_by_outliers_suits_the_squared_loss_but_not_kl():
 def test_with_linear_regression_it_is_the_plain_method(lam):
     data = problem()
     with_regressor = RiskApproximation(regressor=LinearRegression(), lam=lam)
-    assert_allclose(
-        data.predict(with_regressor), data.predict(RiskApproximation(lam=lam)), rtol=1e-9
-    )
+    plain = RiskApproximation(lam=lam)
+    assert_allclose(data.predict(with_regressor), data.predict(plain), rtol=1e-9)
     assert not hasattr(with_regressor.regressor, "coef_")
 
 

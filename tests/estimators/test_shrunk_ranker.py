@@ -13,7 +13,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from uncoupled import Comparisons, EmpiricalMarginal, KDEMarginal, ShrunkRanker, SVMRank
-from uncoupled.estimators.shrunk_ranker import conditional_mean, copula_correlation
+from uncoupled.estimators.copula import conditional_mean, copula_correlation
 from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.marginals.convert import as_marginal
 
@@ -141,9 +141,8 @@ def test_the_correlation_allows_for_tied_targets_and_for_pairs_called_a_tie(targ
     y = target(latent)
     pairs = draw_pairs(y, 50_000, np.random.default_rng(1))
     ties = y[pairs[:, 0]] - y[pairs[:, 1]] < tie_gap
-    model = ShrunkRanker(FirstColumn()).fit(
-        X, comparisons=Comparisons(pairs, ties=ties), marginal=y
-    )
+    comparisons = Comparisons(pairs, ties=ties)
+    model = ShrunkRanker(FirstColumn()).fit(X, comparisons=comparisons, marginal=y)
     assert model.correlation_ == pytest.approx(0.7, abs=0.02)
 
 

@@ -21,9 +21,8 @@ def test_the_scores_are_linear_svcs_on_whitened_differences(C):
     differences = (items[data.pairs[:, 0]] - items[data.pairs[:, 1]]) * signs[:, None]
     reference = LinearSVC(C=C, fit_intercept=False, dual=False, tol=1e-12).fit(differences, signs)
     model = data.fit(SVMRank(C=C))
-    assert_allclose(
-        data.X @ model.coef_ + model.intercept_, reference.decision_function(items), atol=1e-5
-    )
+    scores = data.X @ model.coef_ + model.intercept_
+    assert_allclose(scores, reference.decision_function(items), atol=1e-5)
 
 
 def test_a_perfect_ranking_gives_each_row_its_own_target():

@@ -16,7 +16,8 @@ each_loss = pytest.mark.parametrize("loss", ["squared", "entropy"])
 
 def test_a_prediction_is_the_quantile_of_the_clipped_sigmoid():
     data = problem()._replace(y=stats.gamma(2))
-    model, far = data.fit(TargetTransformation()), 5 * data.new
+    model = data.fit(TargetTransformation())
+    far = 5 * data.new
     ranks = expit(far @ model.coef_ + model.intercept_)
     assert ranks.min() < 0.001 and ranks.max() > 0.999
     assert_allclose(model.predict(far), data.y.ppf(np.clip(ranks, 0.001, 0.999)))
@@ -33,14 +34,14 @@ def test_it_recovers_a_model_that_it_can_express(loss):
     rng = np.random.default_rng(0)
     x = rng.logistic(size=20_000)  # So that F(y) = σ(x) exactly.
     X = np.column_stack([x, rng.normal(size=len(x))])
-    model = TargetTransformation(loss=loss).fit(
-        X, comparisons=draw_pairs(x, 200_000, rng), marginal=x
-    )
+    pairs = draw_pairs(x, 200_000, rng)
+    model = TargetTransformation(loss=loss).fit(X, comparisons=pairs, marginal=x)
     assert_allclose([model.intercept_, *model.coef_], [0, 1, 0], atol=0.05)
 
 
 def test_an_infimum_at_infinity_warns_and_a_penalty_cures_it():
-    X, given = np.arange(-50.0, 51)[:, None], {"comparisons": [[100, 0]], "marginal": stats.norm()}
+    X = np.arange(-50.0, 51)[:, None]
+    given = {"comparisons": [[100, 0]], "marginal": stats.norm()}
     with pytest.warns(ConvergenceWarning, match="without bound"):
         assert np.isfinite(TargetTransformation(loss="entropy").fit(X, **given).predict(X)).all()
     TargetTransformation(loss="entropy", alpha=1e-3).fit(X, **given)
@@ -56,14 +57,16 @@ def with_and_without_pilot(monkeypatch, model, data):
 @each_loss
 @pytest.mark.parametrize("alpha", [0, 0.001])
 def test_the_pilot_saves_iterations_and_changes_nothing(monkeypatch, loss, alpha):
-    model, data = TargetTransformation(loss=loss, alpha=alpha), problem(n=64_000, n_pairs=200_000)
+    model = TargetTransformation(loss=loss, alpha=alpha)
+    data = problem(n=64_000, n_pairs=200_000)
     (piloted, fewer), (plain, more) = with_and_without_pilot(monkeypatch, model, data)
     assert_allclose(piloted, plain, atol=2e-4)
     assert fewer < more
 
 
 def test_the_pilot_does_not_strand_rare_categories(monkeypatch):
-    rng, n = np.random.default_rng(0), 64_000
+    rng = np.random.default_rng(0)
+    n = 64_000
     X = np.column_stack([rng.normal(size=n), rng.integers(1500, size=(n, 1)) == np.arange(30)])
     y = X.sum(axis=1) + rng.normal(size=n)
     data = problem()._replace(X=X, y=y, pairs=draw_pairs(y, n, rng))

@@ -28,9 +28,8 @@ each_draw = pytest.mark.parametrize("draw", DRAWS.values(), ids=DRAWS)
 def slow_score(values, folds, bandwidth):
     others = folds[:, None] != folds
     kernels = norm.logpdf(values[:, None], values, bandwidth)
-    return np.mean(
-        logsumexp(np.where(others, kernels, -np.inf), axis=1) - np.log(others.sum(axis=1))
-    )
+    log_sums = logsumexp(np.where(others, kernels, -np.inf), axis=1)
+    return np.mean(log_sums - np.log(others.sum(axis=1)))
 
 
 @each_draw
@@ -48,16 +47,16 @@ def test_the_choice_is_grid_search_cvs_on_the_same_folds(draw, n):
 @pytest.mark.parametrize("bandwidth", [0.01, 0.4, 3, 100])
 def test_the_lattices_error_is_too_small_to_change_a_choice(draw, n, bandwidth):
     rng = np.random.default_rng(0)
-    values, folds = np.sort(draw(rng, n)), rng.permutation(n) % 5
+    values = np.sort(draw(rng, n))
+    folds = rng.permutation(n) % 5
     expected = slow_score(values, folds, bandwidth)
-    assert held_out_score(values, folds, bandwidth, exact=True) == pytest.approx(
-        expected, rel=1e-10
-    )
-    for resolution in RESOLUTIONS[: 3 if bandwidth > 0.1 else 2]:
-        assert (
-            abs(held_out_score(values, folds, bandwidth, resolution) - expected)
-            < ERROR / resolution**2
-        )
+    exact = held_out_score(values, folds, bandwidth, exact=True)
+    assert exact == pytest.approx(expected, rel=1e-10)
+    # For a narrow kernel, the finest lattice would take too long.
+    resolutions = RESOLUTIONS if bandwidth > 0.1 else RESOLUTIONS[:-1]
+    for resolution in resolutions:
+        approximate = held_out_score(values, folds, bandwidth, resolution)
+        assert abs(approximate - expected) < ERROR / resolution**2
 
 
 @each_draw

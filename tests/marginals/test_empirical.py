@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from marginals.uses import predicted_at, rank_line
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
@@ -13,29 +14,29 @@ def sample(request):
 
 
 def test_the_cdf_counts_equal_targets_as_half(sample):
-    y = np.append(sample, [-np.inf, -9, 0.123, 9, np.inf])[:, None]
-    assert_allclose(
-        EmpiricalMarginal(sample).cdf(y[:, 0]), np.mean((sample < y) + (sample == y) / 2, axis=1)
-    )
+    y = np.append(sample, [-np.inf, -9, 0.123, 9, np.inf])
+    expected = [np.mean(sample < each) + np.mean(sample == each) / 2 for each in y]
+    assert_allclose(EmpiricalMarginal(sample).cdf(y), expected)
 
 
 def test_quantiles_are_numpys_inverted_cdf(sample):
     u = np.append([0, 1], np.random.default_rng(0).random(100))
-    assert_array_equal(
-        EmpiricalMarginal(sample).ppf(u), np.quantile(sample, u, method="inverted_cdf")
-    )
+    expected = np.quantile(sample, u, method="inverted_cdf")
+    assert_array_equal(EmpiricalMarginal(sample).ppf(u), expected)
 
 
 def test_a_targets_rank_leads_back_to_it(sample):
-    marginal, ranks = EmpiricalMarginal(sample), (stats.rankdata(sample) - 0.5) / len(sample)
+    marginal = EmpiricalMarginal(sample)
+    ranks = (stats.rankdata(sample) - 0.5) / len(sample)
     assert_array_equal(marginal.ppf(ranks), sample)
-    assert_allclose(marginal._value_at_rank(ranks), sample, atol=1e-12)
+    assert_allclose(predicted_at(marginal, ranks), sample, atol=1e-12)
 
 
 def test_for_two_values_a_mean_rank_gives_the_mean_target():
-    marginal, share = EmpiricalMarginal([0, 0, 0, 1]), np.linspace(0, 1, 5)
+    marginal = EmpiricalMarginal([0, 0, 0, 1])
+    share = np.linspace(0, 1, 5)
     mean_rank = (1 - share) * marginal.cdf(0) + share * marginal.cdf(1)
-    assert_allclose(marginal._value_at_rank(mean_rank), share)
+    assert_allclose(predicted_at(marginal, mean_rank), share, atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -60,19 +61,14 @@ def test_a_bad_sample_is_named(sample, message):
 @pytest.mark.parametrize("unit", [1, 0.1, 1e200])
 def test_a_weight_counts_as_so_many_copies(sample, unit):
     copies = np.random.default_rng(1).integers(0, 4, len(sample))
-    weighted, repeated = (
-        EmpiricalMarginal(sample, unit * copies),
-        EmpiricalMarginal(sample.repeat(copies)),
-    )
+    weighted = EmpiricalMarginal(sample, unit * copies)
+    repeated = EmpiricalMarginal(sample.repeat(copies))
     u = np.append([0, 0.5, 1], np.random.default_rng(0).random(100))
-    assert_allclose(
-        weighted.cdf(np.append(sample, [-9, 9])), repeated.cdf(np.append(sample, [-9, 9]))
-    )
+    y = np.append(sample, [-9, 9])
+    assert_allclose(weighted.cdf(y), repeated.cdf(y))
     assert_array_equal(weighted.ppf(u), repeated.ppf(u))
-    assert_allclose(weighted._value_at_rank(u), repeated._value_at_rank(u), atol=1e-12)
-    (values, masses), (same_values, counts) = weighted._nodes(0, 0), repeated._nodes(0, 0)
-    assert_array_equal(values, same_values)
-    assert_allclose(masses / unit, counts)
+    assert_allclose(predicted_at(weighted, u), predicted_at(repeated, u), atol=1e-12)
+    assert_allclose(rank_line(weighted), rank_line(repeated))
 
 
 def test_the_effective_size_is_kishs():

@@ -26,9 +26,8 @@ def exact_cdf(y, sample, bandwidth):
 @each_sample
 @each_bandwidth
 def test_the_cdf_is_a_mean_of_normal_cdfs(sample, bandwidth):
-    y = np.sort(
-        np.add.outer(sample, bandwidth * np.array([-50, -6.1, -1.3, 0, 0.4, 2, 6.1, 50])).ravel()
-    )
+    offsets = bandwidth * np.array([-50, -6.1, -1.3, 0, 0.4, 2, 6.1, 50])
+    y = np.sort(np.add.outer(sample, offsets).ravel())
     cdf = KDEMarginal(sample, bandwidth=bandwidth).cdf(y)
     assert_allclose(cdf, exact_cdf(y, sample, bandwidth), atol=3e-5)
     assert cdf[0] == 0 and cdf[-1] <= 1 and (np.diff(cdf) >= 0).all()
@@ -47,9 +46,8 @@ def test_quantiles_invert_the_cdf_within_the_samples_range(sample, bandwidth):
 @each_sample
 @pytest.mark.parametrize("scale", [1e-12, 1e12])
 def test_the_default_bandwidth_follows_the_targets_units(sample, scale):
-    assert KDEMarginal(scale * (sample + 50)).bandwidth / scale == pytest.approx(
-        KDEMarginal(sample).bandwidth
-    )
+    rescaled = KDEMarginal(scale * (sample + 50))
+    assert rescaled.bandwidth / scale == pytest.approx(KDEMarginal(sample).bandwidth)
 
 
 def test_the_default_bandwidth_is_near_the_normal_reference_rule():

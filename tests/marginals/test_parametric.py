@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from marginals.uses import predicted_at, rank_line
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
@@ -19,13 +20,14 @@ def test_a_continuous_distribution_is_used_as_it_is(distribution):
     marginal = pickle.loads(pickle.dumps(as_marginal(distribution)))
     assert_array_equal(marginal.ppf(RANKS), distribution.ppf(RANKS))
     assert_allclose(marginal.cdf(marginal.ppf(RANKS)), RANKS, atol=1e-12)
-    assert_allclose(marginal._value_at_rank([0, 1]), distribution.ppf([0.001, 0.999]))
+    assert_allclose(predicted_at(marginal, [0, 1]), distribution.ppf([0.001, 0.999]))
 
 
 @pytest.mark.skipif(not hasattr(stats, "Normal"), reason="needs SciPy 1.15")
 def test_scipys_newer_classes_are_accepted():
-    new, old = as_marginal(stats.Normal(mu=3, sigma=2)), as_marginal(stats.norm(3, 2))
-    assert_allclose(new._nodes(0.01, 11), old._nodes(0.01, 11))
+    new = as_marginal(stats.Normal(mu=3, sigma=2))
+    old = as_marginal(stats.norm(3, 2))
+    assert_allclose(rank_line(new, n_grid=11), rank_line(old, n_grid=11))
 
 
 @pytest.mark.parametrize(
@@ -37,13 +39,13 @@ def test_scipys_newer_classes_are_accepted():
     ],
 )
 def test_a_discrete_distribution_acts_as_its_exact_sample(distribution, sample):
-    marginal, empirical = as_marginal(distribution), EmpiricalMarginal(sample)
+    marginal = as_marginal(distribution)
+    empirical = EmpiricalMarginal(sample)
     y = np.arange(-2, 8, 0.5)
     assert_allclose(marginal.cdf(y), empirical.cdf(y))
     assert_allclose(marginal.ppf([0, 0.3, 0.8, 1]), empirical.ppf([0, 0.3, 0.8, 1]))
-    assert_allclose(marginal._value_at_rank(RANKS), empirical._value_at_rank(RANKS), atol=1e-12)
-    atoms, weights = marginal._nodes(0.01, 1001)
-    assert_allclose(weights / weights.sum(), distribution.pmf(atoms))
+    assert_allclose(predicted_at(marginal, RANKS), predicted_at(empirical, RANKS), atol=1e-12)
+    assert_allclose(rank_line(marginal), np.polyfit(empirical.cdf(sample), sample, 1))
 
 
 @pytest.mark.parametrize("shift", [0.1, -3.3, 1000.7, 1 / 3])
@@ -64,8 +66,8 @@ def test_a_shift_moves_a_discrete_distribution_and_nothing_else(family, shapes, 
         assert_allclose(shifted.cdf(atoms + shift), plain.cdf(atoms) - plain.pmf(atoms) / 2)
         assert_allclose(shifted.cdf(atoms + shift + 0.05), plain.cdf(atoms))
         assert_allclose(
-            shifted._value_at_rank(RANKS) - shift,
-            as_marginal(plain)._value_at_rank(RANKS),
+            predicted_at(shifted, RANKS) - shift,
+            predicted_at(as_marginal(plain), RANKS),
             atol=1e-9,
         )
 
@@ -82,10 +84,12 @@ def test_a_shift_moves_a_discrete_distribution_and_nothing_else(family, shapes, 
     ],
 )
 def test_a_newer_distribution_acts_as_its_older_twin(new, old):
-    new, old, y = as_marginal(new()), as_marginal(old), np.arange(-1, 5, 0.25)
+    new = as_marginal(new())
+    old = as_marginal(old)
+    y = np.arange(-1, 5, 0.25)
     assert_allclose(new.cdf(y), old.cdf(y), atol=1e-9)
-    assert_allclose(new._value_at_rank(RANKS), old._value_at_rank(RANKS), atol=1e-7)
-    assert_allclose(new._nodes(0.01, 11), old._nodes(0.01, 11), atol=1e-7)
+    assert_allclose(predicted_at(new, RANKS), predicted_at(old, RANKS), atol=1e-7)
+    assert_allclose(rank_line(new, n_grid=11), rank_line(old, n_grid=11), atol=1e-7)
 
 
 def test_a_subclass_needs_only_a_cdf_and_quantiles():
@@ -96,9 +100,10 @@ def test_a_subclass_needs_only_a_cdf_and_quantiles():
         def ppf(self, u):
             return np.sqrt(u)
 
-    y, weights = as_marginal(Triangular())._nodes(0.01, 101)
-    assert_allclose(y, np.linspace(0.1, np.sqrt(0.99), 101))
-    assert_allclose(weights / weights.sum(), y / y.sum())
+    y = np.linspace(0.1, np.sqrt(0.99), 101)
+    density = 2 * y
+    expected = np.polyfit(y**2, y, 1, w=np.sqrt(density))
+    assert_allclose(rank_line(Triangular(), tail=0.01, n_grid=101), expected)
 
 
 @pytest.mark.parametrize(

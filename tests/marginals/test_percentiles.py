@@ -18,9 +18,8 @@ def test_three_percentiles_recover_a_normal_or_a_lognormal(distribution):
 def test_positive_values_stay_positive_with_a_normal_top():
     marginal = PercentileMarginal([25, 50, 75], [1, 5, 9])
     assert marginal.ppf(0) > 0
-    assert marginal.ppf(0.99) == pytest.approx(
-        5 + 4 * stats.norm.ppf(0.99) / stats.norm.ppf(0.75), rel=1e-4
-    )
+    normal = stats.norm(5, 4 / stats.norm.ppf(0.75))
+    assert marginal.ppf(0.99) == pytest.approx(normal.ppf(0.99), rel=1e-4)
 
 
 def test_a_minimum_and_a_maximum_truncate_the_tails():
