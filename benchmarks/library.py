@@ -1,9 +1,9 @@
-"""Speed and memory of RA, TT and the bandwidth search, each beside its scikit-learn peer.
+"""Measure the speed and memory of RA, TT and the bandwidth search, beside scikit-learn's.
 
     python benchmarks/library.py [fits] [bandwidth] [scaling]
 
-Times are CPU seconds on one thread. The exit status is 1 if a target is missed. `scaling` needs 3
-GiB.
+Times are CPU seconds on one thread. The exit status is 1 if a target is missed. The part `scaling`
+needs 3 GiB of memory.
 """
 
 import sys
@@ -22,56 +22,69 @@ from uncoupled.experiments.protocol import synthetic
 from uncoupled.experiments.protocol.pairs import draw_pairs
 from uncoupled.marginals.bandwidth import N_FOLDS, choose_bandwidth, shuffled_subsample
 
-N, D, NOISE = 10**6, 20, 0.1
+N_ROWS = 10**6
+N_FEATURES = 20
+NOISE_SD = 0.1
 ESTIMATORS = {"RA": RiskApproximation, "TT": TargetTransformation}
 PAPER_BANDWIDTHS = np.linspace(0.1, 20, 10)
 
 
 def problem(n: int) -> tuple[Floats, Floats, Indices]:
+    """Draw the features, targets and comparisons of the paper's normal case, `n` of each."""
     rng = np.random.default_rng(0)
-    X, y, _ = synthetic.draw("normal", n, D, NOISE, rng)
+    X, y, _ = synthetic.draw("normal", n, N_FEATURES, NOISE_SD, rng)
     return X, y, draw_pairs(y, n, rng)
 
 
-def fit(name: str, X: Floats, y: Floats, pairs: Indices) -> Callable[[], object]:
-    """The marginal is passed as the unsorted targets, so sorting them is part of the time."""
+def fit_job(name: str, X: Floats, y: Floats, pairs: Indices) -> Callable[[], object]:
+    """A fit to time. Its marginal is the unsorted targets, so sorting them is part of the time."""
     return partial(ESTIMATORS[name]().fit, X, comparisons=pairs, marginal=y)
 
 
-def speed_up(name: str, ours: float, peer: float, target: float) -> bool:
+def report_speed_up(name: str, ours: float, peer: float, target: float) -> bool:
+    """Report whether our time beats the peer's by the factor `target`."""
     measured = f"{peer / ours:.1f}× ({ours:.3f} s against {peer:.3f} s)"
     return report(name, measured, f"at least {target:g}×", peer / ours >= target)
 
 
 def fits() -> Iterator[bool]:
-    X, y, pairs = problem(N)
-    ours, peer, floor = cpu_seconds(
-        fit("RA", X, y, pairs), partial(LinearRegression().fit, X, y), lambda: X.T @ X, repeats=5
-    )
-    yield speed_up("RA against LinearRegression", ours, peer, 5)
+    """Measure the time and the memory of a fit to a million rows and pairs."""
+    X, y, pairs = problem(N_ROWS)
+    yield from _speed_of_fits(X, y, pairs)
+    yield from _memory_of_fits(X, y, pairs)
+
+
+def _speed_of_fits(X: Floats, y: Floats, pairs: Indices) -> Iterator[bool]:
+    linear = partial(LinearRegression().fit, X, y)
+    ours, peer, floor = cpu_seconds(fit_job("RA", X, y, pairs), linear, lambda: X.T @ X, repeats=5)
+    yield report_speed_up("RA against LinearRegression", ours, peer, 5)
     print(f"      X.T @ X alone takes {floor:.3f} s, which is {peer / floor:.1f}×")
 
-    # Every other pair is reversed, to give two classes. The peer is not charged for building the
-    # differences.
-    signs = np.resize([1, -1], N)
+    # Every other pair is reversed, to give two classes. The peer's time leaves out this step.
+    signs = np.resize([1, -1], len(pairs))
     differences = (X[pairs[:, 0]] - X[pairs[:, 1]]) * signs[:, None]
     logistic = partial(LogisticRegression(fit_intercept=False).fit, differences, signs)
-    ours, peer = cpu_seconds(fit("TT", X, y, pairs), logistic, repeats=5)
-    yield speed_up("TT against LogisticRegression", ours, peer, 2)
+    ours, peer = cpu_seconds(fit_job("TT", X, y, pairs), logistic, repeats=5)
+    yield report_speed_up("TT against LogisticRegression", ours, peer, 2)
 
-    few = N // 100
-    among_few = draw_pairs(y[:few], N, np.random.default_rng(1))
+
+def _memory_of_fits(X: Floats, y: Floats, pairs: Indices) -> Iterator[bool]:
+    n_few = len(X) // 100
+    pairs_among_few = draw_pairs(y[:n_few], len(pairs), np.random.default_rng(1))
+    bytes_of_differences = len(pairs) * N_FEATURES * X.itemsize
     for name in ESTIMATORS:
-        copies = peak_bytes(fit(name, X, y, pairs)) / X.nbytes
-        yield report(
-            f"{name}: peak extra memory", f"{copies:.2f} copies of X", "under 1", copies < 1
-        )
-        arrays = peak_bytes(fit(name, X[:few], y[:few], among_few)) / differences.nbytes
+        copies = peak_bytes(fit_job(name, X, y, pairs)) / X.nbytes
+        measured = f"{copies:.2f} copies of X"
+        yield report(f"{name}: peak extra memory", measured, "under 1", copies < 1)
+
+        job = fit_job(name, X[:n_few], y[:n_few], pairs_among_few)
+        arrays = peak_bytes(job) / bytes_of_differences
         measured = f"{arrays:.2f} of an n_R × d array"
         yield report(f"{name}: the same with 10⁴ rows, 10⁶ pairs", measured, "under 1", arrays < 1)
 
 
 def bandwidth() -> Iterator[bool]:
+    """Time the search for a bandwidth, and check that it chooses as GridSearchCV does."""
     rng = np.random.default_rng(0)
     samples = {
         "normal": rng.normal(450, 17, 2000),
@@ -80,39 +93,42 @@ def bandwidth() -> Iterator[bool]:
     }
     search = GridSearchCV(KernelDensity(), {"bandwidth": PAPER_BANDWIDTHS}, cv=N_FOLDS, refit=False)
     for name, sample in samples.items():
-        choose = partial(choose_bandwidth, sample, PAPER_BANDWIDTHS)
-        ours, peer = cpu_seconds(
-            choose, partial(search.fit, shuffled_subsample(sample)[:, None]), repeats=2
-        )
-        yield speed_up(f"Bandwidth against GridSearchCV, {name}", ours, peer, 30)
-        chosen, theirs = choose(), search.best_params_["bandwidth"]
-        yield report(
-            "  its choice", f"{chosen:.3f} against {theirs:.3f}", "the same", chosen == theirs
-        )
+        our_search = partial(choose_bandwidth, sample, PAPER_BANDWIDTHS)
+        peer_search = partial(search.fit, shuffled_subsample(sample)[:, None])
+        ours, peer = cpu_seconds(our_search, peer_search, repeats=2)
+        yield report_speed_up(f"Bandwidth against GridSearchCV, {name}", ours, peer, 30)
+
+        our_choice = our_search()
+        peer_choice = search.best_params_["bandwidth"]
+        measured = f"{our_choice:.3f} against {peer_choice:.3f}"
+        yield report("  its choice", measured, "the same", our_choice == peer_choice)
 
 
 def scaling() -> Iterator[bool]:
+    """Check that the time of a fit grows linearly with the number of rows and pairs."""
     sizes = [10**5, 10**6, 10**7]
     times = []
     for n in sizes:
         data = problem(n)
-        times.append(cpu_seconds(*(fit(name, *data) for name in ESTIMATORS)))
+        times.append(cpu_seconds(*(fit_job(name, *data) for name in ESTIMATORS)))
     for name, seconds in zip(ESTIMATORS, np.transpose(times), strict=True):
-        slope = np.polyfit(np.log(sizes), np.log(seconds), 1)[0]
-        measured = f"slope {slope:.2f} ({', '.join(f'{each:.3f}' for each in seconds)} s)"
+        slope, _ = np.polyfit(np.log(sizes), np.log(seconds), 1)
+        listed = ", ".join(f"{each:.3f}" for each in seconds)
         yield report(
             f"{name}: 10⁵, 10⁶, 10⁷ rows and pairs",
-            measured,
+            f"slope {slope:.2f} ({listed} s)",
             "log-log slope under 1.1",
             slope < 1.1,
         )
 
 
 def main() -> int:
+    """Run the chosen parts, and return 1 if any of them missed a target."""
     parts = {"fits": fits, "bandwidth": bandwidth, "scaling": scaling}
-    chosen = chosen_parts(parts, __doc__)
-    met = [met for name in chosen for met in parts[name]()]
-    return 0 if all(met) else 1
+    targets_met: list[bool] = []
+    for name in chosen_parts(parts, __doc__):
+        targets_met.extend(parts[name]())
+    return 0 if all(targets_met) else 1
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Timing and memory helpers for the benchmarks: one thread, CPU time."""
+"""Measure CPU time on one thread and peak memory, and report them, for all the benchmarks."""
 
 import argparse
 import time
@@ -32,7 +32,8 @@ def peak_bytes(job: Callable[[], object]) -> int:
 
 def report(name: str, measured: str, target: str, met: bool) -> bool:
     """Print a figure beside its target, and pass on whether it is met."""
-    print(f"{'ok  ' if met else 'MISS'}  {name:<42}{measured:<44}target: {target}", flush=True)
+    status = "ok" if met else "MISS"
+    print(f"{status:<6}{name:<42}{measured:<44}target: {target}", flush=True)
     return met
 
 
@@ -43,6 +44,7 @@ def chosen_parts(parts: Collection[str], description: str | None) -> list[str]:
     )
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     chosen = parser.parse_args().parts or list(parts)
-    if unknown := set(chosen) - set(parts):
-        parser.error(f"there is no part called {unknown.pop()!r}")
+    for name in chosen:
+        if name not in parts:
+            parser.error(f"there is no part called {name!r}")
     return chosen
