@@ -1,5 +1,7 @@
-"""Small versions of the theorem experiments, and for each verdict a world in which it comes out
-otherwise."""
+"""Small versions of the theorems' experiments.
+
+For each finding, some test also breaks the simulation, to show that the finding can turn.
+"""
 
 import io
 from functools import cache
@@ -68,17 +70,17 @@ def run(module):
 measured = cache(run)
 
 
-def holds(module, frame=None):
-    return [verdict.holds for verdict in module.judge(run(module) if frame is None else frame)]
+def holds(module):
+    return [finding.holds for finding in module.evaluate(run(module))]
 
 
 @each_experiment
-def test_verdicts_from_the_stored_csv(module):
+def test_findings_from_the_stored_csv(module):
     stored = pd.read_csv(io.StringIO(measured(module).to_csv(index=False)))
     pd.testing.assert_frame_equal(stored, measured(module))
-    verdicts = module.judge(stored)
-    assert [verdict.holds for verdict in verdicts] == EXPECTED[module]
-    assert all(type(verdict.holds) is bool and np.isfinite(verdict.value) for verdict in verdicts)
+    findings = module.evaluate(stored)
+    assert [finding.holds for finding in findings] == EXPECTED[module]
+    assert all(type(finding.holds) is bool and np.isfinite(finding.value) for finding in findings)
 
 
 @each_experiment
@@ -109,10 +111,11 @@ def test_theorem1_fails_for_a_halved_lambda(monkeypatch):
 @pytest.mark.parametrize(("h", "expected"), [(np.exp, [False, False]), (np.positive, [True, True])])
 def test_theorem1_as_printed_stands_or_falls_with_the_symmetry_of_h(monkeypatch, h, expected):
     def hypothesis(X, y, distribution):
-        scores = X @ np.linalg.lstsq(X - X.mean(axis=0), distribution.cdf(y))[0]
+        coefficients, *_ = np.linalg.lstsq(X - X.mean(axis=0), distribution.cdf(y))
+        scores = X @ coefficients
         return h(scores / scores.std())
 
-    monkeypatch.setattr(theorem1, "_good_hypothesis", hypothesis)
+    monkeypatch.setattr(theorem1, "good_hypothesis", hypothesis)
     assert holds(theorem1) == [*expected, True]
 
 

@@ -1,6 +1,7 @@
-"""The measure of `gap`: what RA and TT would reach with all pairs, and the appendix's bounds on it.
+"""Measure what RA and TT would reach with all pairs, and the paper's bounds on that.
 
-It is a diagnostic, and no uncoupled method: it reads the training labels.
+This is the measure of the experiment `gap`, whose table is made by `present.gap`. It is a
+diagnostic and not an uncoupled method, because it reads the training labels.
 """
 
 import logging
@@ -28,7 +29,11 @@ log = logging.getLogger(__name__)
 
 
 def measure(case: Case) -> Iterator[Record]:
-    """A row for each method. `mse` is with the protocol's pairs, as in the usual measure."""
+    """Yield a row for each setting and method.
+
+    `mse` is with the protocol's pairs, as in the usual measure. `mse_all_pairs` is with all pairs
+    of the training rows, and `mse_lr` is that of least squares with the labels.
+    """
     for setting, trial, labels in case.trials():
         for label, method in case.methods.items():
             row = {"dataset": case.dataset, "method": label, "seed": case.seed, "setting": setting}
@@ -48,11 +53,12 @@ def _scores(case: Case, method: Method, trial: Trial, labels: Labels) -> Record:
     if case.protocol.is_chosen:
         return {"reason": "cannot choose pairs"}
 
-    method = method.model_copy(update={"judges": True})  # Or each weight would become many pairs.
+    # This hands the method `Comparisons` with weights, and not a pair for each unit of weight.
+    method = method.model_copy(update={"judges": True})
     pairs, weights = like_all_pairs(labels.train)
-    unlimited = trial._replace(pairs=pairs, details={"weights": weights})
+    all_pairs = trial._replace(pairs=pairs, details={"weights": weights})
     with_drawn = fitted(method, method(), trial, labels, case.protocol, case.seed)
-    with_all = fitted(method, method(), unlimited, labels, case.protocol, case.seed)
+    with_all = fitted(method, method(), all_pairs, labels, case.protocol, case.seed)
     least_squares = LinearRegression(tol=LR_TOLERANCE).fit(trial.X, labels.train)
 
     models = {"mse": with_drawn.model, "mse_all_pairs": with_all.model, "mse_lr": least_squares}
@@ -73,10 +79,10 @@ def wins_against_all(y: Floats) -> Floats:
 
 
 def like_all_pairs(y: Floats) -> tuple[Indices, Floats]:
-    """At most 2n weighted pairs, in which each row wins and loses as often as in all n (n − 1) / 2.
+    """At most 2n pairs and their weights, which stand for all n (n − 1) / 2 pairs of the rows.
 
-    RA and TT see only those two counts, so it does not matter who meets whom. We lay the rows' wins
-    end to end, and their losses beside them, and pair whichever two rows overlap.
+    RA and TT see only how often each row wins and loses, so it does not matter who meets whom. We
+    lay the rows' wins end to end and their losses beside them, and pair the rows that overlap.
     """
     wins = wins_against_all(y)
     ends_of_wins = np.cumsum(wins)
@@ -88,15 +94,19 @@ def like_all_pairs(y: Floats) -> tuple[Indices, Floats]:
 
 
 def theorem2_terms(model: Any, X: Floats, y: Floats, best_line: Floats) -> Record:
-    """Err(w₁, w₂) on these rows, and M · Err, which bounds RA's excess risk with unlimited data."""
+    """Theorem 2's Err, and M · Err, which bounds RA's excess risk with unlimited data.
+
+    Err(w₁, w₂) is the mean of |y − 2 w₁ F(y) − 2 w₂ (1 − F(y))|, with each row's rank for F(y).
+    """
     ranks = wins_against_all(y) / (len(y) - 1)
     err = np.abs(y - 2 * model.w1_ * ranks - 2 * model.w2_ * (1 - ranks)).mean()
     # M bounds |φ′(h)| = 2 |h|, so it depends on where the target's zero is. The most favourable
     # zero is in the middle of the predictions, and makes M their range.
-    m = np.ptp([model.predict(X), best_line])
-    return {"err": err, "bound": m * err}
+    M = np.ptp([model.predict(X), best_line])
+    return {"err": err, "bound": M * err}
 
 
 def least_theorem4_term(y: Floats, best_line: Floats) -> float:
-    """2 (σP/p)², with the best line's largest residual for σ, and P/p at its least, which is 1."""
-    return float(2 * np.abs(y - best_line).max() ** 2)
+    """Theorem 4's bound 2 (σP/p)², with the ratio of densities P/p at its least, which is 1."""
+    sigma = np.abs(y - best_line).max()  # The theorem's bound on the noise.
+    return float(2 * sigma**2)

@@ -1,4 +1,8 @@
-"""Theorem 3: two worlds that look alike to an uncoupled method, and have different E[Y | x]."""
+"""Check Theorem 3, by which no uncoupled method is consistent for every distribution.
+
+Two distributions, or *worlds*, give the same features, targets and comparisons, and yet have
+different regression functions E[Y | x].
+"""
 
 import numpy as np
 import pandas as pd
@@ -6,9 +10,10 @@ from matplotlib.figure import Figure
 from scipy.stats import chi2_contingency
 
 from uncoupled.arrays import Floats
-from uncoupled.experiments.present.style import GUIDE, LEGEND, series
+from uncoupled.experiments.common import Record
+from uncoupled.experiments.present.style import GUIDE_LINE, LEGEND, series_style
+from uncoupled.experiments.theorems.findings import MAX_Z, Finding
 from uncoupled.experiments.theorems.sampling import fresh_pairs
-from uncoupled.experiments.theorems.verdict import MAX_Z, Verdict
 
 TITLE = "Theorem 3: no method is consistent for every distribution"
 CAPTION = (
@@ -18,15 +23,16 @@ CAPTION = (
     " wrong in at least one of them."
 )
 
-# Y is uniform on [start, start + 1]. Each world gives the starts' probabilities for x < 0 and for x
-# ≥ 0.
+# Y is uniform on [start, start + 1]. A world gives each start's probability: first where x is
+# negative, and then where it is not.
 STARTS = np.array([0, 1, 3])
 WORLDS = {
     "first": np.array([[1 / 3, 1 / 3, 1 / 3], [1 / 3, 1 / 3, 1 / 3]]),
     "second": np.array([[1 / 4, 1 / 2, 1 / 4], [5 / 12, 1 / 6, 5 / 12]]),
 }
 OBSERVED = ("features", "targets", "comparisons")
-X_EDGES, Y_EDGES = np.linspace(-1, 1, 7), np.linspace(0, 4, 17)
+X_EDGES = np.linspace(-1, 1, 7)
+Y_EDGES = np.linspace(0, 4, 17)
 SIGNIFICANCE = 0.001
 
 
@@ -36,85 +42,106 @@ def run(*, seed: int, n_pairs: int) -> pd.DataFrame:
     A comparison's cell is its winner's bin of x (`position`) and its loser's (`loser`).
     """
     rng = np.random.default_rng(seed)
-    x_centres, y_centres = ((edges[:-1] + edges[1:]) / 2 for edges in (X_EDGES, Y_EDGES))
-    winner, loser = np.meshgrid(x_centres, x_centres, indexing="ij")
     frames = []
     for world, probabilities in WORLDS.items():
         x, y = _sample(probabilities, 2 * n_pairs, rng)
-        cells = np.histogramdd(x[fresh_pairs(y)], [X_EDGES, X_EDGES])[0]
-        labels = pd.Series(y).groupby(np.digitize(x, X_EDGES))
-        measures = {
-            "features": {"position": x_centres, "value": np.histogram(x, X_EDGES)[0]},
-            "targets": {"position": y_centres, "value": np.histogram(y, Y_EDGES)[0]},
-            "comparisons": {
-                "position": winner.ravel(),
-                "loser": loser.ravel(),
-                "value": cells.ravel(),
-            },
-            "regression": {"position": x_centres, "value": labels.mean(), "se": labels.sem()},
-        }
-        frames += [
-            pd.DataFrame({"world": world, "measure": name, **rest})
-            for name, rest in measures.items()
-        ]
+        for measure, columns in _measures(x, y).items():
+            frames.append(pd.DataFrame({"world": world, "measure": measure, **columns}))
     return pd.concat(frames, ignore_index=True)
-
-
-def judge(frame: pd.DataFrame) -> list[Verdict]:
-    def both_worlds(measure: str, column: str = "value") -> Floats:
-        return frame.loc[frame["measure"] == measure, column].to_numpy().reshape(len(WORLDS), -1)
-
-    p_values = {}
-    for measure in OBSERVED:
-        counts = both_worlds(measure)
-        p_values[measure] = float(chi2_contingency(counts[:, counts.any(axis=0)]).pvalue)
-    least_p = min(p_values.values())
-    first, second = both_worlds("regression")
-    gaps = np.abs(first - second)
-    z = float((gaps / np.hypot(*both_worlds("regression", "se"))).min())
-    return [
-        Verdict(
-            "Theorem 3: features, targets and comparisons have the same distribution in both"
-            " worlds",
-            f"no χ² test tells the worlds apart, at p < {SIGNIFICANCE:g}",
-            "p = " + ", ".join(f"{p:.2g} for {measure}" for measure, p in p_values.items()),
-            least_p,
-            least_p >= SIGNIFICANCE,
-        ),
-        Verdict(
-            "Theorem 3: E[Y | x] differs between the worlds, so no method is consistent in both",
-            f"the labels' means differ by over {MAX_Z:g} standard errors, in every bin of x",
-            f"they differ by {gaps.mean():.4f} on average, and by at least {z:.1f} standard errors",
-            float(gaps.mean()),
-            z > MAX_Z,
-        ),
-    ]
-
-
-def draw(frame: pd.DataFrame, figure: Figure) -> None:
-    targets, wins, regression = figure.subplots(1, 3)
-    for index, (world, rows) in enumerate(frame.groupby("world", sort=False)):
-        style = series(index) | {"linestyle": "", "label": f"{world} world"}
-        if index:
-            style |= {"fillstyle": "none", "markersize": 9}
-        counts, cells, means = (
-            rows[rows["measure"] == name] for name in ("targets", "comparisons", "regression")
-        )
-        density = counts["value"] / counts["value"].sum() / np.diff(Y_EDGES)
-        targets.plot(counts["position"], density, **style)
-        won, lost = (cells.groupby(side)["value"].sum() for side in ("position", "loser"))
-        wins.plot(won / (won + lost), **style)
-        regression.plot([-1, 0, 0, 1], np.repeat(WORLDS[world] @ (STARTS + 0.5), 2), **GUIDE)
-        regression.plot(means["position"], means["value"], **style)
-    targets.set(xlabel="y", ylabel="Density of the target", title="Seen")
-    wins.set(
-        xlabel="x", ylabel="Share of comparisons won", ylim=(0.45, 0.55), xlim=(-1, 1), title="Seen"
-    )
-    wins.legend(**LEGEND)
-    regression.set(xlabel="x", ylabel="E[Y | x]", title="Not seen")
 
 
 def _sample(probabilities: Floats, n: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
     x = rng.uniform(-1, 1, n)
-    left, right = (rng.choice(STARTS, n, p=side) for side in probabilities)
-    return x, np.where(x < 0, left, right) + rng.random(n)
+    start_if_negative = rng.choice(STARTS, n, p=probabilities[0])
+    start_otherwise = rng.choice(STARTS, n, p=probabilities[1])
+    y = np.where(x < 0, start_if_negative, start_otherwise) + rng.random(n)
+    return x, y
+
+
+def _measures(x: Floats, y: Floats) -> dict[str, Record]:
+    """The columns of each measure of one world."""
+    x_centres = (X_EDGES[:-1] + X_EDGES[1:]) / 2
+    y_centres = (Y_EDGES[:-1] + Y_EDGES[1:]) / 2
+    x_counts, _ = np.histogram(x, X_EDGES)
+    y_counts, _ = np.histogram(y, Y_EDGES)
+    pair_counts, _ = np.histogramdd(x[fresh_pairs(y)], [X_EDGES, X_EDGES])
+    winners, losers = np.meshgrid(x_centres, x_centres, indexing="ij")
+    labels = pd.Series(y).groupby(np.digitize(x, X_EDGES))
+    return {
+        "features": {"position": x_centres, "value": x_counts},
+        "targets": {"position": y_centres, "value": y_counts},
+        "comparisons": {
+            "position": winners.ravel(),
+            "loser": losers.ravel(),
+            "value": pair_counts.ravel(),
+        },
+        "regression": {"position": x_centres, "value": labels.mean(), "se": labels.sem()},
+    }
+
+
+def evaluate(frame: pd.DataFrame) -> list[Finding]:
+    """Check that the worlds look alike, and that their regression functions differ."""
+    return [_worlds_look_alike(frame), _regressions_differ(frame)]
+
+
+def _worlds_look_alike(frame: pd.DataFrame) -> Finding:
+    p_values = {}
+    for measure in OBSERVED:
+        counts = _by_world(frame, measure, "value")
+        is_occupied = counts.any(axis=0)
+        p_values[measure] = float(chi2_contingency(counts[:, is_occupied]).pvalue)
+    least = min(p_values.values())
+    return Finding(
+        "Theorem 3: features, targets and comparisons have the same distribution in both worlds",
+        f"no χ² test tells the worlds apart, at p < {SIGNIFICANCE:g}",
+        "p = " + ", ".join(f"{p:.2g} for {measure}" for measure, p in p_values.items()),
+        least,
+        least >= SIGNIFICANCE,
+    )
+
+
+def _regressions_differ(frame: pd.DataFrame) -> Finding:
+    first, second = _by_world(frame, "regression", "value")
+    gaps = np.abs(first - second)
+    standard_errors = np.hypot(*_by_world(frame, "regression", "se"))
+    z = float((gaps / standard_errors).min())
+    return Finding(
+        "Theorem 3: E[Y | x] differs between the worlds, so no method is consistent in both",
+        f"the labels' means differ by over {MAX_Z:g} standard errors, in every bin of x",
+        f"they differ by {gaps.mean():.4f} on average, and by at least {z:.1f} standard errors",
+        float(gaps.mean()),
+        z > MAX_Z,
+    )
+
+
+def _by_world(frame: pd.DataFrame, measure: str, column: str) -> Floats:
+    """One column of a measure, with a row for each world."""
+    return frame.loc[frame["measure"] == measure, column].to_numpy().reshape(len(WORLDS), -1)
+
+
+def draw(frame: pd.DataFrame, figure: Figure) -> None:
+    """Plot two things that a method sees in each world, and the one that it should learn."""
+    targets, wins, regression = figure.subplots(1, 3)
+    for index, (world, rows) in enumerate(frame.groupby("world", sort=False)):
+        style = series_style(index) | {"linestyle": "", "label": f"{world} world"}
+        if index > 0:  # Where the worlds agree, one marker shows inside the other.
+            style |= {"fillstyle": "none", "markersize": 9}
+
+        counts = rows[rows["measure"] == "targets"]
+        density = counts["value"] / counts["value"].sum() / np.diff(Y_EDGES)
+        targets.plot(counts["position"], density, **style)
+
+        pairs = rows[rows["measure"] == "comparisons"]
+        won = pairs.groupby("position")["value"].sum()
+        lost = pairs.groupby("loser")["value"].sum()
+        wins.plot(won / (won + lost), **style)
+
+        means = rows[rows["measure"] == "regression"]
+        exact = WORLDS[str(world)] @ (STARTS + 0.5)
+        regression.plot([-1, 0, 0, 1], np.repeat(exact, 2), **GUIDE_LINE)
+        regression.plot(means["position"], means["value"], **style)
+    targets.set(xlabel="y", ylabel="Density of the target", title="Seen")
+    wins.set(xlabel="x", ylabel="Share of comparisons won", title="Seen")
+    wins.set(xlim=(-1, 1), ylim=(0.45, 0.55))
+    wins.legend(**LEGEND)
+    regression.set(xlabel="x", ylabel="E[Y | x]", title="Not seen")
