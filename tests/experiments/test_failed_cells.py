@@ -14,13 +14,13 @@ FLATTERING = 0.1234  # The score of the seeds that survive.
 
 
 def fits(method, mse, statuses=("ok",) * 3, dataset="mpg", setting="protocol"):
-    fit = {"dataset": dataset, "method": method, "setting": setting, "test_share": 0.2}
-    return [
-        fit
-        | {"seed": seed, "status": status, "n_known": 0, "seconds": 1.0}
-        | ({"mse": mse, "r2": mse} if status == "ok" else {"reason": ERROR})
-        for seed, status in enumerate(statuses)
-    ]
+    cell = {"dataset": dataset, "method": method, "setting": setting}
+    details = {"test_share": 0.2, "n_known": 0, "seconds": 1.0}
+    rows = []
+    for seed, status in enumerate(statuses):
+        result = {"mse": mse, "r2": mse} if status == "ok" else {"reason": ERROR}
+        rows.append({**cell, **details, **result, "seed": seed, "status": status})
+    return rows
 
 
 def three_methods(setting="protocol"):
@@ -51,7 +51,9 @@ def test_every_format_and_figure_says_so(tmp_path, name, setting):
     assert r"RA on mpg, with seed 1: =ValueError: 5% of &lt;b&gt;" in files["md"].read_text()
     assert r"\input" not in files["tex"].read_text()
     assert "=ValueError" not in files["csv"].read_text()
-    for plot in outputs_of(results, name).plots if name != "wide" else ():
+    if name == "wide":  # Its figure needs LR.
+        return
+    for plot in outputs_of(results, name).plots:
         (panel,) = plot.draw().axes
         assert panel.texts[0].get_text().splitlines()[1:] == ["RA", "TT"]
         assert not any(np.isclose(line.get_xydata(), FLATTERING).any() for line in panel.lines)

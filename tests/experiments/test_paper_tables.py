@@ -1,6 +1,7 @@
 """The replay's and the ladder's tables, from runs whose right summary is known."""
 
 import pytest
+from prose import figures_beside
 from steps import results_of
 
 from uncoupled.experiments.present.paper import judge
@@ -40,8 +41,9 @@ RUNS = {
         ("SVMRank", 1.28 - 0.073, 0.112, "differs"),
     ],
 )
-def test_verdicts_on_redwine(method, mean, sd, expected):
-    assert judge("redwine", method, mean, sd, 30)[0] == expected
+def test_how_well_a_cell_of_redwine_matches(method, mean, sd, expected):
+    match, _ = judge("redwine", method, mean, sd, 30)
+    assert match == expected
 
 
 def test_the_replay_has_the_printed_digits(tmp_path):
@@ -64,7 +66,7 @@ def test_the_ladder_runs_from_the_replay_to_table1(tmp_path):
         ["the rest: our Table 1", "20.00"],
     ]
     assert list(ladder.data["change"][1:5]) == pytest.approx([0.01, 1, 40 / 202 - 1, -0.5])
-    assert "in 1 of these 2 cells" in ladder.notes[-1]
+    assert figures_beside("of the printed mean", " ".join(ladder.notes)).endswith("5% 1 2")
 
 
 def test_the_ladder_says_where_table1_failed(tmp_path):

@@ -1,4 +1,4 @@
-"""The published folder, and each claim that the README rests on it."""
+"""The published folder, and each figure of its page and the README, computed again from it."""
 
 import hashlib
 import json
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from project import ROOT
+from prose import figures_beside, sentence_with
 from scipy import stats
 from steps import USUAL
 
@@ -17,8 +18,12 @@ from uncoupled.experiments.settings.model import Settings
 
 PUBLISHED = ROOT / "results/published"
 README = (ROOT / "README.md").read_text(encoding="utf-8")
-PROSE = " ".join(README.split())
-VERDICT = README.split("<!-- published: verdict -->")[1].split("<!-- end -->")[0]
+PAGE = (PUBLISHED / "README.md").read_text(encoding="utf-8")
+BLOCKS = {
+    block[2]: " ".join(README[block.end(1) : block.start(3)].split())
+    for block in README_BLOCKS.finditer(README)
+}
+VERDICT = BLOCKS["verdict"]
 
 
 def table(name):
@@ -39,15 +44,15 @@ def mean_scores(name, column="mse"):
 
 
 def record(own, rival):
-    """Wins and losses. The corrected test has 1/n + 1/4 in place of 1/n."""
+    """The wins and losses, as in "7 0". The corrected test has 1/n + 1/4 in place of 1/n."""
     own, rival = own.align(rival, axis=1)
     t = stats.ttest_rel(own, rival).statistic / np.sqrt(1 + len(own) / 4)
     limit = stats.t.ppf(0.975, len(own) - 1)
-    return (t < -limit).sum() or "none", (t > limit).sum() or "none"
+    return f"{(t < -limit).sum()} {(t > limit).sum()}"
 
 
 def summary(ratios):
-    return f"{stats.gmean(ratios):.2f} ({ratios.median():.2f})"
+    return f"{stats.gmean(ratios):.2f} {ratios.median():.2f}"
 
 
 def rivals_in(errors):
@@ -67,46 +72,56 @@ def test_the_published_run_is_whole_untouched_and_of_todays_config():
     assert sum(path.stat().st_size for path in PUBLISHED.rglob("*")) < MAX_BYTES
 
 
-def test_the_readme_is_short_and_shows_the_published_verdict_and_table():
-    blocks = [block[2] for block in README_BLOCKS.finditer(README)]
-    assert blocks == ["verdict", "table1", "own_method"]
+def test_the_readme_is_short_and_leads_with_the_verdict():
+    assert list(BLOCKS) == ["verdict", "table1", "own_method"]
+    assert len(BLOCKS["own_method"].split()) <= 120
     assert len(VERDICT.split()) <= 250
-    assert "never had the paper's main text" in PROSE
-    assert with_published_results(README, PUBLISHED) == README
+    assert "never had the paper's main text" in " ".join(README.split())
     assert len(README.splitlines()) < 100
+
+
+def test_the_readmes_blocks_are_those_of_the_published_folder():
+    assert with_published_results(README, PUBLISHED) == README
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8").lower(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize(
     "page", [*ROOT.glob("*.md"), *ROOT.glob("[cd]*/*.md"), PUBLISHED / "README.md"], ids=str
 )
 def test_every_link_leads_somewhere(page):
-    for path, anchor in re.findall(
-        r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
-    ):
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for path, anchor in links:
         target = page.parent / path if path else page
         assert target.exists()
         if anchor:
-            headings = re.findall(
-                r"^#+ (.*)", target.read_text(encoding="utf-8").lower(), re.MULTILINE
-            )
-            assert anchor in [
-                re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings
-            ]
+            assert anchor in anchors_of(target)
 
 
 def test_no_word_of_our_own_is_left_unexplained():
-    page = (PUBLISHED / "README.md").read_text(encoding="utf-8")
-    assert not re.findall("census|mended|shuffles", page + README)
+    assert not re.findall("census|mended|shuffles", PAGE + README)
 
 
-def test_the_main_claim_is_that_of_the_runs():
-    nine, wide = (mean_scores(name) for name in ("table1", "wide"))
-    ra, tt = ((nine[method] <= 1.1 * nine["LR"]).sum() for method in ("RA", "TT"))
-    assert f"at most 10% more squared error on {ra} of 9 datasets, and TT on {tt}." in PROSE
-    assert ("largely holds on the paper's" in PROSE) == (4.5 < min(ra, tt) < 9)
-    ra, tt = ((wide[method] <= 1.1 * wide["LR"]).sum() for method in ("RA", "TT"))
-    assert f"Of {len(wide)} further datasets, RA manages this on {ra}, and TT on {tt}." in PROSE
-    assert ("only in part beyond them" in PROSE) == (min(ra, tt) <= len(wide) / 2)
+def count_comparable(name):
+    """On how many of an experiment's datasets RA, and TT, are within 10% of LR."""
+    errors = mean_scores(name)
+    return [(errors[method] <= 1.1 * errors["LR"]).sum() for method in ("RA", "TT")]
+
+
+def test_the_main_claim_on_the_papers_datasets_is_that_of_the_runs():
+    ra, tt = count_comparable("table1")
+    assert figures_beside("more squared error", VERDICT) == f"10% {ra} 9 {tt}"
+    assert ("largely holds on the paper's" in VERDICT) == (4.5 < min(ra, tt) < 9)
+
+
+def test_the_main_claim_on_the_further_datasets_is_that_of_the_runs():
+    ra, tt = count_comparable("wide")
+    n_datasets = len(mean_scores("wide"))
+    assert figures_beside("further datasets, RA", VERDICT) == f"{n_datasets} {ra} {tt}"
+    assert ("only in part beyond them" in VERDICT) == (min(ra, tt) <= n_datasets / 2)
 
 
 def test_when_the_claim_holds_is_that_of_the_runs():
@@ -115,20 +130,17 @@ def test_when_the_claim_holds_is_that_of_the_runs():
     ratios = errors[["RA", "TT"]].div(errors["LR"], axis=0)
     poor = ratios[fit < 0.5].median()
     good = ratios[fit >= 0.9].median()
-    assert (
-        f"RA's median error is {poor['RA']:.2f} times that of least squares where R² is under 0.5,"
-        f" and {good['RA']:.2f} times where it reaches 0.9"
-        f" (TT: {poor['TT']:.2f} and {good['TT']:.2f})."
-    ) in PROSE
-    assert ("gap grows where a line fits well" in PROSE) == (good > poor + 0.1).all()
+    expected = f"{poor['RA']:.2f} 0.5 {good['RA']:.2f} 0.9 {poor['TT']:.2f} {good['TT']:.2f}"
+    assert figures_beside("median error", VERDICT) == expected
+    assert ("gap grows where a line fits well" in VERDICT) == (good > poor + 0.1).all()
 
 
 def test_the_cause_of_the_gap_is_that_of_its_table():
     behind = table("gap").query("mse_mean > 1.1 * mse_lr_mean")
     shares = behind.eval("(mse_all_pairs_mean - mse_lr_mean) / (mse_mean - mse_lr_mean)")
     is_mostly_approximation = (shares.groupby(behind["method"]).median() > 0.5).all()
-    assert "The larger gaps come" in PROSE
-    assert ("mostly from the methods' approximations" in PROSE) == is_mostly_approximation
+    cause = sentence_with("larger gaps", VERDICT)
+    assert ("mostly from the methods' approximations" in cause) == is_mostly_approximation
 
 
 def test_the_count_of_reproduced_cells_is_the_replays():
@@ -137,8 +149,8 @@ def test_the_count_of_reproduced_cells_is_the_replays():
     assert cells["relative_difference"][~is_svm].abs().max() < 0.005
     assert cells["z"][is_svm].abs().max() < 2.5
     n_exact = (cells["verdict"] == "to the digit").sum()
-    assert f"36 of 36 cells match: {n_exact} exactly, and {36 - n_exact} within" in PROSE
-    assert "For 5 datasets we inferred" in PROSE
+    assert figures_beside("cells match", VERDICT) == f"36 36 {n_exact} {36 - n_exact}"
+    assert figures_beside("inferred", VERDICT) == "5"
 
 
 def test_the_lead_over_the_authors_svmrank_is_the_ladders():
@@ -147,21 +159,21 @@ def test_the_lead_over_the_authors_svmrank_is_the_ladders():
         (ra < means("ladder", where=f"setting == '{step}'")["SVMRank"]).sum()
         for step in ("replay", "argsort")
     )
-    assert f"RA has less error on {as_printed} of 9 datasets, and on {ranked} with that" in PROSE
+    assert figures_beside("bug fixed", VERDICT) == f"{as_printed} 9 {ranked}"
 
 
 @pytest.mark.parametrize(
-    ("name", "rival", "opening"),
+    ("name", "rival", "keywords"),
     [
-        ("table1", "SVMRank", "fully trained SVMRank, RA is significantly"),
-        ("beyond", "SVMRank-shrunk", "towards the mean, RA is"),
-        ("wide", "SVMRank-shrunk", "against that version, RA is"),
+        ("table1", "SVMRank", "fully trained"),
+        ("beyond", "SVMRank-shrunk", "towards the mean"),
+        ("wide", "SVMRank-shrunk", "that version"),
     ],
 )
-def test_the_wins_over_svmrank_are_those_of_each_seeds_scores(name, rival, opening):
+def test_the_wins_over_svmrank_are_those_of_each_seeds_scores(name, rival, keywords):
     runs = by_seed(name)
-    counts = [*record(runs["RA"], runs[rival]), *record(runs["TT"], runs[rival])]
-    assert "{} better on {} and worse on {} (TT: {} and {}).".format(opening, *counts) in PROSE
+    records = [record(runs[method], runs[rival]) for method in ("RA", "TT")]
+    assert figures_beside(keywords, VERDICT) == " ".join(records)
 
 
 @pytest.mark.parametrize("method", ["RA", "TT"])
@@ -173,38 +185,53 @@ def test_welchs_counts_are_scipys(method):
     assert (row["welch_wins"], row["welch_losses"]) == ((signs < 0).sum(), (signs > 0).sum())
 
 
-@pytest.mark.parametrize(("name", "tuning"), [("beyond", "tuned"), ("wide", "not tuned")])
-def test_the_figures_on_our_own_method_are_those_of_the_runs(name, tuning):
+def our_record(name):
+    """CR's ratios to the best rival and to the best method with labels, and its wins and losses."""
     runs = by_seed(name)
     errors = mean_scores(name)
     rivals = errors[rivals_in(errors)]
-    ratios = errors["CR"] / rivals.min(axis=1)
-    best = pd.DataFrame({dataset: runs[m][dataset] for dataset, m in rivals.idxmin(axis=1).items()})
-    wins, losses = record(runs["CR"], best)
     labelled = errors[[method for method in errors if USUAL.methods[method].supervised]]
-    opening = (
-        f"where it was {tuning}, that is {summary(ratios)}: CR is significantly better on {wins},"
-        f" and worse on {losses}."
+    best = {dataset: runs[method][dataset] for dataset, method in rivals.idxmin(axis=1).items()}
+    return (
+        errors["CR"] / rivals.min(axis=1),
+        errors["CR"] / labelled.min(axis=1),
+        record(runs["CR"], pd.DataFrame(best)),
     )
-    over_labelled = summary(errors["CR"] / labelled.min(axis=1))
-    closing = f" Against the best method with labels, it is {over_labelled}."
-    claim = re.search(rf"{re.escape(opening)}((?: \*\*.*?\*\*)*){re.escape(closing)}", PROSE)
-    assert claim
-    for rival in rivals:
-        over_rival = errors["CR"] / errors[rival]
-        is_ahead = stats.gmean(over_rival) > 1 or over_rival.median() > 1
-        assert (rival in re.findall(r"[\w-]+", claim[1])) == is_ahead
+
+
+@pytest.mark.parametrize(("name", "tuning"), [("beyond", "tuned"), ("wide", "not tuned")])
+def test_the_figures_on_our_own_method_are_those_of_the_runs(name, tuning):
+    to_rival, to_labelled, wins_and_losses = our_record(name)
+    keywords = f"where it was {tuning}, that is"
+    expected = f"{len(to_rival)} {summary(to_rival)} {wins_and_losses}"
+    assert figures_beside(keywords, PAGE) == expected
+    _, rest = PAGE.split(keywords)
+    assert figures_beside("best method with labels", rest) == summary(to_labelled)
+
+    warnings, _, _ = rest.partition("best method with labels")
+    errors = mean_scores(name)
+    for rival in rivals_in(errors):
+        ratios = errors["CR"] / errors[rival]
+        is_ahead = stats.gmean(ratios) > 1 or ratios.median() > 1
+        assert (rival in re.findall(r"[\w-]+", warnings)) == is_ahead
+
+
+def test_the_readme_sums_up_our_own_method_where_it_was_not_tuned():
+    to_rival, to_labelled, wins_and_losses = our_record("wide")
+    expected = f"{len(to_rival)} {stats.gmean(to_rival):.2f} {stats.gmean(to_labelled):.2f}"
+    assert figures_beside("not tuned", BLOCKS["own_method"]) == expected
+    assert figures_beside("significantly", BLOCKS["own_method"]) == wins_and_losses
 
 
 def test_the_figures_on_copies_are_those_of_the_runs():
-    shares = mean_scores("beyond", "copies")["CR"]
-    for wine in ("redwine", "whitewine"):
-        assert f"{shares[wine]:.0%} of {wine}'s" in PROSE
-    every, others = (mean_scores("beyond", column) for column in ("mse", "mse_no_copies"))
     wines = ["redwine", "whitewine"]
-    before, after = ((errors["CR"] / errors["CR-linear"])[wines] for errors in (every, others))
-    assert "{:.2f} and {:.2f} of its linear form's on all rows".format(*before) in PROSE
-    assert "{:.2f} and {:.2f} on the rows with no copy".format(*after) in PROSE
+    shares = mean_scores("beyond", "copies")["CR"][wines]
+    assert figures_beside("exact copy", PAGE).split() == [f"{share:.0%}" for share in shares]
+    expected = []
+    for column in ("mse", "mse_no_copies"):
+        errors = mean_scores("beyond", column).loc[wines]
+        expected += [f"{ratio:.2f}" for ratio in errors["CR"] / errors["CR-linear"]]
+    assert figures_beside("linear form's", PAGE).split() == expected
 
 
 def test_each_setting_in_which_the_rivals_beat_our_own_method_is_named():
@@ -215,8 +242,9 @@ def test_each_setting_in_which_the_rivals_beat_our_own_method_is_named():
             ratios = errors["CR"] / errors[rivals_in(errors)].min(axis=1)
             if stats.gmean(ratios) > 1:
                 ahead.append(summary(ratios))
-    said = "".join(re.findall(r"\*\*The best rival beats CR with.*?\*\*", PROSE))
-    assert re.findall(r"\d\.\d\d \(\d\.\d\d\)", said) == ahead
+    said = "".join(re.findall(r"\*\*The best rival beats CR.*?\*\*", PAGE))
+    assert re.findall(r"\d\.\d\d", said) == " ".join(ahead).split()
+    assert ("best rival is ahead" in BLOCKS["own_method"]) == bool(ahead)
 
 
 def test_the_rivals_are_strong():
@@ -228,13 +256,13 @@ def test_the_rivals_are_strong():
 @pytest.mark.parametrize("kind", ["compared", "new"])
 def test_only_clear_wins_on_the_surveys_are_counted(kind):
     intervals = table("survey_wins").query(f"setting == '{kind} items'")
-    n_wins = (intervals.groupby("dataset")["lower"].min() > 0).sum() or "none"
+    n_wins = (intervals.groupby("dataset")["lower"].min() > 0).sum()
     n_surveys = intervals["dataset"].nunique()
-    opening = f"For {kind} items, it clearly beats every rival on {n_wins} of {n_surveys}, and"
-    losses = PROSE.split(opening)[1].split(". ")[0]
+    assert figures_beside(f"For {kind} items", PAGE).split()[:2] == [str(n_wins), str(n_surveys)]
+    _, losses = sentence_with(f"For {kind} items", PAGE).split("loses")
     lost = intervals.query("upper < 0")
     assert all(name in losses for name in [*lost["dataset"], *lost["rival"]])
-    assert losses.endswith("on none") == lost.empty
+    assert ("none" in losses) == lost.empty
 
 
 def test_the_gains_on_compared_items_are_the_differences_of_the_surveys_r2():
@@ -248,12 +276,12 @@ def test_the_gains_on_compared_items_are_the_differences_of_the_surveys_r2():
 
 def test_the_figures_on_real_people_are_the_surveys():
     r2 = means("surveys", "r2_mean", "setting == 'new items, n_known=0'").loc["households"]
-    assert (
-        f"R² is {r2['RA']:.2f} for RA, {r2['TT']:.2f} for TT, {r2['CR']:.2f} for CR and"
-        f" {r2['LR']:.2f} for least squares"
-    ) in PROSE
+    expected = [f"{r2[method]:.2f}" for method in ("RA", "TT", "CR", "LR")]
+    assert figures_beside("new households", PAGE).split() == expected
     coverage = means("surveys", "coverage_mean", "setting == 'compared items, n_known=0'")["CR"]
-    assert f"90% intervals hold {coverage.min():.0%} to {coverage.max():.0%}" in PROSE
+    assert (
+        figures_beside("intervals hold", PAGE) == f"90% {coverage.min():.0%} {coverage.max():.0%}"
+    )
     assert 0.87 <= coverage.mean() <= 0.96 and coverage.min() >= 0.8
 
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from itertools import permutations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,10 +12,11 @@ from project import ROOT
 from steps import USUAL, load, results_of
 
 from uncoupled.experiments.common import write_json
+from uncoupled.experiments.present.head_to_head import tally
 from uncoupled.experiments.present.markup import latex_text, markdown_text
-from uncoupled.experiments.present.outputs import Bold, significant
+from uncoupled.experiments.present.outputs import Bold, format_number
 from uncoupled.experiments.present.significance import friedman_p_value
-from uncoupled.experiments.present.style import look_of
+from uncoupled.experiments.present.style import method_style
 from uncoupled.experiments.present.write import outputs_of, write
 
 AWKWARD = "R&D_50% <b>|\"x\" 'y' $#~^\\{} é数"
@@ -26,7 +28,8 @@ def results_with(folder, mses, **given):
 
     def row(dataset, method, seed, mse):
         scores = {"mse": mse, "r2": 1 - mse / 1000, "r2_score": 1 - mse / 1000, "negated_mse": -mse}
-        scores |= {"coverage": mse / 100, "interval_score": mse} if method.startswith("CR") else {}
+        if method.startswith("CR"):
+            scores |= {"coverage": mse / 100, "interval_score": mse}
         fit = {"dataset": dataset, "method": method, "setting": "protocol", "seed": seed}
         return fit | {"n_pairs": 5000, "test_share": 0.2, "seconds": 0.5} | scores
 
@@ -35,6 +38,15 @@ def results_with(folder, mses, **given):
         for name, cells in mses.items()
     }
     return results_of(folder, runs, methods={AWKWARD: {"import": "a.b"}}, **given)
+
+
+def table1_of(folder, dataset, mses):
+    runs = {(dataset, method): values for method, values in mses.items()}
+    return outputs_of(results_with(folder, {"table1": runs}), "table1")
+
+
+def files_of(name):
+    return {kind: Path(f"{name}.{kind}") for kind in ("csv", "md", "tex", "section")}
 
 
 def bold(grid):
@@ -46,9 +58,7 @@ def bold(grid):
 
 def test_bold_marks_the_best_uncoupled_method_and_its_equals(tmp_path):
     cells = {"LR": 10 + NOISE, "SVMRank": 21 - NOISE, "RA": 20 + NOISE, "TT": 22 + 1.001 * NOISE}
-    table = outputs_of(
-        results_with(tmp_path, {"table1": {("NA", m): v for m, v in cells.items()}}), "table1"
-    )
+    table = table1_of(tmp_path, "NA", cells)
     assert bold(table.grids[0]) == [["SVMRank", "RA"]]
     assert list(table.data)[:6] == ["dataset", "method", "n_pairs", "n_seeds", "mse_mean", "mse_sd"]
     assert list(table.data.iloc[2])[:6] == ["NA", "RA", 5000, 5, 20, pytest.approx(np.sqrt(74 / 5))]
@@ -56,9 +66,7 @@ def test_bold_marks_the_best_uncoupled_method_and_its_equals(tmp_path):
 
 def test_an_erratic_method_is_not_bold_where_a_better_one_is_not(tmp_path):
     cells = {"SVMRank": 55 + 9 * NOISE, "RA": 20 + NOISE, "TT": 37 + 1.001 * NOISE}
-    table = outputs_of(
-        results_with(tmp_path, {"table1": {("a", m): v for m, v in cells.items()}}), "table1"
-    )
+    table = table1_of(tmp_path, "a", cells)
     assert bold(table.grids[0]) == [["RA"]]
 
 
@@ -107,9 +115,7 @@ def test_the_critical_difference_is_demsars(tmp_path):
     np.testing.assert_allclose(points, [[0.5, 1], [0.5, 2], [0.5, 3]])
 
 
-def test_coverage_is_neither_bold_nor_ranked_and_a_method_without_a_metric_is_left_out_of_it(
-    tmp_path,
-):
+def test_coverage_is_neither_bold_nor_ranked_and_a_method_needs_a_metric_to_be_either(tmp_path):
     runs = {
         ("a", method): mean + NOISE
         for method, mean in {"RA": 10, "CR": 20, "CR-linear": 30}.items()
@@ -143,7 +149,7 @@ def test_the_notes_say_what_the_run_did(tmp_path):
     table1, replay, beyond = (" ".join(outputs_of(results, name).notes) for name in runs)
     assert "pairing is close, window is 0.3, flip is 0.1" in table1 and "with one seed" in table1
     assert "ignores this run's pairing, window." in replay
-    assert beyond == "No method or dataset of this run takes part in this table."
+    assert beyond.startswith("No method or dataset")
 
 
 @pytest.mark.parametrize(
@@ -160,15 +166,24 @@ def test_missing_datasets_and_dropped_rows_show_in_every_format(tmp_path):
     results_with(tmp_path, {"table1": {("mpg", "RA"): 12 + NOISE}}, only_methods=["RA"])
     write_json("data/status/airfoil.json", {"missing": {"airfoil.dat": "offline"}})
     write_json("data/status/mpg.json", {"rows": 100, "dropped": 300})
-    files = {kind: tmp_path / f"table1.{kind}" for kind in ("csv", "md", "tex", "section")}
+    files = files_of("table1")
     write(tmp_path / "manifest.json", "table1", **files)
     assert files.pop("csv").read_text().splitlines()[-1] == "airfoil,RA,,0,,,the dataset is missing"
     for text in (file.read_text() for file in files.values()):
         assert "Missing datasets: airfoil" in text and "dropped: 300 of 400 in mpg" in text
 
 
+def test_a_rival_that_lacks_a_dataset_is_not_tallied(tmp_path):
+    cells = {("a", "RA"): 10, ("a", "LR"): 20, ("a", "TT"): 5, ("b", "RA"): 40, ("b", "LR"): 20}
+    results = results_with(tmp_path, {"table1": {key: mse + NOISE for key, mse in cells.items()}})
+    runs = results.runs("table1")
+    counted = tally(results, runs, "RA", ["LR"])
+    assert (counted.wins, counted.losses, counted.worst) == (1, 1, 2)
+    assert tally(results, runs, "RA", ["LR", "TT"]) is None
+
+
 def test_no_two_methods_look_alike_and_references_stand_apart():
-    looks = {name: look_of(name, USUAL) for name in USUAL.methods}
+    looks = {name: method_style(name, USUAL) for name in USUAL.methods}
     assert len({(look["color"], look["marker"]) for look in looks.values()}) == len(looks)
     assert all(
         ("markerfacecolor" in looks[name]) == method.supervised
@@ -180,10 +195,12 @@ def test_a_method_keeps_its_look_and_a_users_method_takes_no_other_ones():
     own = {f"M{n}": {"import": "a.b", "supervised": n == 3} for n in range(30)}
     everything = load(methods=own)
     for name in ("TT", "Ensemble", "M3", "M29"):
-        assert look_of(name, load(methods=own, only_methods=[name])) == look_of(name, everything)
-    assert look_of("TT", everything) == look_of("TT", USUAL)
-    theirs = [look_of(name, everything) for name in own]
-    ours = [look_of(name, everything) for name in USUAL.methods]
+        assert method_style(name, load(methods=own, only_methods=[name])) == method_style(
+            name, everything
+        )
+    assert method_style("TT", everything) == method_style("TT", USUAL)
+    theirs = [method_style(name, everything) for name in own]
+    ours = [method_style(name, everything) for name in USUAL.methods]
     for cue in ("color", "marker"):
         assert {look[cue] for look in theirs}.isdisjoint(look[cue] for look in ours)
     assert len({look["marker"] for look in theirs}) == len(own)
@@ -221,8 +238,8 @@ def test_table1s_picture_has_the_corrected_tests_interval(tmp_path):
 
 
 def test_a_job_that_draws_nothing_loads_neither_matplotlib_nor_scipy():
-    modules = "uncoupled.experiments.present.write, uncoupled.experiments.present.paper"
-    modules += ", uncoupled.experiments.report.write"
+    names = ("present.write", "present.paper", "report.write")
+    modules = ", ".join(f"uncoupled.experiments.{name}" for name in names)
     code = f"import sys, {modules}; print(*{{'matplotlib', 'scipy'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
 
@@ -235,7 +252,7 @@ def test_numbers_keep_their_digits_in_any_units():
         3e-7: "3.000e-07",
         0: "0.000",
     }
-    assert {number: significant(number) for number in numbers} == numbers
+    assert {number: format_number(number) for number in numbers} == numbers
 
 
 def test_names_stay_text():
@@ -243,6 +260,7 @@ def test_names_stay_text():
     assert latex_text(r"\input{x} 5% 数") == r"\textbackslash{}input\{x\} 5\% (U+6570)"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_compiles(tmp_path):
     results_with(
@@ -250,11 +268,7 @@ def test_latex_compiles(tmp_path):
         {"table1": {(AWKWARD, AWKWARD): 10 + NOISE, ("mpg", "RA"): 12 + NOISE}, "pairs": {}},
     )
     for name in ("table1", "pairs"):
-        write(
-            tmp_path / "manifest.json",
-            name,
-            **{k: f"{name}.{k}" for k in ("csv", "md", "tex", "section")},
-        )
+        write(tmp_path / "manifest.json", name, **files_of(name))
     assert r"\label{tab:table1}" in (tmp_path / "table1.tex").read_text()
     for path in ROOT.glob("results/published/tables/*.tex"):
         assert "U+" not in path.read_text(encoding="utf-8")

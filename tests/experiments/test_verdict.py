@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from prose import figures_beside, sentence_with
 from scipy import stats
 from steps import USUAL, results_of
 
@@ -75,21 +76,32 @@ def whole_run(shrunk=0.09, with_all_pairs=2.9):
 def test_a_whole_run_answers_all_three_questions_in_250_words(tmp_path):
     text = verdict_on(tmp_path, whole_run())
     assert len(text.split()) <= 250
-    for claim in (
-        "Table 1 is reproduced.**",
-        "36 of 36 cells match: 27 exactly, and 9 within",
-        "claim holds on the paper's datasets, and holds only in part beyond them",
-        "Of 3 further datasets, RA manages this on 1, and TT on 1. The gap grows",
-        "1.05 times that of least squares where R² is under 0.5, and 3.00 times where it"
-        " reaches 0.9",
+    for conclusion in (
+        "Table 1 is reproduced.",
+        "holds on the paper's datasets",
+        "only in part beyond them",
+        "gap grows",
         "mostly from the methods' approximations",
-        "is reversed once SVMRank is improved",
-        "RA has less error on 9 of 9 datasets, and on 7 with that bug fixed",
-        "SVMRank, RA is significantly better on 9 and worse on none (TT: 9 and none)",
-        "mean, RA is better on none and worse on 9",
-        "that version, RA is better on none and worse on 3",
+        "reversed once SVMRank is improved",
     ):
-        assert claim in text
+        assert conclusion in text
+    figures = {
+        "cells match": "36 36 27 9",
+        "further datasets, RA": "3 1 1",
+        "median error": "1.05 0.5 3.00 0.9 1.02 2.95",
+        "bug fixed": "9 9 7",
+        "fully trained": "9 0 9 0",
+        "towards the mean": "0 9 0 9",
+        "that version": "0 3 0 3",
+    }
+    assert {keywords: figures_beside(keywords, text) for keywords in figures} == figures
+
+
+def test_a_method_that_ran_only_where_a_line_fits_poorly_is_not_compared_across_fits(tmp_path):
+    experiments = whole_run()
+    experiments["wide"] = [fit for fit in experiments["wide"] if fit["method"] != "TT"]
+    text = verdict_on(tmp_path, experiments)
+    assert figures_beside("median error", text) == "1.05 0.5 3.00 0.9"
 
 
 def test_the_judgements_turn_with_the_runs(tmp_path):
@@ -104,8 +116,9 @@ def test_a_part_of_the_run_is_judged_as_a_part(tmp_path):
     some = {"table1": runs(["mpg", "mine"], {"LR": 1, "RA": 2}), "replay": printed(["mpg"])}
     text = verdict_on(tmp_path, some)
     assert "reproduced, as far as it was run" in text and "4 of 4 cells" in text
-    assert "For RA, the main claim fails on those of the paper's datasets that were run" in text
-    assert "on none of 1 datasets" in text and "TT on" not in text
+    headline = sentence_with("main claim", text)
+    assert all(words in headline for words in ("For RA", "fails", "that were run"))
+    assert figures_beside("more squared error", text) == "10% 0 1"
 
 
 def test_cells_that_differ_are_not_reproduced(tmp_path):
@@ -124,8 +137,9 @@ def test_a_failed_fit_suspends_the_judgement(tmp_path):
 
 
 def test_a_run_with_three_seeds_judges_nothing(tmp_path):
-    expected = "**This run cannot judge the paper, as it departs from its protocol in: seeds.**"
-    assert verdict_on(tmp_path, whole_run(), seeds=3) == expected
+    text = verdict_on(tmp_path, whole_run(), seeds=3)
+    assert "seeds" in sentence_with("cannot judge", text)
+    assert "claim" not in text
 
 
 def test_welchs_test_is_scipys():
@@ -140,7 +154,8 @@ def survey(folder, dataset, errors, groups=None):
     rows = 3 + 2 * np.arange(40)  # Some rows of the original were dropped.
     Path("data/processed").mkdir(parents=True, exist_ok=True)
     np.save(f"data/processed/{dataset}.rows.npy", rows)
-    np.savez(f"data/processed/{dataset}.survey.npz", **{} if groups is None else {"groups": groups})
+    arrays = {} if groups is None else {"groups": groups}
+    np.savez(f"data/processed/{dataset}.survey.npz", **arrays)
     place = {"dataset": dataset, "setting": "compared items, n_known=0"}
     items = place | {"seed": 0, "row": rows, "truth": truth}
     parts = [
@@ -177,25 +192,22 @@ def test_equally_good_methods_seldom_differ_clearly(monkeypatch):
 
 
 def test_only_methods_that_use_known_values_are_shown_with_them(tmp_path):
-    fits = [
-        fit
-        for n in (0, 8)
-        for fit in runs(
-            ["maths"], {"RA": 1, "CR": 1}, r2=0.5, n_known=n, setting=f"new items, n_known={n}"
-        )
-    ]
+    fits = []
+    for n in (0, 8):
+        setting = f"new items, n_known={n}"
+        fits += runs(["maths"], {"RA": 1, "CR": 1}, r2=0.5, n_known=n, setting=setting)
     everyone, users = outputs_of(results_of(tmp_path, {"surveys": fits}), "surveys").grids
     assert (everyone.header[2:], len(everyone.rows)) == (["RA", "CR"], 1)
     assert (users.header[2:], len(users.rows)) == (["CR"], 2)
 
 
-def test_what_goes_against_our_own_method_is_said(tmp_path):
+def run_in_which_our_own_method_often_loses(tmp_path):
     nine = {"CR": 8, "CR-linear": 10, "RA": 10, "Rank-blend": 16, "Ensemble": 4}
     beyond = runs(["mpg"], nine) + runs(["redwine"], nine, copies=0.25)
     for fit in beyond:
         if (fit["dataset"], fit["method"]) == ("redwine", "CR"):
             fit["mse_no_copies"] = 12.5
-    experiments = {
+    return {
         "beyond": beyond,
         "wide": runs(WIDE, {"CR": 11, "RA": 20, "Rank-blend": 10}),
         "beyond_pairs": [
@@ -206,22 +218,45 @@ def test_what_goes_against_our_own_method_is_said(tmp_path):
         "judges": [],
         "surveys": survey(tmp_path, "dots", {"CR": 0.5, "CR-linear": 0, "Bradley-Terry": 0.1}),
     }
-    results = results_of(tmp_path, experiments)
-    present(tmp_path, *TABLES)
-    text = " ".join(own_method(results, list(TABLES)))
-    for claim in (
-        "where it was tuned, that is 0.80 (0.80)",
-        "with labels, it is 2.00 (2.00)",
-        "On 3 further datasets, where it was not tuned, that is 1.10 (1.10)",
-        "worse on 3. **Rank-blend beats CR there",
-        "**The best rival beats CR with 20 comparisons, at 1.50 (1.50).**",
-        "in training: 25% of redwine's",
-        "0.80 of its linear form's on all rows, and 1.25 on the rows with no copy",
-        "every rival on none of 1, and clearly loses on dots (to Bradley-Terry)",
-    ):
-        assert claim in text
-    assert text.count("beats CR") == 2
+
+
+def paragraphs_on_own_method(folder, experiments):
+    results = results_of(folder, experiments)
+    present(folder, *TABLES)
     assert own_method(results, ["table1"]) == []
+    return own_method(results, list(TABLES))
+
+
+def test_what_goes_against_our_own_method_is_said_in_the_summary_and_in_detail(tmp_path):
+    experiments = run_in_which_our_own_method_often_loses(tmp_path)
+    summary, *details = paragraphs_on_own_method(tmp_path, experiments)
+    assert figures_beside("not tuned", summary) == "3 1.10"
+    assert figures_beside("significantly", summary) == "0 3"
+    assert figures_beside("best rival is ahead", summary) == "20"
+    assert figures_beside("surveys", summary) == "1 0 1"
+    assert "Rank-blend beats CR" in summary
+
+    text = " ".join(details)
+    figures = {
+        "datasets of the paper, where it was tuned": "2 0.80 0.80 2 0",
+        "with labels": "2.00 2.00",
+        "further datasets, where it was not tuned": "3 1.10 1.10 0 3",
+        "best rival beats CR": "20 1.50 1.50",
+        "redwine": "25%",
+        "no copy": "0.80 1.25",
+        "loses on dots (to Bradley-Terry)": "0 1",
+    }
+    assert {keywords: figures_beside(keywords, text) for keywords in figures} == figures
+    assert "Rank-blend beats CR" in text
+    assert text.count("beats CR") == 2
+
+
+def test_a_failed_fit_of_our_own_method_leaves_its_summary_without_a_ratio(tmp_path):
+    experiments = run_in_which_our_own_method_often_loses(tmp_path)
+    experiments["wide"][0] |= {"status": "failed", "mse": None}
+    summary, *_ = paragraphs_on_own_method(tmp_path, experiments)
+    assert "CR: failed (1 of 2)" in summary
+    assert "times" not in summary
 
 
 def test_published_runs_have_shorter_scores_and_the_same_names():

@@ -4,11 +4,12 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from prose import figures_beside
 from steps import results_of, run
 
 from uncoupled import Comparisons, RiskApproximation, TargetTransformation
 from uncoupled.experiments.gap import like_all_pairs, theorem2_terms
-from uncoupled.experiments.present.wide import ratios_of_both_suites
+from uncoupled.experiments.present.ratios import ratios_of_both_suites
 from uncoupled.experiments.present.write import outputs_of
 from uncoupled.experiments.protocol.pairs import larger_first
 
@@ -40,7 +41,8 @@ def test_the_few_weighted_pairs_give_the_fit_to_every_pair(method):
 def test_the_bound_of_theorem_2_holds_and_ignores_where_zero_is():
     X, y = skewed_with_ties()
     design = np.column_stack([np.ones(len(y)), X])
-    line = design @ np.linalg.lstsq(design, y)[0]
+    coefficients, *_ = np.linalg.lstsq(design, y)
+    line = design @ coefficients
     model = with_all_pairs(RiskApproximation, X, y)
     terms = theorem2_terms(model, X, y, line)
     assert 0 < np.mean((model.predict(X) - y) ** 2) - np.mean((line - y) ** 2) < terms["bound"]
@@ -79,7 +81,7 @@ def fits(means):
     ]
 
 
-NINE = {"mpg": {"LR": 20, "RA": 20.8}}
+PAPERS = {"mpg": {"LR": 20, "RA": 20.8}}
 WIDE = {
     "laser": {"LR": 5, "RA": 40, "TT": 30, "CR": 10, "CR-linear": 2, "Ensemble": 5},
     "quake": {"LR": 90, "RA": 90, "TT": 95, "CR": 90.1, "Ensemble": 90.1},
@@ -92,15 +94,15 @@ def row_of(grid, first):
 
 
 def test_wide_counts_ratios_and_publishes_a_loss(tmp_path):
-    results = results_of(tmp_path, {"table1": fits(NINE), "wide": fits(WIDE)})
+    results = results_of(tmp_path, {"table1": fits(PAPERS), "wide": fits(WIDE)})
     outputs = outputs_of(results, "wide")
-    summary, table, duels, by_r2 = outputs.grids
+    summary, table, ours, by_r2 = outputs.grids
     assert row_of(summary, "RA") == ["2.00", "1.00", "2 of 3"]
     assert row_of(table, "laser")[0] == "0.95"
-    assert row_of(duels, "laser") == ["TT", "better", "0.33", "2.00"]
-    assert row_of(duels, "yacht") == ["TT", "worse", "2.00", "4.00"]
-    assert row_of(duels, "geometric mean")[-1] == "2.00"
-    assert "wins on 1 of 3 datasets, ties on 1 and loses on 1" in " ".join(outputs.notes)
+    assert row_of(ours, "laser") == ["TT", "better", "0.33", "2.00"]
+    assert row_of(ours, "yacht") == ["TT", "worse", "2.00", "4.00"]
+    assert row_of(ours, "geometric mean")[-1] == "2.00"
+    assert figures_beside("wins on", " ".join(outputs.notes)).startswith("1 3 1 1")
     assert row_of(by_r2, "LR's R² is 0.5 to 0.9")[0] == "2 of 2 (1.02)"
 
     mpg = ratios_of_both_suites(results).set_index(["dataset", "method"]).loc["mpg", "RA"]
@@ -114,31 +116,28 @@ def test_wide_counts_ratios_and_publishes_a_loss(tmp_path):
 
 def test_a_cell_with_a_failed_seed_has_no_ratio(tmp_path):
     rows = fits(WIDE)
+    failing = {("laser", "RA"), ("quake", "LR"), ("yacht", "CR")}
     for row in rows:
-        if row["seed"] == 0 and (row["dataset"], row["method"]) in {
-            ("laser", "RA"),
-            ("quake", "LR"),
-            ("yacht", "CR"),
-        }:
+        if row["seed"] == 0 and (row["dataset"], row["method"]) in failing:
             row |= {"mse": np.nan, "r2": np.nan, "status": "failed", "reason": "ValueError"}
-    outputs = outputs_of(results_of(tmp_path, {"table1": fits(NINE), "wide": rows}), "wide")
+    outputs = outputs_of(results_of(tmp_path, {"table1": fits(PAPERS), "wide": rows}), "wide")
     assert row_of(outputs.grids[0], "RA") == ["1.00", "1.00", "1 of 1"]
     assert "of 2 datasets" in " ".join(outputs.notes)
 
 
 @pytest.mark.parametrize(
-    ("nine", "wide", "titles"),
+    ("papers", "wide", "n_tables"),
     [
         ({}, {}, 0),
-        (NINE, {}, 1),
+        (PAPERS, {}, 1),
         ({}, {"yacht": {"LR": 30, "TT": 20}}, 3),
         ({}, {"yacht": {"LR": 30}}, 1),
         ({"mpg": {"TT": 9}}, {"yacht": {"TT": 20, "CR": 10}}, 2),
     ],
 )
-def test_wide_shows_what_a_subset_has(nine, wide, titles, tmp_path):
-    outputs = outputs_of(results_of(tmp_path, {"table1": fits(nine), "wide": fits(wide)}), "wide")
-    assert len(outputs.grids) == titles
+def test_wide_shows_what_a_subset_has(papers, wide, n_tables, tmp_path):
+    outputs = outputs_of(results_of(tmp_path, {"table1": fits(papers), "wide": fits(wide)}), "wide")
+    assert len(outputs.grids) == n_tables
     assert {"dataset", "method", "mse_mean", "ratio"} <= set(outputs.data)
     outputs.plots[0].draw()
 
@@ -155,11 +154,10 @@ def test_the_gap_is_split_in_units_of_least_squares(tmp_path):
         }
     outputs = outputs_of(results_of(tmp_path, {"gap": rows}), "gap")
     assert row_of(outputs.grids[0], "laser") == ["2.00", "1.50", "0.50", "6.00", "0.32"]
-    findings = outputs.notes[1]
-    assert "on 1 of 3 datasets, and with all pairs on 2." in findings
-    assert "Of the 2 on which it is further behind" in findings
-    assert "the larger part of the gap on 1, and its median share is 44%" in findings
-    assert "On the 1 where it stays further behind with all pairs, the bound is 4.0 to" in findings
+    notes = " ".join(outputs.notes)
+    assert figures_beside("with all pairs on", notes) == "10% 1 3 2"
+    assert figures_beside("median share", notes) == "2 1 44%"
+    assert figures_beside("the bound is", notes) == "1 4.0 4.0 4.0"
     outputs.plots[0].draw()
 
 

@@ -1,113 +1,144 @@
-"""Our own method against its rivals over each suite, and without the test rows that are copies."""
+"""Compare our own method with its rivals, and again without the test rows that are copies.
 
-from collections.abc import Iterable, Iterator
+A *copy* is a test row whose features are exactly those of a training row.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from uncoupled.experiments import paper
-from uncoupled.experiments.present.outputs import TUNED, Grid, Outputs, grid, significant
-from uncoupled.experiments.present.results import Results, groups, summarise
+from uncoupled.experiments.common import listed
+from uncoupled.experiments.present.head_to_head import OURS, OURS_LINEAR, rivals_among
+from uncoupled.experiments.present.outputs import (
+    Cells,
+    Grid,
+    Outputs,
+    grid_from_cells,
+    mark_if_tuned,
+    two_decimals,
+)
+from uncoupled.experiments.present.results import Results, group_by, summarise_with_failures
 from uncoupled.experiments.present.scores import method_grid
-from uncoupled.experiments.present.tallies import FURTHER, NINE, Contest, note, tallies, tally_grid
+from uncoupled.experiments.present.tallies import (
+    FURTHER_SUITE,
+    PAPER_SUITE,
+    Contest,
+    tallies,
+    tally_grid,
+    tally_note,
+)
 
-OURS, OURS_LINEAR = "CR", "CR-linear"
-BEST_RIVAL, BEST_SUPERVISED = "the best rival on each", "the best with labels on each"
-NO_COPIES = ", rows with no copy"
-# The experiments that give the methods fewer or poorer comparisons, and how their rows are named.
-HARDER = ("beyond_pairs", "judges")
-UNDER = f"{NINE}, with "
-MANY_COPIES = 0.05  # From this share of the test rows on, a dataset is in the table of copies.
+BEST_RIVAL = "the best rival on each"
+BEST_SUPERVISED = "the best with labels on each"
+# These experiments give the methods fewer or poorer comparisons. Each of their settings is tallied
+# as a suite of its own, whose name is this prefix and the setting.
+HARDER_EXPERIMENTS = ("beyond_pairs", "judges")
+SETTING_PREFIX = f"{PAPER_SUITE}, with "
+MIN_SHARE_OF_COPIES = 0.05  # A dataset with fewer is not in the table of copies.
 
 
 def present(results: Results, name: str) -> Outputs:
-    table = tallies(results, _contests(results))
+    """Tally our own method against each other method, and against the best on each dataset."""
+    table = tallies(results, [*_contests_by_suite(results), *_contests_by_setting(results)])
     columns = ["n_datasets", "geometric_mean", "median", "worst", "wins", "losses"]
     notes = [
-        note(results),
-        f"A rival is any method without labels that is not a form of {OURS}. The best on each"
-        " dataset is picked by its test error, which favours it.",
+        tally_note(results),
+        f"The best rival on each dataset is the method without labels, other than a form of {OURS},"
+        " that has the least test error there. Picking it by that error favours it.",
         "A copy is a test row whose features are exactly those of a training row.",
-        f"The rows that name a setting are from {' and '.join(HARDER)}, which have fewer rivals and"
-        " seeds.",
+        f"The rows that name a setting are from the experiments {listed(HARDER_EXPERIMENTS)}, which"
+        " have fewer rivals and seeds.",
     ]
-    return Outputs(table, [tally_grid(table, columns, "")], notes)
+    return Outputs(table, [tally_grid(table, columns)], notes)
 
 
-def rivals_among(results: Results, methods: Iterable[str]) -> list[str]:
-    """Those that get no labels, and are not our own method under other parameters."""
-    declared = results.settings.methods
-    if OURS not in declared:
-        return []
-    others = (method for method in methods if declared[method].path != declared[OURS].path)
-    return [method for method in others if not results.is_supervised(method)]
+def _runs_by_suite(results: Results) -> dict[str, pd.DataFrame]:
+    return {
+        PAPER_SUITE: _on_papers_datasets(results.runs("beyond")),
+        FURTHER_SUITE: results.runs("wide"),
+    }
 
 
-def _suites(results: Results) -> dict[str, pd.DataFrame]:
-    beyond = results.runs("beyond")
-    return {NINE: beyond[beyond["dataset"].isin(paper.DATASETS)], FURTHER: results.runs("wide")}
+def _on_papers_datasets(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[runs["dataset"].isin(paper.DATASETS)]
 
 
-def _contests(results: Results) -> Iterator[Contest]:
-    for suite, runs in _suites(results).items():
+def _contests_by_suite(results: Results) -> Iterator[Contest]:
+    for suite, runs in _runs_by_suite(results).items():
         methods = list(runs["method"].unique())
         rivals = rivals_among(results, methods)
-        supervised = list(filter(results.is_supervised, methods))
-        for label, scored in {suite: runs, suite + NO_COPIES: _without_copies(runs)}.items():
-            yield Contest(label, scored, OURS, BEST_RIVAL, rivals)
-            yield Contest(label, scored, OURS, BEST_SUPERVISED, supervised)
-        yield from (Contest(suite, runs, OURS, method) for method in methods if method != OURS)
-    for experiment in HARDER:
-        runs = results.runs(experiment)
-        runs = runs[runs["dataset"].isin(paper.DATASETS)]
+        supervised = results.supervised_in(runs)
+        versions = {suite: runs, f"{suite}, rows with no copy": _without_copies(runs)}
+        for label, version in versions.items():
+            yield Contest(label, version, OURS, BEST_RIVAL, rivals)
+            yield Contest(label, version, OURS, BEST_SUPERVISED, supervised)
+        for method in methods:
+            if method != OURS:
+                yield Contest(suite, runs, OURS, method)
+
+
+def _contests_by_setting(results: Results) -> Iterator[Contest]:
+    for experiment in HARDER_EXPERIMENTS:
+        runs = _on_papers_datasets(results.runs(experiment))
         rivals = rivals_among(results, runs["method"].unique())
-        for (setting,), part in groups(runs, "setting"):
-            yield Contest(UNDER + setting, part, OURS, BEST_RIVAL, rivals)
+        for (setting,), fits in group_by(runs, "setting"):
+            yield Contest(SETTING_PREFIX + setting, fits, OURS, BEST_RIVAL, rivals)
 
 
 def _without_copies(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs with the MSE of the other test rows, on the datasets where each seed has some."""
-    has_none = runs["dataset"].isin(runs.loc[runs["copies"] == 1, "dataset"])
-    return runs[~has_none].assign(mse=runs["mse_no_copies"][~has_none])
+    only_copies = runs.loc[runs["copies"] == 1, "dataset"]
+    kept = runs[~runs["dataset"].isin(only_copies)]
+    return kept.assign(mse=kept["mse_no_copies"])
 
 
 def copies(results: Results, name: str) -> Outputs:
-    """Every method's error with and without the copies, on the datasets that have many."""
-    tables, grids = [], []
-    shares: dict[str, float] = {}
-    for suite, runs in _suites(results).items():
-        found = groups(runs, "dataset")["copies"].mean()
-        found = found[found >= MANY_COPIES]
-        shares |= found.to_dict()
-        runs = runs[runs["dataset"].isin(found.index)]
-        both = pd.concat([runs.assign(rows="all"), _without_copies(runs).assign(rows="no copy")])
-        both = both.sort_values("dataset", kind="stable")
-        shown = method_grid(results, both, "mse", ["dataset", "rows"], is_tested=True)
-        grids.append(shown._replace(title=f"Mean (sd) of the test MSE, on {suite}."))
-        table = summarise(both, "dataset", "rows", "method")
-        table["note"] = groups(both, "dataset", "rows", "method")["failure"].first().to_numpy()
-        tables.append(table)
-    data = pd.concat(tables).rename(columns={"rows": "setting"})
-    data["copies"] = data["dataset"].map(shares)
-    ours = data[data["method"] == OURS].set_index(["dataset", "setting"])["mse_mean"]
-    data["ours_over_method"] = data.join(ours.rename("ours"), on=["dataset", "setting"])["ours"]
-    data["ours_over_method"] /= data["mse_mean"]
+    """Show every method's error with and without the copies, on the datasets that have many."""
+    tables = []
+    grids = []
+    for suite, runs in _runs_by_suite(results).items():
+        shares = group_by(runs, "dataset")["copies"].mean()
+        affected = shares.index[shares >= MIN_SHARE_OF_COPIES]
+        both = _with_and_without_copies(runs[runs["dataset"].isin(affected)])
+        grid = method_grid(results, both, "mse", ["dataset", "rows"], is_tested=True)
+        grids.append(grid._replace(title=f"Mean (sd) of the test MSE, on {suite}."))
+        table = summarise_with_failures(both, "dataset", "rows", "method")
+        tables.append(table.assign(copies=table["dataset"].map(shares.to_dict())))
+    data = pd.concat(tables, ignore_index=True).rename(columns={"rows": "setting"})
+    data["ours_over_method"] = _our_mse(data) / data["mse_mean"]
     notes = [
-        f"A dataset is listed if at least {MANY_COPIES:.0%} of its test rows are copies, on average"
-        " over the seeds. Bold: the best method without labels, and the next best until one is"
-        " significantly worse."
+        f"A dataset is listed if at least {MIN_SHARE_OF_COPIES:.0%} of its test rows are copies, on"
+        " average over the seeds. Bold marks the best method without labels, and those that follow"
+        " it until one is significantly worse."
     ]
-    return Outputs(data, [_leads(results, data), *grids], notes)
+    return Outputs(data, [_our_ratios_grid(results, data), *grids], notes)
 
 
-def _leads(results: Results, data: pd.DataFrame) -> Grid:
-    cells: dict[tuple[str, ...], dict[str, str]] = {}
-    for (dataset, rows), part in groups(data, "dataset", "setting"):
+def _with_and_without_copies(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each fit twice, with a column `rows` that says which test rows its MSE is of."""
+    both = pd.concat([runs.assign(rows="all"), _without_copies(runs).assign(rows="no copy")])
+    return both.sort_values("dataset", kind="stable")
+
+
+def _our_mse(data: pd.DataFrame) -> pd.Series:
+    """For each row of the table, our own method's mean MSE on the same test rows."""
+    keys = ["dataset", "setting"]
+    ours = data[data["method"] == OURS].set_index(keys)["mse_mean"]
+    return data[keys].join(ours, on=keys)["mse_mean"]
+
+
+def _our_ratios_grid(results: Results, data: pd.DataFrame) -> Grid:
+    cells: Cells = {}
+    for (dataset, rows), part in group_by(data, "dataset", "setting"):
         ratios = part.set_index("method")["ours_over_method"]
-        over_best = ratios[rivals_among(results, ratios.index)].max(skipna=False)
-        mark = TUNED if OURS in ratios and results.is_tuned(OURS, dataset) else ""
-        cells[dataset + mark, f"{part['copies'].iloc[0]:.0%}", rows] = {
-            f"over {OURS_LINEAR}'s": significant(ratios.get(OURS_LINEAR, np.nan), 3, like=1),
-            "over the best rival's": significant(over_best, 3, like=1),
+        ratio_to_best = ratios[rivals_among(results, ratios.index)].max(skipna=False)
+        label = mark_if_tuned(dataset, OURS in ratios and results.is_tuned(OURS, dataset))
+        share = f"{part['copies'].iloc[0]:.0%}"
+        cells[label, share, rows] = {
+            f"ratio to {OURS_LINEAR}": two_decimals(ratios.get(OURS_LINEAR, np.nan)),
+            "ratio to the best rival": two_decimals(ratio_to_best),
         }
-    return grid(cells, ["dataset", "copies", "rows"], f"{OURS}'s mean test MSE, as a ratio.")
+    title = f"{OURS}'s mean test MSE divided by that of its linear form, and of its best rival."
+    return grid_from_cells(cells, ["dataset", "copies", "rows"], title)

@@ -1,7 +1,8 @@
-"""Whether our own method beats each rival on a survey.
+"""Decide whether our own method clearly beats each rival on a survey.
 
-All seeds share a survey's items and verdicts, so no test over seeds is valid. The intervals come
-from resampling the items, or their groups, with both methods' errors kept together.
+All seeds share a survey's items and verdicts, so no test over the seeds is valid. The intervals
+come from the bootstrap instead. It resamples *units*, which are the survey's groups if it has any
+and else its items, and keeps both methods' errors on a unit together.
 """
 
 from collections.abc import Iterator
@@ -12,123 +13,154 @@ import pandas as pd
 from uncoupled.arrays import Floats
 from uncoupled.experiments.common import Record
 from uncoupled.experiments.plan import slugs
-from uncoupled.experiments.present.outputs import TUNED, Bold, Grid, Outputs, grid
-from uncoupled.experiments.present.results import Results, failures, groups
-from uncoupled.experiments.present.rivals import OURS, rivals_among
+from uncoupled.experiments.present.head_to_head import OURS, rivals_among
+from uncoupled.experiments.present.notes import confidence
+from uncoupled.experiments.present.outputs import (
+    Bold,
+    Cells,
+    Grid,
+    Outputs,
+    grid_from_cells,
+    mark_if_tuned,
+)
+from uncoupled.experiments.present.results import Results, failures_by_method, group_by
+from uncoupled.experiments.present.scores import scored_or_failed
+from uncoupled.experiments.present.surveys import NONE_KNOWN
 
-SOURCE = "surveys"
+EXPERIMENT = "surveys"  # The experiment whose runs and predictions are read.
 N_RESAMPLES = 4000
-WIN, UNCLEAR, LOSS = "clear win", "unclear", "clear loss"
+WIN = "clear win"
+UNCLEAR = "unclear"
+LOSS = "clear loss"
 COLUMNS = ["dataset", "setting", "rival", "n_units", "gain", "lower", "upper", "outcome"]
 
 
 def present(results: Results, name: str) -> Outputs:
-    data = pd.DataFrame(_comparisons(results), columns=COLUMNS)
-    data = data.sort_values("setting", kind="stable")
-    level = 100 * (1 - results.settings.significance)
+    """Show each survey's outcome, and then our own method's gain over each rival."""
+    data = pd.DataFrame(_rows(results), columns=COLUMNS).sort_values("setting", kind="stable")
     grids = [_overall_grid(results, data)]
-    for (setting,), part in groups(data, "setting"):
-        cells: dict[tuple[str, ...], dict[str, str]] = {}
-        for row in part.itertuples():
-            text = f"{row.gain:+.3f} ({row.lower:+.3f}, {row.upper:+.3f})"
-            if pd.isna(row.lower):
-                text = row.outcome
-            if results.is_tuned(OURS, row.dataset):
-                text += TUNED
-            is_clear = row.outcome in (WIN, LOSS)
-            cells.setdefault((row.rival,), {})[row.dataset] = Bold(text) if is_clear else text
-        title = f"{OURS}'s gain in R² over each rival, with its {level:g}% interval: {setting}."
-        grids.append(grid(cells, ["rival"], title))
+    for (setting,), part in group_by(data, "setting"):
+        grids.append(_gains_grid(results, part, setting))
     notes = [
-        f"The gain is the rival's squared error less {OURS}'s, over the variance of the truths,"
-        " with all seeds pooled and no value known.",
+        f"The gain is the rival's squared error minus {OURS}'s, divided by the variance of the true"
+        " targets. All seeds are pooled, and no method gets known values.",
         f"Each interval is from {N_RESAMPLES:,} resamples of the items, or of whole groups where a"
-        " survey has them. Bold: it leaves out zero.",
+        " survey has them. Bold marks a clear difference, whose interval does not hold zero.",
         "A survey is a clear win if every rival is clearly beaten, and a clear loss if any rival is"
         " clearly better.",
-        "The methods are not fitted again, so the intervals do not allow for other judges.",
+        "The methods are not fitted again to each resample, so the intervals do not show how much"
+        " other judges would change the result.",
     ]
     return Outputs(data, grids, notes)
 
 
-def overall(outcomes: pd.Series) -> str:
-    """A survey's outcome, from those against each rival."""
+def overall_outcome(outcomes: pd.Series) -> str:
+    """A survey's outcome from those against each rival, where any other text is a failure."""
     if (outcomes == LOSS).any():
         return LOSS
-    failed = outcomes[~outcomes.isin([WIN, UNCLEAR])]
-    if len(failed):
-        return str(failed.iloc[0])
+    failures = outcomes[~outcomes.isin([WIN, UNCLEAR])]
+    if not failures.empty:
+        return str(failures.iloc[0])
     return WIN if (outcomes == WIN).all() else UNCLEAR
 
 
 def _overall_grid(results: Results, data: pd.DataFrame) -> Grid:
-    cells: dict[tuple[str, ...], dict[str, str]] = {}
-    for (dataset, setting), part in groups(data, "dataset", "setting"):
-        mark = TUNED if results.is_tuned(OURS, dataset) else ""
-        cells.setdefault((dataset,), {})[setting] = overall(part["outcome"]) + mark
-    return grid(cells, ["dataset"], f"{OURS} against all of its rivals.")
+    cells: Cells = {}
+    for (dataset, setting), part in group_by(data, "dataset", "setting"):
+        text = mark_if_tuned(overall_outcome(part["outcome"]), results.is_tuned(OURS, dataset))
+        cells.setdefault((dataset,), {})[setting] = text
+    return grid_from_cells(cells, ["dataset"], f"{OURS} against all of its rivals.")
 
 
-def _comparisons(results: Results) -> Iterator[Record]:
-    if not results.settings.saves_predictions(SOURCE):
+def _gains_grid(results: Results, data: pd.DataFrame, setting: str) -> Grid:
+    cells: Cells = {}
+    for row in data.to_dict("records"):
+        if pd.isna(row["lower"]):
+            text = row["outcome"]
+        else:
+            text = f"{row['gain']:+.3f} ({row['lower']:+.3f}, {row['upper']:+.3f})"
+        text = mark_if_tuned(text, results.is_tuned(OURS, row["dataset"]))
+        if row["outcome"] in (WIN, LOSS):
+            text = Bold(text)
+        cells.setdefault((row["rival"],), {})[row["dataset"]] = text
+    title = (
+        f"{OURS}'s gain in R² over each rival on {setting}, with its {confidence(results)}"
+        " interval."
+    )
+    return grid_from_cells(cells, ["rival"], title)
+
+
+def _rows(results: Results) -> Iterator[Record]:
+    """A row for each survey, setting and rival."""
+    if not results.settings.saves_predictions(EXPERIMENT):
         return
-    runs = results.runs(SOURCE).query("n_known == 0").dropna(subset=["mse", "failure"], how="all")
-    for (dataset, setting), part in groups(runs, "dataset", "setting"):
-        methods = list(part["method"].unique())
+    runs = scored_or_failed(results.runs(EXPERIMENT).query("n_known == 0"), "mse")
+    for (dataset, setting), fits in group_by(runs, "dataset", "setting"):
+        methods = list(fits["method"].unique())
         if OURS not in methods:
             continue
-        failed = failures(part)
-        predictions = pd.read_parquet(
-            results.folder / f"predictions/{SOURCE}.parquet",
-            filters=[("dataset", "==", dataset), ("setting", "==", setting)],
-        )
-        sums = _sums_by_unit(predictions, _units(results, dataset))
+        failures = failures_by_method(fits)
+        sums = _sums_by_unit(results, dataset, setting)
         for rival in rivals_among(results, methods):
-            row = {"dataset": dataset, "setting": setting.replace(", n_known=0", "")}
-            row["rival"] = rival
-            if culprits := [method for method in (OURS, rival) if method in failed]:
-                yield row | {"outcome": f"{culprits[0]}: {failed[culprits[0]]}"}
+            row = {"dataset": dataset, "setting": setting.replace(NONE_KNOWN, ""), "rival": rival}
+            failed = [method for method in (OURS, rival) if method in failures]
+            if failed:
+                yield row | {"outcome": f"{failed[0]}: {failures[failed[0]]}"}
                 continue
             gains = (sums["error"][rival] - sums["error"][OURS]).to_numpy()
             spreads = sums["spread"][OURS].to_numpy()
             yield row | paired_interval(gains, spreads, results.settings.significance)
 
 
-def _units(results: Results, dataset: str) -> pd.Series:
-    """What is resampled whole, for each row of the original file: its group, or else itself."""
-    slug = {name: slug for slug, name in slugs(results.settings.datasets).items()}[dataset]
-    rows = np.load(f"data/processed/{slug}.rows.npy")
-    with np.load(f"data/processed/{slug}.survey.npz") as survey:
+def _sums_by_unit(results: Results, dataset: str, setting: str) -> pd.DataFrame:
+    """Sum the two parts of R² over the seeds, for each unit and method.
+
+    They are the squared errors (`error`), and the true targets' squared deviations (`spread`).
+    """
+    predictions = pd.read_parquet(
+        results.folder / f"predictions/{EXPERIMENT}.parquet",
+        filters=[("dataset", "==", dataset), ("setting", "==", setting)],
+    )
+    truths = predictions["truth"]
+    mean_truths = truths.groupby(predictions["method"]).transform("mean")
+    squares = predictions.assign(
+        unit=predictions["row"].map(_unit_of_each_row(results, dataset)),
+        error=(predictions["prediction"] - truths) ** 2,
+        spread=(truths - mean_truths) ** 2,
+    )
+    return squares.pivot_table(["error", "spread"], index="unit", columns="method", aggfunc="sum")
+
+
+def _unit_of_each_row(results: Results, dataset: str) -> pd.Series:
+    """Map each row of the survey's original file to its group, or else to itself."""
+    slug_of = {name: slug for slug, name in slugs(results.settings.datasets).items()}
+    stem = f"data/processed/{slug_of[dataset]}"
+    rows = np.load(f"{stem}.rows.npy")
+    with np.load(f"{stem}.survey.npz") as survey:
         return pd.Series(survey.get("groups", rows), index=rows)
 
 
-def _sums_by_unit(predictions: pd.DataFrame, units: pd.Series) -> pd.DataFrame:
-    """Each method's squared errors, and the truths' squared deviations, summed over all seeds."""
-    truths = predictions["truth"]
-    squares = predictions.assign(
-        unit=predictions["row"].map(units),
-        error=(predictions["prediction"] - truths) ** 2,
-        spread=(truths - truths.groupby(predictions["method"]).transform("mean")) ** 2,
-    )
-    return squares.pivot_table(["error", "spread"], "unit", "method", aggfunc="sum")
-
-
 def paired_interval(gains: Floats, spreads: Floats, level: float) -> Record:
-    """For the sum of the units' `gains` over that of their `spreads`, by the bootstrap.
+    """The gain in R², which is Σ gains / Σ spreads over the units, with its interval and outcome.
 
-    Plain percentiles are too narrow with few units, so they are widened as a t-interval is.
+    The bootstrap's percentiles are too narrow with few units, so they are widened as a t-interval
+    widens a normal one.
     """
-    from scipy.special import ndtr, stdtrit  # The report reads this file's outcomes alone.
+    from scipy.special import ndtr, stdtrit
 
-    n = len(gains)
-    found = {"n_units": n, "gain": gains.sum() / spreads.sum(), "outcome": UNCLEAR}
-    if n < 2:
-        return found
+    n_units = len(gains)
+    result = {"n_units": n_units, "gain": gains.sum() / spreads.sum(), "outcome": UNCLEAR}
+    if n_units < 2:
+        return result
     rng = np.random.default_rng(0)
-    resamples = (rng.integers(n, size=n) for _ in range(N_RESAMPLES))
-    resampled = [gains[drawn].sum() / spreads[drawn].sum() for drawn in resamples]
-    tail = ndtr(np.sqrt(n / (n - 1)) * stdtrit(n - 1, level / 2))
+    resampled = []
+    for _ in range(N_RESAMPLES):
+        drawn = rng.integers(n_units, size=n_units)
+        resampled.append(gains[drawn].sum() / spreads[drawn].sum())
+    tail = ndtr(np.sqrt(n_units / (n_units - 1)) * stdtrit(n_units - 1, level / 2))
     lower, upper = np.quantile(resampled, [tail, 1 - tail])
-    if lower > 0 or upper < 0:
-        found["outcome"] = WIN if lower > 0 else LOSS
-    return found | {"lower": lower, "upper": upper}
+    if lower > 0:
+        result["outcome"] = WIN
+    elif upper < 0:
+        result["outcome"] = LOSS
+    return result | {"lower": lower, "upper": upper}

@@ -1,1 +1,6 @@
-"""A whole run: its verdict, its report, its published folder, and the check against that folder."""
+"""Report on a whole run.
+
+`write` makes the report, whose opening paragraphs come from `verdict` and `own_method`. `publish`
+copies a complete run to the folder that is committed, and `verify` checks a fresh run against that
+folder. `terminal` shortens what Snakemake prints on the way.
+"""

@@ -1,4 +1,7 @@
-"""The publish step: a complete run's tables, figures and provenance, as a folder to commit."""
+"""The workflow's publish step, which copies a complete run to the folder that is committed.
+
+It also refills the README's marked blocks, so that no measured figure there is typed by hand.
+"""
 
 import csv
 import re
@@ -9,81 +12,113 @@ from pathlib import Path
 from uncoupled.atomic import write_text
 from uncoupled.experiments.common import WorkflowProblem, read_json, write_json
 from uncoupled.experiments.datasets.download import missing_note
-from uncoupled.experiments.present.results import DESCRIPTIVE, Results
-from uncoupled.experiments.report.write import commit, page
+from uncoupled.experiments.present.results import DESCRIPTIVE_COLUMNS, Results
+from uncoupled.experiments.report.provenance import current_commit
+from uncoupled.experiments.report.write import page
 
 MAX_BYTES = 3_000_000
 PUBLISHED_RUNS = ("table1", "beyond", "surveys", "wide")
 RUN_DIGITS = 6  # All 17 would double the size of the runs.
+DECIMAL_NUMBER = re.compile(r"-?\d+\.\d+(e[-+]\d+)?")
 README_BLOCKS = re.compile(r"(<!-- published: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-# The README's blocks that are sections of the published page. Any other block is a table.
-HEADINGS = {"verdict": "Verdict", "own_method": "Our own method"}
+README_WIDTH = 120
 
 
 def publish(manifest: str, origin: str) -> None:
+    """Replace the folder `published` with this run, whose provenance is in the file `origin`."""
     results = Results(manifest)
-    experiments = list(results.settings.experiments)
-    if note := missing_note(results.statuses(*experiments)):
-        raise WorkflowProblem(f"publish needs a complete run. {note}")
-    published, staging = results.folder / "published", results.folder / ".publishing"
+    missing = missing_note(results.statuses(*results.settings.experiments))
+    if missing:
+        raise WorkflowProblem(f"publish needs a complete run. {missing}")
+
+    # The old folder stays until the new one is whole.
+    staging = results.folder / ".publishing"
     shutil.rmtree(staging, ignore_errors=True)
-    names = [f"tables/{name}.{suffix}" for name in experiments for suffix in ("csv", "md", "tex")]
-    names += [
-        f"figures/{figure}.png"
-        for name in experiments
-        for figure in results.settings.figures_of(name)
-    ]
-    for name in names:
-        (staging / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(results.folder / name, staging / name)
-    (staging / "runs").mkdir()
-    for name in PUBLISHED_RUNS:
-        copy_rounded(results.folder / f"runs/{name}.csv", staging / f"runs/{name}.csv")
+    _copy_results(results, staging)
     # The results are up to date with the sources, which may have been committed since the run.
-    facts = read_json(origin) | {"commit": commit()}
-    write_json(staging / "provenance.json", facts)
-    write_text(staging / "README.md", page(results, facts) + "\n")
-    if (size := sum(file.stat().st_size for file in staging.rglob("*"))) > MAX_BYTES:
-        raise WorkflowProblem(
-            f"{staging} has {size:,} bytes, and the limit is {MAX_BYTES:,}. Publish less."
-        )
+    provenance = read_json(origin) | {"commit": current_commit()}
+    write_json(staging / "provenance.json", provenance)
+    write_text(staging / "README.md", page(results, provenance) + "\n")
+    _check_size(staging)
+    published = results.folder / "published"
     shutil.rmtree(published, ignore_errors=True)
     staging.rename(published)
+
     # The project's README shows the project's own results only.
-    if results.folder == Path("results") and (readme := Path("README.md")).exists():
+    readme = Path("README.md")
+    if results.folder == Path("results") and readme.exists():
         write_text(readme, with_published_results(readme.read_text(encoding="utf-8"), published))
+
+
+def _copy_results(results: Results, target: Path) -> None:
+    for folder in ("tables", "figures", "runs"):
+        (target / folder).mkdir(parents=True)
+    for name in results.settings.experiments:
+        tables = [f"tables/{name}.{suffix}" for suffix in ("csv", "md", "tex")]
+        figures = [f"figures/{figure}.png" for figure in results.settings.figures_of(name)]
+        for path in tables + figures:
+            shutil.copyfile(results.folder / path, target / path)
+    for name in PUBLISHED_RUNS:
+        copy_rounded(results.folder / f"runs/{name}.csv", target / f"runs/{name}.csv")
+
+
+def _check_size(folder: Path) -> None:
+    size = sum(file.stat().st_size for file in folder.rglob("*"))
+    if size > MAX_BYTES:
+        raise WorkflowProblem(
+            f"{folder} has {size:,} bytes, and the limit is {MAX_BYTES:,}. Publish less."
+        )
 
 
 def copy_rounded(source: Path, target: Path) -> None:
     """Copy an experiment's runs, with fewer digits in each score."""
     with source.open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
-    for row in rows:
-        for place, (column, text) in enumerate(zip(header, row, strict=True)):
-            if column not in DESCRIPTIVE and re.fullmatch(r"-?\d+\.\d+(e[-+]\d+)?", text):
-                row[place] = f"{float(text):.{RUN_DIGITS}g}"
     with target.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([header, *rows])
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(header)
+        for row in rows:
+            writer.writerow(_rounded(*cell) for cell in zip(header, row, strict=True))
+
+
+def _rounded(column: str, text: str) -> str:
+    if column in DESCRIPTIVE_COLUMNS or not DECIMAL_NUMBER.fullmatch(text):
+        return text
+    return f"{float(text):.{RUN_DIGITS}g}"
 
 
 def with_published_results(readme: str, published: Path) -> str:
-    """Refill each `<!-- published: NAME -->`, up to its end mark."""
+    """Refill the README from each `<!-- published: NAME -->` up to the next `<!-- end -->`."""
 
     def refill(block: re.Match[str]) -> str:
         opening, name, closing = block.groups()
-        if name in HEADINGS:
-            whole = (published / "README.md").read_text(encoding="utf-8")
-            text = whole.split(f"\n## {HEADINGS[name]}\n")[1].split("\n## ")[0]
-        else:
-            text = (published / f"tables/{name}.md").read_text(encoding="utf-8")
-            text = text[text.index("\n|") :]  # The README's own heading stands for the titles.
-        body = "\n\n".join(map(_wrapped, text.strip().split("\n\n")))
+        body = "\n\n".join(map(_wrapped, _paragraphs_of_block(name, published)))
         return f"{opening}{body}\n{closing}"
 
     return README_BLOCKS.sub(refill, readme)
 
 
+def _paragraphs_of_block(name: str, published: Path) -> list[str]:
+    """Two blocks come from the published page. Any other name is that of a table."""
+    if name == "verdict":
+        return _section(published, "Verdict")
+    if name == "own_method":
+        summary, *_ = _section(published, "Our own method")
+        return [summary]
+    text = (published / f"tables/{name}.md").read_text(encoding="utf-8")
+    start = text.index("\n|")  # The README's own heading stands for the table's titles.
+    return text[start:].strip().split("\n\n")
+
+
+def _section(published: Path, heading: str) -> list[str]:
+    """The paragraphs under one heading of the published page."""
+    text = (published / "README.md").read_text(encoding="utf-8")
+    _, rest = text.split(f"\n## {heading}\n", maxsplit=1)
+    section, _, _ = rest.partition("\n## ")
+    return section.strip().split("\n\n")
+
+
 def _wrapped(paragraph: str) -> str:
-    if paragraph.startswith("|"):
+    if paragraph.startswith("|"):  # The lines of a table must stay whole.
         return paragraph
-    return textwrap.fill(paragraph, 120, break_long_words=False, break_on_hyphens=False)
+    return textwrap.fill(paragraph, README_WIDTH, break_long_words=False, break_on_hyphens=False)
