@@ -54,7 +54,9 @@ experiments:
   replay:
     section: *paper
     title: The printed Table 1, replayed
-    caption: Each cell as it is printed, and as we compute it with the authors' random draws and their faults.
+    caption: >-
+      Each cell of Table 1 is shown as the paper prints it, and as we compute it with the authors' own random
+      draws and the faults of their code. We call this the replay.
     data: paper
     measure: uncoupled.experiments.methods.replay.run.replay
     present: uncoupled.experiments.present.paper.replay
@@ -64,8 +66,9 @@ experiments:
   ladder:
     default: false
     section: *paper
-    title: Why the two differ
-    caption: From the replay to our Table 1, with one of the authors' choices or faults undone at each step.
+    title: Why our Table 1 differs from the printed one
+    caption: >-
+      The rows lead from the replay to our Table 1. Each step undoes one choice or fault of the authors' code.
     data: paper
     measure: uncoupled.experiments.methods.replay.run.ladder
     present: uncoupled.experiments.present.paper.ladder
@@ -77,7 +80,9 @@ experiments:
     default: false
     section: *paper
     title: The paper's two claims, counted
-    caption: RA and TT against least squares, and against SVMRank. The verdict quotes these counts.
+    caption: >-
+      The paper claims that RA and TT are comparable to least squares with the labels, and that they beat
+      SVMRank. The report's verdict quotes these counts.
     measure: null
     present: uncoupled.experiments.present.claims.present
     needs: [table1, replay, ladder, beyond, wide]
@@ -98,7 +103,9 @@ experiments:
     default: false
     section: *paper
     title: Learning curves on generated data
-    caption: The data is generated, and the marginal is exact. RA's line is exact for a uniform target only.
+    caption: >-
+      The data is generated, so the methods get the target's exact distribution. RA treats the target as a linear
+      function of its rank, which is exact only for a uniform target.
     data: synthetic
     vary: {n_pairs: *doubling}
   targets:
@@ -106,8 +113,9 @@ experiments:
     section: *paper
     title: Error when there is only a sample of targets
     caption: >-
-      Half of the training rows are unlabeled, and the sample comes from the other half. RA and TT use its
-      empirical CDF, in which equal targets count half, since the paper's lemma holds only then.
+      The methods get the features of half of the training rows, and a sample of targets from the other half.
+      RA-ecdf and TT-ecdf are RA and TT with that sample's empirical CDF. Equal targets count half in it, since
+      the paper's Lemma 1 holds only then.
     vary: {n_targets: [10, 20, 40, 80, 160, 320, 640, 1280]}
   theorems:
     default: false
@@ -123,12 +131,12 @@ experiments:
   surveys:
     default: false
     section: Real people's comparisons
-    title: Six surveys with a known truth
+    title: Six surveys whose true targets are known
     caption: >-
-      Compared items are scored by their own estimates. New items have all of their verdicts withheld, and
-      households are held out by whole neighbourhoods. The methods get the true values of the fitted items, in
-      sorted order. n_known is the number of items whose own values are also given. The seed draws those, and
-      they are not scored.
+      In the setting "compared items", a method estimates the items that the judges compared. In "new items", it
+      estimates items whose verdicts were all withheld; households are held out by whole neighbourhoods. The
+      methods get the true targets of the items that they are fitted to, in sorted order. They are also told the
+      targets of n_known of those items. The seed picks these known values, and they are not scored.
     data: surveys
     max_seeds: 10
     vary: {n_known: [0, 8, 30]}
@@ -139,7 +147,7 @@ experiments:
     default: false
     section: Real people's comparisons
     title: Which of CR's leads on the surveys are clear
-    caption: Calibrated ranking (CR), our own method, against each other method that gets no labels.
+    caption: Our own method, calibrated ranking (CR), is compared with each other method that gets no labels.
     data: surveys
     measure: null
     present: uncoupled.experiments.present.survey_wins.present
@@ -151,8 +159,12 @@ experiments:
     section: &beyond Beyond the paper
     title: Calibrated ranking (CR) beside its rivals
     caption: >-
-      The splits and pairs are Table 1's. CR is told that the sorted targets are those of the training rows
-      themselves, and not a sample of others. Where constants were chosen on these datasets, it was on other seeds.
+      The splits and pairs are those of Table 1. CR is told that the sorted targets are those of the training rows
+      themselves, and not a sample of others. CR-linear is its linear form. The rivals from SVMRank-shrunk to
+      Rank-blend are rankers whose predictions are pulled towards the mean, the more so the more held-out
+      comparisons they get wrong. RF, GB and ET are a random forest, gradient boosting and extra trees, and
+      Ensemble is CR's own learners with the labels. Where a method's constants were chosen on these datasets,
+      other seeds were used.
     figure: beyond_seeds
   rivals:
     default: false
@@ -183,7 +195,7 @@ experiments:
   beyond_pairs:
     default: false
     section: *beyond
-    title: CR against the number of comparisons
+    title: CR's error against the number of comparisons
     max_seeds: 10
     vary: {n_pairs: [20, 80, 320, 1280, 5120]}
   judges:
@@ -191,9 +203,10 @@ experiments:
     section: *beyond
     title: What poor judges cost
     caption: >-
-      Each setting changes one thing. Judges reverse a share of their verdicts (flip), misjudge each
-      difference (blur), all misjudge an item alike (shared_error), call close pairs a tie (tie_gap), or compare
-      only within groups. Sizes are in sds of the target.
+      Each setting changes one thing about the simulated judges. They reverse a share of their verdicts (flip),
+      see each difference with a random error (blur), all misjudge an item in the same way (shared_error), call
+      close pairs a tie (tie_gap), or compare items only within groups (pairing). The sizes of blur, shared_error
+      and tie_gap are in standard deviations of the target.
     max_seeds: 5
     vary: {flip: [0.0, 0.2], blur: [0.5], shared_error: [0.5], tie_gap: [0.5], pairing: [groups]}
     metrics: [mse, coverage]
@@ -202,8 +215,8 @@ experiments:
     section: *beyond
     title: What chosen pairs gain
     caption: >-
-      Chosen pairs are asked in batches. The first is random, and CR chooses each of the others from the
-      answers so far. The leak is the R² of its estimates for the compared items themselves.
+      The pairs are either all random, or chosen in batches. The first batch is random, and CR chooses each later
+      one from the verdicts so far. The leak is the R² of its estimates for the compared items themselves.
     max_seeds: 5
     vary: {pairing: [random, chosen]}
     metrics: [mse, leak]

@@ -4,11 +4,11 @@
 experiments:
   wide:
     default: false
-    section: &wide A wider suite
+    section: &wide Further datasets
     title: The paper's protocol on further datasets
     caption: >-
-      The datasets were chosen by a fixed rule, and no setting of any method was chosen on them. The KDE's
-      candidate bandwidths follow each target's sd.
+      These datasets were chosen by a fixed rule, and no method was tuned on them. The bandwidths that are tried
+      for the KDE are in proportion to each target's standard deviation.
     data: wide
     max_seeds: 10
     methods: [LR, SVMRank, RA, TT, CR, SVMRank-shrunk, Rank-blend, Ensemble]
@@ -17,10 +17,10 @@ experiments:
   gap:
     default: false
     section: *wide
-    title: Approximation, or too few pairs?
+    title: Would more pairs close the gap to least squares?
     caption: >-
-      RA and TT on the wider suite, with the protocol's pairs and with all pairs of the training rows. This is a
-      diagnostic, which reads the training labels.
+      RA and TT are fitted twice on each of the further datasets: to the usual random pairs, and to all pairs of
+      the training rows. This is a diagnostic, which reads the training labels.
     data: wide
     max_seeds: 10
     methods: [RA, TT]
