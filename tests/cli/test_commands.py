@@ -1,9 +1,10 @@
+"""The commands' help, the example, and the commands that the analyst's guide gives."""
+
 import re
 import shlex
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -11,16 +12,16 @@ import pytest
 from uncoupled.files import limits
 
 DOCS = Path(__file__).parents[2] / "docs"
+FLAG = r"--[a-z][a-z-]*"
 
 
 def test_help_has_an_example_and_every_command(run):
     code, text, _ = run("--help")
     assert code == 0
-    assert all(
-        word in text for word in ("estimate", "suggest", "replicate", "uncoupled example demo")
-    )
-    assert "uncoupled example demo" in run("estimate --help")[1]
-    assert run("")[0] == 2
+    for word in ("estimate", "suggest", "replicate", "uncoupled example demo"):
+        assert word in text
+    assert "uncoupled example demo" in run("estimate --help").out
+    assert run("").code == 2
 
 
 def test_help_does_not_wait_for_the_numerical_libraries():
@@ -32,9 +33,13 @@ def test_help_does_not_wait_for_the_numerical_libraries():
 
 def test_replicate_gets_its_arguments_untouched(run, monkeypatch):
     calls = []
-    stand_in = SimpleNamespace(replicate=lambda arguments: calls.append(arguments) or 7)
-    monkeypatch.setitem(sys.modules, "uncoupled.cli.replicate", stand_in)
-    assert run("replicate --help -- 'a b'")[0] == 7
+
+    def replicate(arguments):
+        calls.append(arguments)
+        return 7
+
+    monkeypatch.setattr("uncoupled.cli.replicate.replicate", replicate)
+    assert run("replicate --help -- 'a b'").code == 7
     assert calls == [["--help", "--", "a b"]]
 
 
@@ -43,15 +48,17 @@ def test_the_example_prints_a_command_that_works(run, folder):
     code, text, _ = run(f"example {shlex.quote(folder)}")
     assert code == 0
     assert "simulated" in text
-    assert run(text.splitlines()[-1].replace("uncoupled", "", 1) + " --method CR-linear")[0] == 0
-    estimates, truth = (pd.read_csv(Path(folder, name)) for name in ("estimates.csv", "truth.csv"))
+    command = text.splitlines()[-1].strip().removeprefix("uncoupled ")
+    assert run(f"{command} --method CR-linear").code == 0
+    estimates = pd.read_csv(Path(folder, "estimates.csv"))
+    truth = pd.read_csv(Path(folder, "truth.csv"))
     assert estimates.estimate.corr(truth.progression) > 0.9
 
 
 def test_the_example_overwrites_nothing_but_itself(run):
-    assert run("example demo")[0] == run("example demo")[0] == 0
+    assert run("example demo").code == run("example demo").code == 0
     Path("demo/marginal.csv").write_text("mine")
-    assert run("example demo")[0] == 1
+    assert run("example demo").code == 1
     assert Path("demo/marginal.csv").read_text() == "mine"
 
 
@@ -76,9 +83,15 @@ def test_the_guide_goes_from_blank_sheets_to_who_is_under_the_line(run):
     assert (listed == (truth < 100)).mean() > 0.83  # An empty list gets 0.67.
 
 
-def test_the_docs_give_every_flag_and_limit(run):
-    docs = "".join((DOCS / name).read_text("utf-8") for name in ("analysts.md", "file-formats.md"))
-    helps = "".join(run(f"{command} --help")[1] for command in ("estimate", "suggest", "example"))
-    flags = set(re.findall(r"--[a-z-]+", helps)) - {"--help"}
-    assert flags <= set(re.findall(r"--[a-z-]+", docs))
-    assert all(f"{value:,}" in docs for name, value in vars(limits).items() if name.isupper())
+@pytest.mark.parametrize("page", ["analysts.md", "file-formats.md"])
+def test_every_flag_in_the_docs_exists(run, page):
+    helps = "".join(run(f"{command} --help").out for command in ("estimate", "suggest", "example"))
+    documented = re.findall(FLAG, (DOCS / page).read_text("utf-8"))
+    assert set(documented) <= set(re.findall(FLAG, helps))
+
+
+def test_the_docs_give_every_limit():
+    page = (DOCS / "file-formats.md").read_text("utf-8")
+    for name, value in vars(limits).items():
+        if name.isupper():
+            assert f"{value:,}" in page

@@ -42,7 +42,8 @@ def follow(run, command, meaning):
     """Run the one command whose condition has these words. The others must not be refused."""
     offered = offers(run, command)
     (right,) = (condition for condition in offered if re.search(meaning, condition))
-    for condition in sorted(offered, key=right.__eq__):
+    others = [condition for condition in offered if condition != right]
+    for condition in [*others, right]:  # The right one runs last, and leaves its output.
         code, summary, error = run(offered[condition])
         assert code == 0, error
     return summary
@@ -143,7 +144,8 @@ def test_the_command_for_comparisons_gives_their_order(run, kind):
 @pytest.mark.parametrize("kind", ["rank one", "codes", "places", "rankers", "rejected", "texts"])
 def test_the_keywords_that_python_is_offered_work_too(tmp_path, kind):
     content, _, meaning = COMPARISONS[kind]
-    (path := tmp_path / "votes.csv").write_text(content)
+    path = tmp_path / "votes.csv"
+    path.write_text(content)
     with pytest.raises(InputError) as refusal:
         read_comparisons(path)
     keywords = re.search(rf"{meaning}.*?, use (.*?)\.(?: If|$)", str(refusal.value))[1]
@@ -157,7 +159,7 @@ def test_the_keywords_that_python_is_offered_work_too(tmp_path, kind):
 def test_the_command_for_numbered_items_under_places_gives_their_order(run, header):
     Path("c.csv").write_text(table(",".join(map(header.format, "123")), "2,3,1", times=4))
     offered = offers(run, f"estimate --comparisons c.csv {HIGH} --out out.csv")
-    assert run(offered[f"If {header.format(1)!r} holds the item that came first"])[0] == 0
+    assert run(offered[f"If {header.format(1)!r} holds the item that came first"]).code == 0
     assert list(pd.read_csv("out.csv").sort_values("estimate").id) == [1, 3, 2]
 
 

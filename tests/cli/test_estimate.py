@@ -1,3 +1,5 @@
+"""`uncoupled estimate` from files to estimates, and its refusals."""
+
 import errno
 import os
 import re
@@ -25,7 +27,8 @@ def read(path="out.csv"):
 def truth(run):
     """Synthetic items whose target depends on a number with gaps and on a category."""
     rng = np.random.default_rng(0)
-    x, kind = rng.normal(size=150), rng.choice(["u", "v"], 150)
+    x = rng.normal(size=150)
+    kind = rng.choice(["u", "v"], 150)
     y = 50 + 10 * x + 10 * (kind == "u") + rng.normal(0, 3, 150)
     ids = np.array([f"{row:04d}" for row in rng.permutation(150)])
     first = rng.integers(150, size=600)
@@ -46,13 +49,7 @@ def test_each_method_recovers_the_targets_in_the_items_order(run, truth, method)
     assert list(out.id) == list(truth.index)
     assert np.mean((out.estimate - truth.to_numpy()) ** 2) < 0.25 * truth.var()
     assert list(out.columns[2:]) == (["lower", "upper"] if method.upper().startswith("CR") else [])
-    for part in (
-        "600 used",
-        "5 empty cells",
-        "% of held-out comparisons",
-        "Judge noise",
-        "150 estimates",
-    ):
+    for part in ("600 used", "5 empty cells", "% of held-out", "Judge noise", "150 estimates"):
         assert part in summary
 
 
@@ -61,15 +58,18 @@ def test_the_summary_gives_each_features_effect_and_direction(run, truth, method
     items = pd.read_csv("items.csv", dtype={"id": str})
     noise = np.random.default_rng(1).normal(size=150)
     items.assign(noise=noise, x=-1000 * items.x).to_csv("items.csv", index=False)
-    effects = re.findall(r"'(\w+)' by ([\d.]+)(.*)", run(f"{FILES} --method {method}")[1])
-    names, sizes, directions = zip(*effects, strict=True)
-    assert (names[:2], directions[:2]) == (("x", "kind"), (", down as it rises", ""))
-    assert [float(size) for size in (*sizes, 0)[:3]] == pytest.approx([10, 5, 0], abs=1.5)
+    summary = run(f"{FILES} --method {method}").out
+    effects = re.findall(r"'(\w+)' (raises|lowers|moves) .* by ([\d.]+)", summary)
+    assert [(name, verb) for name, verb, _ in effects[:2]] == [("x", "lowers"), ("kind", "moves")]
+    sizes = {name: float(size) for name, _, size in effects}
+    assert sizes["x"] == pytest.approx(10, abs=1.5)
+    assert sizes["kind"] == pytest.approx(5, abs=1.5)
+    assert sizes.get("noise", 0) < 1.5
 
 
 def test_the_accuracy_does_not_depend_on_the_targets_unit(run, truth):
     def accuracy():
-        return re.search(r"([\d.]+)% of held-out", run(f"{FILES} --method RA")[1])[1]
+        return re.search(r"([\d.]+)% of held-out", run(f"{FILES} --method RA").out)[1]
 
     usual = accuracy()
     (pd.read_csv("sample.csv") * 1e-12).to_csv("sample.csv", index=False)
@@ -79,7 +79,7 @@ def test_the_accuracy_does_not_depend_on_the_targets_unit(run, truth):
 
 def test_known_values_that_were_given_are_not_asked_for_again(run, truth):
     truth[:3].rename_axis("id").rename("value").to_csv("known.csv")
-    summary = run(f"{LINEAR} --known known.csv")[1]
+    summary = run(f"{LINEAR} --known known.csv").out
     assert "list them all in known.csv" in summary
     assert "add --known" not in summary
 
@@ -90,13 +90,14 @@ def test_intervals_follow_coverage_and_validity(run, truth):
         run(f"{LINEAR} {flags}")
         out = read()
         widths.append((out.upper - out.lower).mean())
-    assert widths[0] < widths[2] < widths[1]
+    low_coverage, low_validity, default = widths
+    assert low_coverage < default < low_validity
     assert truth.between(out.lower.to_numpy(), out.upper.to_numpy()).mean() > 0.8
 
 
 def test_predict_writes_the_new_items(run, truth):
     Path("new.csv").write_text("kind,id,x\nU,high,1\nv,low,-1\n")
-    assert run(f"{LINEAR} --predict new.csv")[0] == 0
+    assert run(f"{LINEAR} --predict new.csv").code == 0
     assert list(read().id) == ["high", "low"]
     assert list(read().estimate) == pytest.approx([70, 40], abs=4)
 
@@ -108,7 +109,7 @@ def test_one_workbook_gives_the_same_as_three_files(run, truth):
             table.to_excel(book, sheet_name=name, index=False)
     run(LINEAR)
     sheets = "--items book.xlsx#items --comparisons book.xlsx#pairs --marginal book.xlsx#sample"
-    assert run(f"estimate {sheets} --method CR-linear --out other.csv")[0] == 0
+    assert run(f"estimate {sheets} --method CR-linear --out other.csv").code == 0
     pd.testing.assert_frame_equal(read(), read("other.csv"), rtol=1e-6)
 
 
@@ -126,7 +127,7 @@ def test_comparisons_alone_give_percentiles(run):
 def test_random_verdicts_bring_a_warning(run, truth, method):
     pairs = np.random.default_rng(1).choice(truth.index, (600, 2))
     pd.DataFrame(pairs, columns=["winner", "loser"]).to_csv("pairs.csv", index=False)
-    assert "no better than chance" in run(f"{FILES} --method {method}")[2]
+    assert "no better than chance" in run(f"{FILES} --method {method}").err
 
 
 def test_ids_stay_text_in_the_output_and_the_plot(run):
@@ -141,7 +142,7 @@ def test_ids_stay_text_in_the_output_and_the_plot(run):
 
 @pytest.mark.slow
 def test_a_plot_of_many_items_without_intervals(run, truth):
-    assert run(f"{FILES} --method RA --plot figures/plot.png")[0] == 0
+    assert run(f"{FILES} --method RA --plot figures/plot.png").code == 0
     assert Path("figures/plot.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -197,7 +198,7 @@ def test_a_refusal_changes_no_file(run, truth, flags, code, message):
 
 def test_plot_names_its_extra(run, truth, monkeypatch):
     monkeypatch.setattr(checks, "find_spec", lambda name: None)
-    assert "uncoupled[plot]" in run(f"{LINEAR} --plot plot.png")[2]
+    assert "uncoupled[plot]" in run(f"{LINEAR} --plot plot.png").err
 
 
 @pytest.mark.parametrize(
@@ -243,9 +244,10 @@ def test_llmfao_agrees_with_bradley_terry(run, real_file):
     verdicts = pd.read_csv(real_file("comparisons/llmfao.csv"))
     # Bradley–Terry weights judges alike.
     verdicts.drop(columns="worker").to_csv("pairs.csv", index=False)
-    assert run("estimate --comparisons pairs.csv --out out.csv")[0] == 0
+    assert run("estimate --comparisons pairs.csv --out out.csv").code == 0
     out = read()
-    left, right = (pd.Index(out.id).get_indexer(verdicts[side]) for side in ("left", "right"))
+    left = pd.Index(out.id).get_indexer(verdicts.left)
+    right = pd.Index(out.id).get_indexer(verdicts.right)
     share = verdicts.winner.map({"left": 1, "tie": 0.5, "right": 0}).to_numpy()
     wins = np.zeros((len(out), len(out)))
     np.add.at(wins, (left, right), share)

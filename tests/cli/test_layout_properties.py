@@ -1,6 +1,7 @@
 """One set of verdicts, written in every layout, split over files and shuffled, has one order."""
 
 import random
+import re
 from collections import Counter, defaultdict, namedtuple
 from itertools import combinations
 from pathlib import Path
@@ -117,6 +118,6 @@ def test_the_order_is_always_the_same(run, layout, split):
 
     code, summary, error = run(f"estimate --comparisons {files} {flags} --out out.csv")
     assert code == 0, error
-    assert sum(int(part.split()[-1]) for part in summary.split(" used, ")[:-1]) == 48
+    assert sum(int(count) for count in re.findall(r"(\d+) used,", summary)) == 48
     estimates = pd.read_csv("out.csv").sort_values("estimate", ascending=False)
     assert list(estimates.id) == TREES

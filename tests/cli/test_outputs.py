@@ -1,5 +1,4 @@
-"""No output destroys other work, shows a private file to others, or leaves a part of itself
-behind."""
+"""No output destroys other work, exposes a private file, or leaves a part of itself behind."""
 
 import os
 import signal
@@ -50,17 +49,18 @@ def test_earlier_outputs_are_replaced_and_keep_their_permissions(run, pairs, plo
     for path, mode in modes.items():
         path.touch()
         path.chmod(mode)
-    assert run(f"{line} --plot {plot}")[0] == 0
+    assert run(f"{line} --plot {plot}").code == 0
     # The outputs are checked first, so this error shows that all three may be replaced.
-    assert "absent.csv cannot be read" in run(f"{line} --plot {plot} --known absent.csv")[2]
+    assert "absent.csv cannot be read" in run(f"{line} --plot {plot} --known absent.csv").err
     before = Path("out.tsv").read_text()
-    assert run(f"{line} --coverage 0.5")[0] == 0
+    assert run(f"{line} --coverage 0.5").code == 0
     assert Path("out.tsv").read_text() != before
     assert {path: path.stat().st_mode & 0o777 for path in modes} == modes
 
 
 def test_a_private_file_is_private_while_it_is_written_and_gets_a_new_date(tmp_path):
-    (path := tmp_path / "incomes.csv").touch(0o600)
+    path = tmp_path / "incomes.csv"
+    path.touch(0o600)
     os.utime(path, (0, 0))
     with replacing(path) as scratch:
         scratch.write_text("new")
@@ -78,7 +78,8 @@ def test_a_thread_can_write(tmp_path):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_leaves_no_partial_file(tmp_path, number):
-    (path := tmp_path / "out.csv").write_text("old")
+    path = tmp_path / "out.csv"
+    path.write_text("old")
     script = f"""
 import signal
 from uncoupled.atomic import replacing

@@ -1,4 +1,4 @@
-"""Who is under the line, what rank, which group."""
+"""The answers to --below, --with-ranks and --by."""
 
 import re
 from itertools import combinations
@@ -19,16 +19,20 @@ def read(path="out.csv"):
 
 
 def write_villages(seed, n_villages=12, size=15, linked=True):
-    """Households, whose judges share no errors. Unless `linked`, they are compared only within a
-    village."""
-    rng, n = np.random.default_rng(seed), n_villages * size
-    village, x = np.repeat(np.arange(n_villages), size), rng.normal(size=n)
+    """Write households whose judges share no errors, and return them with their targets.
+
+    Unless `linked`, they are compared only within a village.
+    """
+    rng = np.random.default_rng(seed)
+    n = n_villages * size
+    village = np.repeat(np.arange(n_villages), size)
+    x = rng.normal(size=n)
     y = 0.6 * x + 0.48 * rng.normal(size=n_villages)[village] + 0.64 * rng.normal(size=n)
-    first, reach = rng.integers(n, size=4 * n), n if linked else size
-    second = first // reach * reach + (first + rng.integers(1, reach, 4 * n)) % reach
-    pairs = np.where(
-        y[first] - y[second] > rng.normal(0, 0.5, 4 * n), [first, second], [second, first]
-    )
+    block = n if linked else size  # Both items of a pair are in one block of rows.
+    first = rng.integers(n, size=4 * n)
+    second = first // block * block + (first + rng.integers(1, block, 4 * n)) % block
+    first_wins = y[first] - y[second] > rng.normal(0, 0.5, 4 * n)
+    pairs = np.where(first_wins, [first, second], [second, first])
     items = pd.DataFrame({"x": x, "village": np.char.mod("V%02d", village)}).rename_axis("id")
     items.to_csv("items.csv")
     pd.DataFrame(pairs.T, columns=["winner", "loser"]).to_csv("pairs.csv", index=False)
@@ -37,20 +41,19 @@ def write_villages(seed, n_villages=12, size=15, linked=True):
 
 
 def share_in(summary):
-    return [
-        float(part) / 100
-        for part in re.search(
-            r"([\d.]+)% of the items lie under.*: (.*)% to (.*)%", summary
-        ).groups()
-    ]
+    """The share under the line, and its lower and upper bounds."""
+    found = re.search(r"([\d.]+)% of the items lie under.*: (.*)% to (.*)%", summary)
+    return [float(percent) / 100 for percent in found.groups()]
 
 
 def test_the_answers_agree_with_each_other_and_with_the_truth(run):
-    truth, line = write_villages(0), norm.ppf(0.2).round(2)
+    truth = write_villages(0)
+    line = norm.ppf(0.2).round(2)
     run(VILLAGES)
     plain = read()
     code, summary, _ = run(f"{VILLAGES} --below {line} --with-ranks {GROUPS} --plot plot.svg")
-    out, groups = read(), read("groups.csv")
+    out = read()
+    groups = read("groups.csv")
     assert code == 0
     assert list(out.columns[3:]) == ["p_below", "rank", "rank_lower", "rank_upper"]
     pd.testing.assert_frame_equal(out[plain.columns], plain)
@@ -64,10 +67,10 @@ def test_the_answers_agree_with_each_other_and_with_the_truth(run):
     assert list(out["rank"]) == list(rankdata(-out.estimate))
 
     expected = out.groupby(truth.village)[["estimate", "p_below"]].mean()
-    assert (
-        ",".join(groups.columns) == "items,estimate,lower,upper,share_below,share_lower,share_upper"
-    )
-    assert (list(groups.index), set(groups["items"])) == (list(expected.index), {15})
+    assert list(groups.columns[:4]) == ["items", "estimate", "lower", "upper"]
+    assert list(groups.columns[4:]) == ["share_below", "share_lower", "share_upper"]
+    assert list(groups.index) == list(expected.index)
+    assert set(groups["items"]) == {15}
     assert groups[["estimate", "share_below"]].to_numpy() == pytest.approx(expected.to_numpy())
     plot = Path("plot.svg").read_text("utf-8")
     assert all(text in plot for text in (f"% under {line}", "Ranks with", "V07"))
@@ -81,23 +84,18 @@ def test_several_lines_give_grades_and_the_seed_fixes_them(run):
     out = read()
     assert list(out.columns[3:]) == ["p_below_-1", "p_below_0.5", "grade", "p_grade"]
     assert list(read("groups.csv").columns[4::3]) == ["share_below_-1", "share_below_0.5"]
-    grades = np.array(["under -1", "from -1 to under 0.5", "from 0.5"])[
-        np.digitize(truth.y, [-1, 0.5])
-    ]
+    names = np.array(["under -1", "from -1 to under 0.5", "from 0.5"])
+    grades = names[np.digitize(truth.y, [-1, 0.5])]
     assert np.mean(out.grade == grades) == pytest.approx(out.p_grade.mean(), abs=0.07)
-    assert run(line)[0] == 0
+    assert run(line).code == 0
     pd.testing.assert_frame_equal(read(), out)
 
 
 def test_with_predict_the_answers_are_about_the_new_rows(run):
     write_villages(0)
     Path("new.csv").write_text("id,x,region\na,1.5,North\nb,1.5,north\nc,-1.5,=1\nd,0,\n")
-    assert (
-        run(f"{VILLAGES} --predict new.csv --below 0 --with-ranks --by region --groups-out g.csv")[
-            0
-        ]
-        == 0
-    )
+    questions = "--below 0 --with-ranks --by region --groups-out g.csv"
+    assert run(f"{VILLAGES} --predict new.csv {questions}").code == 0
     out = read()
     assert list(out.p_below) == pytest.approx(norm.cdf(-0.6 * read("new.csv").x / 0.8), abs=0.1)
     assert list(out["rank"]) == [1, 1, 4, 3]
@@ -106,11 +104,10 @@ def test_with_predict_the_answers_are_about_the_new_rows(run):
 
 @pytest.mark.parametrize("marginal", ["", "--marginal sample.csv"])
 def test_a_certain_order_gives_certain_ranks_though_the_values_stay_open(run, marginal):
-    rows = [
-        (a, b, n := round(5000 * norm.cdf((b - a) / 2)), 5000 - n)
-        for a, b in combinations(range(5), 2)
-    ]
-    pd.DataFrame(rows, columns=["a", "b", "wins_a", "wins_b"]).to_csv("pairs.csv", index=False)
+    pairs = pd.DataFrame(combinations(range(5), 2), columns=["a", "b"])
+    pairs["wins_a"] = np.round(5000 * norm.cdf((pairs.b - pairs.a) / 2)).astype(int)
+    pairs["wins_b"] = 5000 - pairs.wins_a
+    pairs.to_csv("pairs.csv", index=False)
     Path("sample.csv").write_text("y\n5\n25\n50\n70\n95\n")
     run(f"estimate --comparisons pairs.csv {marginal} --validity 1 --with-ranks --out out.csv")
     out = read()
@@ -121,11 +118,13 @@ def test_a_certain_order_gives_certain_ranks_though_the_values_stay_open(run, ma
 @pytest.mark.slow
 @pytest.mark.parametrize("linked", [True, False])
 def test_intervals_for_ranks_and_groups_hold_the_truth(run, linked):
-    ranks, means = [], []
+    ranks = []
+    means = []
     for seed in range(100, 110):
         truth = write_villages(seed, n_villages=30, size=12, linked=linked)
         run(f"{VILLAGES} --with-ranks {GROUPS}")
-        out, groups = read(), read("groups.csv")
+        out = read()
+        groups = read("groups.csv")
         ranks += list(truth.y.rank(ascending=False).between(out.rank_lower, out.rank_upper))
         means += list(truth.groupby("village").y.mean().between(groups.lower, groups.upper))
     print(f"ranks {np.mean(ranks):.3f}, groups' means {np.mean(means):.3f}")
@@ -140,11 +139,8 @@ def households(real_file):
     features = pd.read_csv(real_file("surveys/variables.csv")).dropna(subset="Order").Name
     items = table[[name for name in features if name in table]].assign(village=table.ea)
     columns = "--judge hhid_ranker --item hhid_ranked --rank rank --rank-one lowest --drop village"
-    return (
-        items,
-        np.log(table.consumption),
-        f"{real_file('surveys/hh_rankings.csv')} {columns} {GROUPS}",
-    )
+    comparisons = f"{real_file('surveys/hh_rankings.csv')} {columns} {GROUPS}"
+    return items, np.log(table.consumption), comparisons
 
 
 def maths(real_file):
@@ -160,12 +156,16 @@ def test_real_surveys_give_the_share_under_a_line(run, real_file, survey, n_know
     y.sort_values().to_csv("sample.csv", index=False)
     known = y.sample(n_known, random_state=100).rename_axis("id").rename("value")
     known.to_csv("known.csv")
-    under = y < (line := y.quantile(0.3))
-    flags = f"--below {line}" + " --known known.csv" * bool(n_known)
-    share = share_in(run(f"{ASK.replace('pairs.csv', str(comparisons))} {flags}")[1])[0]
+    line = y.quantile(0.3)
+    under = y < line
+    command = f"{ASK.replace('pairs.csv', str(comparisons))} --below {line}"
+    if n_known:
+        command += " --known known.csv"
+    share, _, _ = share_in(run(command).out)
     assert share == pytest.approx(under.mean(), abs=0.03)
     if n_known:
-        errors = (chances := read().p_below.set_axis(y.index)) - under
+        chances = read().p_below.set_axis(y.index)
+        errors = chances - under
         fifths = pd.qcut(chances.drop(known.index).rank(method="first"), 5)
         assert errors.groupby(fifths).mean().abs().max() <= 0.1
     if survey is households:

@@ -1,3 +1,5 @@
+"""`uncoupled suggest`: its sheets, its limits, and the way back into `estimate`."""
+
 import shlex
 from collections import Counter
 from pathlib import Path
@@ -20,9 +22,8 @@ def pairs_in(*paths):
 
 def fill(path, truth, n_blank=0):
     sheet = read(path)
-    sheet["winner"] = np.where(
-        truth[sheet.left].to_numpy() > truth[sheet.right].to_numpy(), "left", "right"
-    )
+    left_wins = truth[sheet.left].to_numpy() > truth[sheet.right].to_numpy()
+    sheet["winner"] = np.where(left_wins, "left", "right")
     sheet.loc[: n_blank - 1, "winner"] = ""
     sheet.to_csv(path, index=False)
 
@@ -30,7 +31,8 @@ def fill(path, truth, n_blank=0):
 @pytest.fixture
 def truth(run):
     rng = np.random.default_rng(0)
-    y, ids = rng.normal(size=40), [f"{row:03d}" for row in range(40)]
+    y = rng.normal(size=40)
+    ids = [f"{row:03d}" for row in range(40)]
     items = {"id": ids, "x": y + rng.normal(size=40), "village": ["hill", "vale"] * 20}
     pd.DataFrame(items).to_csv("items.csv", index=False)
     return pd.Series(y, ids)
@@ -58,17 +60,17 @@ def test_a_first_batch_is_a_blank_sheet_that_links_every_item(run, truth):
 
 
 def test_a_small_first_batch_says_what_is_missing(run, truth):
-    assert "29 more pairs to link" in run(f"{FIRST} --n-pairs 10")[2]
+    assert "29 more pairs to link" in run(f"{FIRST} --n-pairs 10").err
 
 
 def test_the_seed_fixes_the_sheet(run, answered):
-    sheets = [run(f"{NEXT} --n-pairs 20 --out - --seed {seed}")[1] for seed in (1, 1, 2)]
+    sheets = [run(f"{NEXT} --n-pairs 20 --out - --seed {seed}").out for seed in (1, 1, 2)]
     assert sheets[0] == sheets[1] != sheets[2]
     assert len(sheets[0].splitlines()) == 21
 
 
 def test_filled_sheets_go_back_in_and_blank_rows_are_counted(run, truth, answered):
-    assert run(f"{NEXT} --n-pairs 100")[0] == 0
+    assert run(f"{NEXT} --n-pairs 100").code == 0
     assert len(set(pairs_in("one.csv", "two.csv"))) == 160
     fill("two.csv", truth, n_blank=7)
     code, summary, warnings = run("estimate --comparisons one.csv two.csv --out out.csv")
@@ -85,29 +87,26 @@ def test_a_method_that_assumes_random_pairs_warns_about_close_ones(run, truth):
     close.to_csv("close.csv", index=False)
     pd.DataFrame({"id": truth.index, "x": truth}).to_csv("items.csv", index=False)
     line = "estimate --items items.csv --comparisons close.csv --method RA --out out.csv"
-    assert "RA assumes random pairs" in run(line)[2]
+    assert "RA assumes random pairs" in run(line).err
 
 
 def test_the_limits_hold_together(run, truth, answered):
     Path("here.csv").write_text("id\n" + "\n".join(truth.index[:30]))
-    code, _, warnings = run(
-        f"{NEXT} --n-pairs 100 --only here.csv --within village --max-per-item 5"
-    )
+    limits = "--only here.csv --within village --max-per-item 5"
+    code, _, warnings = run(f"{NEXT} --n-pairs 100 {limits}")
     new = np.array([list(map(int, pair)) for pair in pairs_in("two.csv")])
-    counts = pd.Series(
-        [item for pair in pairs_in("one.csv", "two.csv") for item in pair]
-    ).value_counts()
+    counts = Counter(item for pair in pairs_in("one.csv", "two.csv") for item in pair)
     assert code == 0
     assert f"Only {len(new)} of the 100" in warnings
     assert new.max() < 30
     assert (new[:, 0] % 2 == new[:, 1] % 2).all()
-    assert counts.max() == 5
+    assert max(counts.values()) == 5
 
 
 def test_ids_that_look_like_formulas_survive_a_round(run):
     ids = ["=1+1", "@x", "a,b", "東京"]
     pd.DataFrame({"id": ids}).to_csv("items.csv", index=False)
-    assert "2 ids for a formula" in run("suggest --items items.csv --n-pairs 6 --out one.csv")[2]
+    assert "2 ids for a formula" in run("suggest --items items.csv --n-pairs 6 --out one.csv").err
     sheet = read("one.csv")
     assert set(sheet.left) | set(sheet.right) == {"'=1+1", "'@x", *ids[2:]}
     sheet.assign(winner=sheet.left).to_csv("one.csv", index=False)
@@ -119,7 +118,7 @@ def test_ids_that_look_like_formulas_survive_a_round(run):
 def test_shown_columns_describe_each_side_and_stay_text(run, truth):
     items = read("items.csv").assign(**{"note;=1": "=SUM(" + truth.index + ")"}).set_index("id")
     items.to_csv("items.csv")
-    assert run(f"{FIRST} --show Village 'note;=1'")[0] == 0
+    assert run(f"{FIRST} --show Village 'note;=1'").code == 0
     sheet = read("one.csv")
     assert '"left_note;=1"' in Path("one.csv").read_text()
     for side in ("left", "right"):
@@ -128,22 +127,23 @@ def test_shown_columns_describe_each_side_and_stay_text(run, truth):
 
 
 def test_split_sheets_share_out_the_batch_and_come_back_as_judges(run, truth):
-    names, paths = ["Ana", "../B en", "=Cy"], ["one-Ana.csv", "one-.._B_en.csv", "one-=Cy.csv"]
+    names = ["Ana", "../B en", "=Cy"]
+    paths = ["one-Ana.csv", "one-.._B_en.csv", "one-=Cy.csv"]
     read("items.csv").assign(name="Mx " + truth.index).to_csv("items.csv", index=False)
     line = f"{FIRST} --n-pairs 301 --show name"
     split = f"{line} --split-among {shlex.join(names)}"
-    assert run(line)[0] == run(split)[0] == run(split)[0] == 0
+    assert run(line).code == run(split).code == run(split).code == 0
     assert Counter(pairs_in(*paths)) == Counter(pairs_in("one.csv"))
     assert [len(read(path)) for path in paths] == [101, 100, 100]
 
     fill(paths[2], -truth)
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert "one-=Cy.csv exists and is not a blank sheet" in run(f"{split} --seed 1")[2]
+    assert "one-=Cy.csv exists and is not a blank sheet" in run(f"{split} --seed 1").err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
     fill(paths[0], truth)
     fill(paths[1], truth)
-    summary = run(f"estimate --comparisons {shlex.join(paths)} --out out.csv")[1]
+    summary = run(f"estimate --comparisons {shlex.join(paths)} --out out.csv").out
     assert "1 backward: '=Cy'" in summary
 
 
@@ -168,7 +168,8 @@ def test_split_sheets_share_out_the_batch_and_come_back_as_judges(run, truth):
 def test_only_a_blank_sheet_is_overwritten(run, truth, content, kept):
     Path("one.csv").write_bytes(content.encode())
     code, _, error = run(FIRST)
-    assert (code, "not a blank sheet" in error) == (kept, kept)
+    assert code == (1 if kept else 0)
+    assert ("not a blank sheet" in error) == kept
     assert (Path("one.csv").read_bytes() == content.encode()) == kept
 
 
@@ -213,11 +214,11 @@ def test_the_examples_judge_answers_a_sheet_once(run):
     run("example demo")
     run("suggest --items demo/items.csv --n-pairs 300 --out one.csv")
     asked = pairs_in("one.csv")
-    assert run("example demo --answer one.csv")[0] == 0
-    sheet, truth = read("one.csv"), read("demo/truth.csv").set_index("id").progression.astype(float)
-    larger = np.where(
-        truth[sheet.left].to_numpy() > truth[sheet.right].to_numpy(), sheet.left, sheet.right
-    )
+    assert run("example demo --answer one.csv").code == 0
+    sheet = read("one.csv")
+    truth = read("demo/truth.csv").set_index("id").progression.astype(float)
+    left_is_larger = truth[sheet.left].to_numpy() > truth[sheet.right].to_numpy()
+    larger = np.where(left_is_larger, sheet.left, sheet.right)
     assert pairs_in("one.csv") == asked
     assert 0.8 < np.mean(sheet.winner == larger) < 1
-    assert "not a blank sheet" in run("example demo --answer one.csv")[2]
+    assert "not a blank sheet" in run("example demo --answer one.csv").err

@@ -1,109 +1,136 @@
-"""Mistakes in the flags, which can be refused before any input is read."""
+"""Mistakes in the flags are refused here, before any input is read."""
 
 from argparse import Namespace
 from importlib.util import find_spec
 from pathlib import Path
 
-from uncoupled.cli.inputs import input_files
-from uncoupled.cli.outputs import check_output
+from uncoupled.cli import outputs
+from uncoupled.cli.arguments import CR_METHODS
+from uncoupled.cli.outputs import Output, check_outputs
 from uncoupled.cli.sheet import sheet_paths
+from uncoupled.cli.sources import input_files
 from uncoupled.files.cures import as_flag
 from uncoupled.files.errors import InputError
 from uncoupled.files.spelling import fold
-from uncoupled.files.tables import split_sheet
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
-MAX_DRAWN_COVERAGE = 0.99
-_OUTPUTS = {
-    "out": "file of estimates",
-    "groups_out": "file of groups",
-    "judges_out": "file of judges",
-    "plot": "plot",
+MAX_DRAWN_COVERAGE = 0.99  # The draws are too few to find bounds that lie further out.
+
+_OUTPUT_KINDS = {
+    "out": outputs.ESTIMATES,
+    "groups_out": outputs.GROUPS,
+    "judges_out": outputs.JUDGES,
+    "plot": outputs.PLOT,
 }
-_ONLY_CR = ("validity", "coverage", "known", "judges_out", "below", "with_ranks", "by")
-_NEEDS = {
+_FILE_FLAGS = ("only", *_OUTPUT_KINDS)
+_COLUMN_FLAGS = ("within", "by")
+_ONLY_FOR_CR = ("validity", "coverage", "known", "judges_out", "below", "with_ranks", "by")
+# Each key is a flag without which the flags in its value mean nothing.
+_NEEDED_BY = {
     "items": ("predict", "id", "drop", "categorical", "within", "show", "by"),
     "by": ("groups_out",),
     "groups_out": ("by",),
-    "marginal": ("sample", "brackets", "percentiles", "marginal_where", "census"),
+    "marginal": ("sample", "brackets", "percentiles", "marginal_where", "census", "sample_weight"),
 }
 
 
 def check_estimate(options: Namespace) -> None:
-    _check_flags(vars(options))
-    if not options.method.startswith("CR"):
-        if not options.items:
-            raise InputError(
-                f"--method {options.method} needs features. Add --items, or use --method CR."
-            )
-        if flags := [as_flag(name) for name in _ONLY_CR if getattr(options, name)]:
-            raise InputError(f"Only CR and CR-linear take {', '.join(flags)}. Leave out --method.")
+    """Refuse flags of `estimate` that do not go together, and outputs that may not be written."""
+    _check_not_empty(options)
+    _check_needed_flags(options)
+    _check_method(options)
+    _check_questions(options)
     if not options.marginal and not all(0 < line < 100 for line in options.below):
         raise InputError(
             "Without --marginal, --below is a percentile, between 0 and 100. Add --marginal, in its"
             " units."
         )
-    if (options.below or options.with_ranks or options.by) and (
-        options.coverage or 0
-    ) > MAX_DRAWN_COVERAGE:
-        raise InputError(
-            f"With --below, --with-ranks or --by, keep --coverage to {MAX_DRAWN_COVERAGE} or less."
-        )
-    if options.plot and Path(options.plot).suffix.lower() not in PLOT_SUFFIXES:
-        raise InputError(
-            f"{options.plot}: end the plot's name in one of {', '.join(PLOT_SUFFIXES)}."
-        )
-    if options.plot and not find_spec("matplotlib"):
-        raise InputError("--plot needs matplotlib. Run pip install 'uncoupled[plot]'.")
-    if [options.out, options.groups_out, options.judges_out].count("-") > 1:
-        raise InputError(
-            "Only one table can go to standard output. Give each of the others a file."
-        )
-    _check_outputs(
-        options, [(name, getattr(options, name), kind) for name, kind in _OUTPUTS.items()]
-    )
+    if options.plot:
+        _check_plot(options.plot)
+    _check_named_outputs(options)
 
 
 def check_suggest(options: Namespace) -> None:
-    _check_flags(vars(options))
+    """Refuse flags of `suggest` that do not go together, and sheets that may not be written."""
+    _check_not_empty(options)
+    _check_needed_flags(options)
     if not options.items and not options.comparisons:
         raise InputError("There are no items to pair. Give --items, --comparisons or both.")
-    if judges := options.split_among:
-        if options.out == "-" or options.out.endswith("/") or Path(options.out).is_dir():
-            raise InputError(
-                "--split-among adds each name to that of --out. Name a file, such as round1.csv."
-            )
-        if len(set(map(fold, judges)) - {""}) < len(judges):
-            raise InputError(
-                "--split-among has a name that is empty or repeated. Name each judge once."
-            )
-        if options.n_pairs < len(judges):
-            raise InputError(
-                f"--n-pairs counts the pairs of all the sheets. Make it at least {len(judges)}."
-            )
-    _check_outputs(options, [("out", path, "blank sheet") for path in sheet_paths(options)])
+    if options.split_among:
+        _check_split(options)
+    sheets = [Output("out", path, outputs.SHEET) for path in sheet_paths(options)]
+    check_outputs(sheets, input_files(options))
 
 
-def _check_flags(given: dict[str, object]) -> None:
-    for name in ("only", "within", "by", *_OUTPUTS):
-        if given.get(name) == "":  # Most likely an unset shell variable.
-            raise InputError(
-                f"{as_flag(name)} is empty. Give it a"
-                f" {'column' if name in ('within', 'by') else 'file'}."
-            )
-    for needed, names in _NEEDS.items():
-        for name in names:
-            if given.get(name) and not given[needed]:
+def _check_not_empty(options: Namespace) -> None:
+    """Refuse an empty value, which most likely comes from a shell variable that is not set."""
+    given = vars(options)
+    for flag in _COLUMN_FLAGS:
+        if given.get(flag) == "":
+            raise InputError(f"{as_flag(flag)} is empty. Give it a column.")
+    files = [(flag, given.get(flag)) for flag in _FILE_FLAGS]
+    for flag, name in [*input_files(options), *files]:
+        if name == "":
+            raise InputError(f"{as_flag(flag)} is empty. Give it a file.")
+
+
+def _check_needed_flags(options: Namespace) -> None:
+    given = vars(options)
+    for needed, flags in _NEEDED_BY.items():
+        for flag in flags:
+            if given.get(flag) and not given[needed]:
                 raise InputError(
-                    f"{as_flag(name)} needs {as_flag(needed)}. Add it, or leave both out."
+                    f"{as_flag(flag)} needs {as_flag(needed)}. Add it, or leave both out."
                 )
 
 
-def _check_outputs(options: Namespace, outputs: list[tuple[str, str | None, str]]) -> None:
-    """Each output is a flag's name, its file and the file's kind."""
-    only = [("only", split_sheet(options.only)[0])] if getattr(options, "only", None) else []
-    taken = [(as_flag(name), source) for name, source in input_files(options) + only if source]
-    for name, output, kind in outputs:
-        if output and output != "-":
-            check_output(output, kind, taken)
-            taken.append((as_flag(name), output))
+def _check_method(options: Namespace) -> None:
+    if options.method in CR_METHODS:
+        return
+    if not options.items:
+        raise InputError(
+            f"--method {options.method} needs features. Add --items, or use --method CR."
+        )
+    misplaced = [as_flag(flag) for flag in _ONLY_FOR_CR if getattr(options, flag)]
+    if misplaced:
+        raise InputError(f"Only CR and CR-linear take {', '.join(misplaced)}. Leave out --method.")
+
+
+def _check_questions(options: Namespace) -> None:
+    needs_draws = options.below or options.with_ranks or options.by
+    if needs_draws and options.coverage and options.coverage > MAX_DRAWN_COVERAGE:
+        raise InputError(
+            f"With --below, --with-ranks or --by, keep --coverage to {MAX_DRAWN_COVERAGE} or less."
+        )
+
+
+def _check_plot(name: str) -> None:
+    if Path(name).suffix.lower() not in PLOT_SUFFIXES:
+        raise InputError(f"{name}: end the plot's name in one of {', '.join(PLOT_SUFFIXES)}.")
+    if not find_spec("matplotlib"):
+        raise InputError("--plot needs matplotlib. Run pip install 'uncoupled[plot]'.")
+
+
+def _check_named_outputs(options: Namespace) -> None:
+    given = vars(options)
+    named = [
+        Output(flag, given[flag], kind) for flag, kind in _OUTPUT_KINDS.items() if given.get(flag)
+    ]
+    check_outputs(named, input_files(options))
+
+
+def _check_split(options: Namespace) -> None:
+    judges = options.split_among
+    if options.out == outputs.STDOUT or options.out.endswith("/") or Path(options.out).is_dir():
+        raise InputError(
+            "--split-among adds each name to that of --out. Name a file, such as round1.csv."
+        )
+    distinct_names = {fold(judge) for judge in judges} - {""}
+    if len(distinct_names) < len(judges):
+        raise InputError(
+            "--split-among has a name that is empty or repeated. Name each judge once."
+        )
+    if options.n_pairs < len(judges):
+        raise InputError(
+            f"--n-pairs counts the pairs of all the sheets. Make it at least {len(judges)}."
+        )

@@ -1,71 +1,60 @@
-"""`uncoupled estimate`: from an analyst's files to a file of estimates."""
+"""`uncoupled estimate` goes from an analyst's files to a file of estimates.
+
+The modules that need scikit-learn are imported only after the inputs have been read, so that bad
+input is refused without the wait for it.
+"""
 
 from argparse import Namespace
-from contextlib import ExitStack
-from pathlib import Path
 
-from uncoupled.atomic import replacing
 from uncoupled.cli.checks import check_estimate
-from uncoupled.cli.inputs import read_inputs
-from uncoupled.cli.outputs import stage
-from uncoupled.cli.terminal import progress_bar
+from uncoupled.cli.inputs import Inputs, read_inputs
+from uncoupled.cli.outputs import formula_notes, print_results
+from uncoupled.cli.terminal import part_of, progress_bar
 from uncoupled.files.cures import Cure
-from uncoupled.files.errors import InputError, counted
-from uncoupled.files.output import write_csv
+from uncoupled.files.errors import InputError
 
 
 def estimate(options: Namespace) -> None:
-    options.below = sorted(set(options.below))
+    """Read the inputs, fit a method, write its outputs, and print the summary."""
     check_estimate(options)
-    with progress_bar() as progress, ExitStack() as outputs:
+    with progress_bar() as progress:
         progress(0, "reading")
         inputs = read_inputs(options)
-        if options.judges_out and inputs.comparisons and inputs.comparisons.judges is None:
-            per_file = Cure("If each file holds one judge's verdicts", {"judge_per_file": True})
-            raise InputError(
-                "--judges-out needs to know who gave each verdict. Name that column of the"
-                " comparisons with --judge, or leave out --judges-out.",
-                [per_file] if len(options.comparisons) > 1 else [],
-            )
-        if options.by and inputs.texts:
-            inputs.texts.find(options.by)
-        # Only now: bad input is refused without the wait for scikit-learn.
-        from uncoupled.cli import summary
-        from uncoupled.cli.fitting import fit
-        from uncoupled.cli.questions import answer
-
-        result = fit(inputs, options, lambda fraction, stage: progress(0.1 + 0.7 * fraction, stage))
-        answers = answer(
-            inputs, result, options, lambda part, stage: progress(0.8 + 0.1 * part, stage)
-        )
-        tables = {options.out: answers.items}
-        intervals = f" with {100 * result.coverage:g}% intervals" if result.model else ""
-        wrote = [f"{options.out}: {counted(len(answers.items), 'estimate')}{intervals}"]
-        if answers.groups is not None:
-            tables[options.groups_out] = answers.groups
-            wrote.append(f"{options.groups_out}: {counted(len(answers.groups), 'group')}")
         if options.judges_out:
-            tables[options.judges_out] = result.judges
-            wrote.append(f"{options.judges_out}: {counted(len(result.judges), 'judge')}")
-        if options.plot:
-            from uncoupled.cli.plot import draw
+            _check_judges_are_named(inputs, options)
 
-            progress(0.9, "drawing")
-            scratch = outputs.enter_context(replacing(Path(options.plot).resolve()))
-            draw(inputs, result, answers, options, scratch)
-            wrote.append(options.plot)
-        progress(0.95, "writing")
-        stage(tables, outputs)
-    if "-" in tables:
-        write_csv(tables["-"], "-")
-    sections = [*inputs.read, *summary.of_fit(inputs, result, options)]
-    sections += summary.of_answers(answers, result, options.below)
-    sections += [("Wrote", wrote), ("Next", summary.next_steps(inputs, result, options))]
-    ids = answers.items["id"].to_numpy()
-    notes = (
-        inputs.notes
-        + summary.gaps(inputs, result)
-        + summary.cautions(result)
-        + summary.escaped(ids)
+        from uncoupled.cli import results, summary
+        from uncoupled.cli.fitting import fit_method
+
+        fit = fit_method(inputs, options, part_of(progress, 0.1, 0.8))
+        answers = results.answer_for_fit(inputs, fit, part_of(progress, 0.8, 0.9))
+        written = results.write_results(inputs, fit, answers, part_of(progress, 0.9, 1))
+
+    sections = [
+        *inputs.read,
+        *summary.fit_sections(inputs, fit),
+        *summary.answer_sections(answers, fit.coverage, fit.model.validity_ if fit.model else 1),
+        ("Wrote", written.lines),
+        ("Next", summary.next_steps(inputs, fit)),
+    ]
+    notes = [
+        *inputs.notes,
+        *summary.blind_spots(inputs, fit),
+        *summary.fit_notes(fit),
+        *formula_notes(answers.items["id"].to_numpy()),
+    ]
+    print_results(written.tables, sections, notes)
+
+
+def _check_judges_are_named(inputs: Inputs, options: Namespace) -> None:
+    assert inputs.comparisons is not None
+    if inputs.comparisons.judges is not None:
+        return
+    cures = []
+    if len(options.comparisons) > 1:
+        cures.append(Cure("If each file holds one judge's verdicts", {"judge_per_file": True}))
+    raise InputError(
+        "--judges-out needs to know who gave each verdict. Name that column of the comparisons"
+        " with --judge, or leave out --judges-out.",
+        cures,
     )
-    summary.tell(sections, notes, beside_table="-" in tables)

@@ -1,19 +1,24 @@
-"""Every command and flag, with its help."""
+"""Every command and its own flags are declared here, with their help.
 
-import argparse
-import math
-from collections.abc import Callable
-from contextlib import suppress
+The flags that describe input files are in `file_options`.
+"""
+
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from uncoupled.cli import arguments
+from uncoupled.cli.arguments import SEVERAL
 from uncoupled.cli.file_options import add_input_files, add_reading_options
 
-METHODS = ("CR", "CR-linear", "RA", "TT", "SVMRank")
-MAX_PAIRS = 1_000_000
-_SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+DEFAULT_COVERAGE = 0.9
 
+_STYLE: dict[str, Any] = {"formatter_class": RawDescriptionHelpFormatter, "allow_abbrev": False}
+_ABOUT = """\
+Estimate a quantity that is hard to measure (the target) for each of a set of
+items, from judges' verdicts on which of two items has more of it.
+"""
 _EXAMPLES = """\
 examples:
   uncoupled example demo
@@ -22,6 +27,14 @@ examples:
   uncoupled suggest --items demo/items.csv --comparisons demo/comparisons.csv \\
       --n-pairs 200 --out demo/next.csv
 """
+_ESTIMATE = """\
+Estimate each item's target, with an interval, from comparisons between items.
+The items' features, the target's distribution (the marginal) and the measured
+targets of a few items (known values) are optional, and each of them helps.
+
+Input files are CSV, Excel, JSON or Parquet; book.xlsx#name picks a sheet.
+Columns are recognised from the header, and the flags below name the others.
+"""
 _SUGGEST = """\
 Write the pairs that are most worth asking next, as a sheet to fill in. With no
 comparisons yet, write a first batch that links the items.
@@ -29,60 +42,33 @@ comparisons yet, write a first batch that links the items.
 In the winner column, put the id of the larger item, or left, right or tie.
 Then add the sheet to --comparisons, here or in uncoupled estimate.
 """
-_ESTIMATE = """\
-Estimate each item's target from comparisons between items and, optionally,
-their features and the target's distribution.
-
-Input files are CSV, Excel, JSON or Parquet; book.xlsx#name picks a sheet.
-Columns are recognised from the header, and the flags below name the others.
-"""
+_EXAMPLE = "Write a small set of files to try, made from the diabetes data."
 
 
-def build_parser() -> argparse.ArgumentParser:
-    style: dict[str, Any] = {
-        "formatter_class": argparse.RawDescriptionHelpFormatter,
-        "allow_abbrev": False,
-    }
-    parser = argparse.ArgumentParser(
-        prog="uncoupled",
-        description="Regression without labels, from comparisons and the target's distribution.",
-        epilog=_EXAMPLES,
-        **style,
-    )
+def build_parser() -> ArgumentParser:
+    """The parser of the whole command line."""
+    parser = ArgumentParser(prog="uncoupled", description=_ABOUT, epilog=_EXAMPLES, **_STYLE)
     parser.add_argument("--version", action="version", version=f"uncoupled {version('uncoupled')}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    summary = "estimate each item's target from your comparisons"
-    _add_estimate(
-        commands.add_parser(
-            "estimate", help=summary, description=_ESTIMATE, epilog=_EXAMPLES, **style
-        )
+    _add_estimate(commands)
+    _add_suggest(commands)
+    _add_example(commands)
+    commands.add_parser(
+        "replicate",
+        help="run the paper's replication in the current folder; the arguments go to Snakemake",
     )
-    summary = "write the pairs to ask next, as a sheet to fill in"
-    _add_suggest(
-        commands.add_parser(
-            "suggest", help=summary, description=_SUGGEST, epilog=_EXAMPLES, **style
-        )
-    )
-    summary = "write a small set of files to try, made from the diabetes data"
-    example = commands.add_parser("example", help=summary, description=summary, **style)
-    example.add_argument("folder", metavar="DIR", type=Path, help="where to write them")
-    example.add_argument(
-        "--answer",
-        metavar="SHEET",
-        nargs="+",
-        help="instead, let a simulated judge fill in blank sheets",
-    )
-    summary = (
-        "run the packaged replication workflow in the current folder; arguments go to Snakemake"
-    )
-    commands.add_parser("replicate", help=summary)
     return parser
 
 
-def _add_estimate(parser: argparse.ArgumentParser) -> None:
-    parser.usage = (
-        "%(prog)s [--items FILE] --comparisons FILE ... [--marginal FILE]\n"
-        "                          [--predict FILE] [--method METHOD] --out FILE [options]"
+def _add_estimate(commands: Any) -> None:
+    parser = commands.add_parser(
+        "estimate",
+        help="estimate each item's target from your comparisons",
+        usage="%(prog)s [--items FILE] --comparisons FILE ... [--marginal FILE]\n"
+        "                          [--predict FILE] [--method METHOD] --out FILE [options]",
+        description=_ESTIMATE,
+        epilog=_EXAMPLES,
+        **_STYLE,
     )
     add = add_input_files(parser, comparisons_required=True).add_argument
     add(
@@ -94,22 +80,29 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
         "--out",
         metavar="FILE",
         required=True,
-        help="the CSV to write: id, estimate, lower, upper; - is stdout",
+        help="write each item's id, estimate and interval to this CSV; - is standard output",
     )
-    add("--plot", metavar="FILE", help="draw diagnostics to a .png, .pdf or .svg file")
-    add(
-        "--judges-out",
-        metavar="FILE",
-        help="write each judge's reliability and side bias to this CSV",
+    add("--plot", metavar="FILE", help="draw the estimates and checks in a .png, .pdf or .svg file")
+    add("--judges-out", metavar="FILE", help="write each judge's care and side bias to this CSV")
+    _add_questions(parser)
+    _add_model(
+        parser,
+        arguments.METHODS,
+        "CR (the default) chooses among linear and nonlinear models of the features, and"
+        " CR-linear is faster; the paper's RA, TT and SVMRank need features and give no intervals",
     )
+    add_reading_options(parser)
 
+
+def _add_questions(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("questions").add_argument
     add(
         "--below",
         metavar="VALUE",
-        type=_number(float, math.isfinite, "such as 12000 or 0.5"),
-        **_SEVERAL,
-        help="add each item's probability of lying under this line; several lines give grades",
+        type=arguments.target_value,
+        **SEVERAL,
+        help="add the probability that each item's target is under this value; with several"
+        " values, also add its most likely grade",
     )
     add(
         "--with-ranks",
@@ -118,116 +111,126 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
     )
     add("--by", metavar="COLUMN", help="the column of the items that says which group each is in")
     add(
-        "--groups-out", metavar="FILE", help="write each group's mean, and its share under any line"
+        "--groups-out",
+        metavar="FILE",
+        help="write the mean of each group of --by, and its share under any --below, to this CSV",
     )
-    others = (
-        "CR (default); CR-linear, which is faster; or RA, TT or SVMRank, which have no intervals"
-    )
-    _add_model(parser, METHODS, others)
-    add_reading_options(parser)
 
 
-def _add_suggest(parser: argparse.ArgumentParser) -> None:
-    parser.usage = (
-        "%(prog)s [--items FILE] [--comparisons FILE ...] --n-pairs N --out FILE [options]"
+def _add_suggest(commands: Any) -> None:
+    parser = commands.add_parser(
+        "suggest",
+        help="write the pairs to ask next, as a sheet to fill in",
+        usage="%(prog)s [--items FILE] [--comparisons FILE ...] --n-pairs N --out FILE [options]",
+        description=_SUGGEST,
+        epilog=_EXAMPLES,
+        **_STYLE,
     )
-    add = add_input_files(parser, comparisons_required=False).add_argument
-    add(
+    # `suggest` reads and fits as `estimate` does without these flags.
+    parser.set_defaults(predict=None, by=None)
+    add_input_files(parser, comparisons_required=False).add_argument(
         "--out",
         metavar="FILE",
         required=True,
-        help="the sheet to write: left, right, winner; - is stdout",
+        help="the sheet to write, with the columns left, right and winner; - is standard output",
     )
+    _add_sheets(parser)
+    _add_pairs(parser)
+    _add_model(parser, arguments.CR_METHODS, "CR (the default), or CR-linear, which is faster")
+    add_reading_options(parser)
 
+
+def _add_sheets(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("sheets").add_argument
     add(
         "--show",
         metavar="COLUMN",
-        **_SEVERAL,
-        help="add these columns of --items, for both items of a pair",
+        **SEVERAL,
+        help="add these columns of --items for both items, such as left_name and right_name",
     )
     add(
         "--split-among",
         metavar="NAME",
-        **_SEVERAL,
-        help="deal the pairs out, to a sheet for each judge",
+        **SEVERAL,
+        help="share the pairs among these judges, with a sheet for each",
     )
 
-    count = _number(int, lambda n: n >= 1, "from 1 up")
+
+def _add_pairs(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("pairs").add_argument
-    batch = _number(int, lambda n: 1 <= n <= MAX_PAIRS, f"from 1 to {MAX_PAIRS:,}")
-    add("--n-pairs", metavar="N", type=batch, required=True, help="how many pairs to suggest")
+    add(
+        "--n-pairs",
+        metavar="N",
+        type=arguments.batch_size,
+        required=True,
+        help=f"how many pairs to suggest, on all the sheets, up to {arguments.MAX_PAIRS:,}",
+    )
     add("--only", metavar="FILE", help="ask only about the items whose ids this file lists")
     add(
         "--within",
         metavar="COLUMN",
-        help="pair only items that are alike in this column of --items",
+        help="pair only items with the same value in this column of --items, in any letter case",
     )
     add(
         "--max-per-item",
         metavar="N",
-        type=count,
-        help="the most comparisons of one item, earlier ones included",
+        type=arguments.count,
+        help="give no item more than this many comparisons, counting the earlier ones",
     )
     add(
         "--ask-again",
         action="store_true",
-        help="let pairs that were answered before compete with new ones",
+        help="let answered pairs compete with new ones, which suits few items and noisy judges;"
+        " otherwise they come back only when no new pair is left",
     )
-    _add_model(parser, METHODS[:2], "CR (default), or CR-linear, which is faster")
-    add_reading_options(parser)
 
 
-def _add_model(parser: argparse.ArgumentParser, methods: tuple[str, ...], described: str) -> None:
+def _add_example(commands: Any) -> None:
+    parser = commands.add_parser(
+        "example", help="write a small set of files to try", description=_EXAMPLE, **_STYLE
+    )
+    parser.add_argument("folder", metavar="DIR", type=Path, help="the folder of the example")
+    parser.add_argument(
+        "--answer",
+        metavar="SHEET",
+        nargs="+",
+        help="write no files, but let a simulated judge fill in these blank sheets",
+    )
+
+
+def _add_model(parser: ArgumentParser, methods: tuple[str, ...], method_help: str) -> None:
     add = parser.add_argument_group("model").add_argument
-    add("--method", type=_method, choices=methods, default="CR", metavar="METHOD", help=described)
+    add(
+        "--method",
+        type=arguments.method,
+        choices=methods,
+        default="CR",
+        metavar="METHOD",
+        help=method_help,
+    )
     add(
         "--validity",
         metavar="R",
-        type=_validity,
-        help=(
-            "how well the judges' consensus correlates with the truth, up to 1; auto infers it from"
-            " how far they disagree (default: auto, but 1 for percentiles)"
-        ),
+        type=arguments.validity,
+        help="the correlation of the judges' consensus with the target, up to 1; a lower one"
+        " shrinks the estimates and widens the intervals; auto infers it from how far the judges"
+        " disagree (default: auto, but 1 for percentiles)",
     )
     add(
-        "--reverse", action="store_true", help="the winners have the smaller target, not the larger"
+        "--reverse",
+        action="store_true",
+        help="the winners have the smaller target, as when judges were asked who is poorer",
     )
     add(
         "--coverage",
         metavar="P",
-        type=_number(float, lambda p: 0 < p < 1, "between 0 and 1, such as 0.9"),
-        help="the probability that an interval holds the target (default: 0.9)",
+        type=arguments.coverage,
+        help=f"the probability that an interval holds the target (default: {DEFAULT_COVERAGE})",
     )
-    seed = _number(int, lambda n: 0 <= n < 2**32, "from 0 to 4294967295")
     add(
         "--seed",
         metavar="N",
-        type=seed,
+        type=arguments.seed,
         default=0,
-        help="the same seed gives the same output (default: 0)",
+        help="the same seed and files give the same output (default: 0)",
     )
-
-
-def _method(text: str) -> str:
-    return next((method for method in METHODS if method.lower() == text.lower()), text)
-
-
-def _validity(text: str) -> Any:
-    return (
-        text
-        if text == "auto"
-        else _number(float, lambda r: 0 < r <= 1, "above 0 and at most 1")(text)
-    )
-
-
-def _number(kind: type, allowed: Callable[[Any], bool], words: str) -> Callable[[str], Any]:
-    def number(text: str) -> Any:
-        with suppress(ValueError):
-            if allowed(value := kind(text)):
-                return value
-        raise argparse.ArgumentTypeError(
-            f"must be a {'whole ' * (kind is int)}number {words}, not {text}"
-        )
-
-    return number

@@ -1,77 +1,168 @@
-"""Which files a command may replace, and writing its tables all together or not at all."""
+"""A command's outputs are checked and written here.
+
+An output replaces only an empty file or an earlier output of the same kind. A command's outputs
+take their places together at its end, so a failure leaves the old ones as they were.
+"""
 
 import os
 import re
+import sys
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from uncoupled.atomic import replacing
-from uncoupled.cli.sheet import blank_sheet
-from uncoupled.files.errors import InputError
-from uncoupled.files.output import write_csv
+from uncoupled.cli.sheet import read_blank_sheet
+from uncoupled.cli.terminal import say
+from uncoupled.files.cures import as_flag
+from uncoupled.files.errors import InputError, counted, shown
+from uncoupled.files.output import formulas, write_csv
+from uncoupled.files.spelling import Texts
+from uncoupled.sections import Section, format_sections
 
-PLOT_MARK = "Drawn by uncoupled estimate"  # In each plot's metadata.
-_NOT_TEXT = (".xlsx", ".xls", ".ods", ".gz", ".zip", ".parquet", ".json", ".jsonl")
-_LINE = r"(_[-+.e\d]+)?"
-_HEADERS = {
-    "file of estimates": (
-        f"id,estimate(,lower,upper)?(,p_below{_LINE})*(,grade,p_grade)?"
-        "(,rank,rank_lower,rank_upper)?"
-    ),
-    "file of groups": f"group,items,estimate,lower,upper(,share_(below|lower|upper){_LINE})*",
-    "file of judges": "judge,comparisons,reliability,reliability_sd,side_bias,kind",
-}
+STDOUT = "-"
+PLOT_MARK = "Drawn by uncoupled estimate"  # Each plot has this in its metadata.
+
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".gz", ".zip", ".parquet", ".json", ".jsonl")
+_LINE = r"(_[-+.e\d]+)?"  # With several values of --below, a column's name ends in its value.
+_ESTIMATES_HEADER = (
+    f"id,estimate(,lower,upper)?(,p_below{_LINE})*(,grade,p_grade)?(,rank,rank_lower,rank_upper)?"
+)
+_GROUPS_HEADER = f"group,items,estimate,lower,upper(,share_(below|lower|upper){_LINE})*"
+_JUDGES_HEADER = "judge,comparisons,reliability,reliability_sd,side_bias,kind"
 
 
-def check_output(name: str, kind: str, taken: list[tuple[str, str]]) -> None:
-    """Refuse a name that cannot be written, or whose file matters. `taken` has other flags and
-    files."""
-    path = Path(os.path.realpath(name))
+class Kind(NamedTuple):
+    """A kind of output, with the test that recognises an earlier one."""
+
+    name: str
+    recognises: Callable[[Path], bool]
+    is_table: bool = True
+
+
+class Output(NamedTuple):
+    """A file that a command will write, with the flag that named it."""
+
+    flag: str
+    name: str
+    kind: Kind
+
+
+def _has_header(pattern: str, path: Path) -> bool:
+    with path.open(encoding="utf-8", errors="replace") as stream:
+        first_line = stream.readline(10_000)
+    header = first_line.strip().replace('"', "").replace("\t", ",")
+    return bool(re.fullmatch(pattern, header))
+
+
+ESTIMATES = Kind("file of estimates", partial(_has_header, _ESTIMATES_HEADER))
+GROUPS = Kind("file of groups", partial(_has_header, _GROUPS_HEADER))
+JUDGES = Kind("file of judges", partial(_has_header, _JUDGES_HEADER))
+SHEET = Kind("blank sheet", lambda path: read_blank_sheet(path) is not None)
+PLOT = Kind("plot", lambda path: PLOT_MARK.encode() in path.read_bytes(), is_table=False)
+
+
+def check_outputs(outputs: list[Output], inputs: list[tuple[str, str]]) -> None:
+    """Refuse an output that cannot be written, or that would destroy a file that matters.
+
+    `inputs` has the flag and the name of each file that the command reads.
+    """
+    files = [output for output in outputs if output.name != STDOUT]
+    if len(outputs) - len(files) > 1:
+        raise InputError(
+            "Only one table can go to standard output. Give each of the others a file."
+        )
+    taken = list(inputs)
+    for output in files:
+        _check_not_taken(output.name, taken)
+        _check_writable(output)
+        _check_replaceable(output)
+        taken.append((output.flag, output.name))
+
+
+def _check_not_taken(name: str, taken: list[tuple[str, str]]) -> None:
     for flag, other in taken:
-        if str(path) == os.path.realpath(other) or (
-            path.exists() and Path(other).exists() and path.samefile(other)
-        ):
+        if _are_one_file(Path(name), Path(other)):
             raise InputError(
-                f"{name} is also the file of {flag}, and would overwrite it. Choose another name."
+                f"{name} is also the file of {as_flag(flag)}, and would overwrite it. Choose"
+                " another name."
             )
-    if Path(name).suffix.lower() in _NOT_TEXT:
-        raise InputError(f"{name}: a {kind} is written as plain CSV. End the name in .csv.")
+
+
+def _are_one_file(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _check_writable(output: Output) -> None:
+    name = output.name
+    if output.kind.is_table and Path(name).suffix.lower() in _NOT_CSV:
+        raise InputError(
+            f"{name}: a {output.kind.name} is written as plain CSV. End the name in .csv."
+        )
+    path = Path(os.path.realpath(name))
     if name.endswith(os.sep) or (Path(name).exists() and not path.is_file()):
         raise InputError(
             f"{name} is a folder or a device. Name a file, or use --out - for standard output."
         )
     folder = next(parent for parent in path.parents if parent.exists())
-    if (
-        not folder.is_dir()
-        or not os.access(folder, os.W_OK)
-        or (path.exists() and not os.access(path, os.W_OK))
-    ):
+    folder_is_writable = folder.is_dir() and os.access(folder, os.W_OK)
+    file_is_read_only = path.exists() and not os.access(path, os.W_OK)
+    if file_is_read_only or not folder_is_writable:
         raise InputError(
-            f"{name} cannot be written: it or its folder is read-only, or no folder. Choose"
-            " another."
-        )
-    if path.exists() and path.stat().st_size and not _is_earlier(path, kind):
-        raise InputError(
-            f"{name} exists and is not a {kind} as uncoupled writes them, so it may hold answers or"
-            " other work. Choose another name, or delete it if you do not need it."
+            f"{name} cannot be written: it or its folder is read-only, or its folder is a file."
+            " Choose another name."
         )
 
 
-def _is_earlier(path: Path, kind: str) -> bool:
-    if kind == "blank sheet":
-        return blank_sheet(path) is not None
-    if kind == "plot":
-        return PLOT_MARK.encode() in path.read_bytes()
-    with path.open(encoding="utf-8", errors="replace") as stream:
-        header = stream.readline(10_000).strip().replace('"', "").replace("\t", ",")
-    return bool(re.fullmatch(_HEADERS[kind], header))
+def _check_replaceable(output: Output) -> None:
+    path = Path(output.name)
+    has_content = path.exists() and path.stat().st_size > 0
+    if has_content and not output.kind.recognises(path):
+        raise InputError(
+            f"{output.name} exists and is not a {output.kind.name} as uncoupled writes them, so it"
+            " may hold answers or other work. Choose another name, or delete it if you do not"
+            " need it."
+        )
 
 
-def stage(tables: dict[str, pd.DataFrame], files: ExitStack) -> None:
-    """Write all but standard output. They take their places as `files` ends, so a failure leaves
-    none."""
+class Staging(ExitStack):
+    """A block whose outputs take their places only if it ends without an error."""
+
+    def scratch_for(self, name: str) -> Path:
+        """The path to write to, in place of the output's own."""
+        return self.enter_context(replacing(Path(name).resolve()))
+
+
+def write_tables(tables: dict[str, pd.DataFrame], staging: Staging) -> None:
+    """Write each table to the file of its name, except for any that `print_results` will print."""
     for name, table in tables.items():
-        if name != "-":
-            write_csv(table, files.enter_context(replacing(Path(name).resolve())))
+        if name != STDOUT:
+            write_csv(table, staging.scratch_for(name))
+
+
+def print_results(
+    tables: dict[str, pd.DataFrame], sections: list[Section], notes: list[str]
+) -> None:
+    """Print the summary and the warnings. If a table goes to standard output, nothing else does."""
+    if STDOUT in tables:
+        write_csv(tables[STDOUT], STDOUT)
+    say(format_sections(sections), sys.stderr if STDOUT in tables else sys.stdout)
+    for note in notes:
+        say(f"warning: {note}", sys.stderr)
+
+
+def formula_notes(ids: Texts) -> list[str]:
+    """The warning about any ids that are written after an apostrophe."""
+    rows = formulas(ids)
+    if not rows:
+        return []
+    return [
+        f"A spreadsheet would take {counted(len(rows), 'id')} for a formula, such as"
+        f" {shown(ids[rows[0]])}. In the output, an apostrophe comes first."
+    ]

@@ -1,151 +1,219 @@
-"""Who is under the line, what rank, which group: answers from joint draws of the targets.
+"""A user may ask who is under a line, what each item's rank is, and how groups compare.
 
-The estimates cannot give them. They are means, so too few of them lie under a low line.
+The answers come from joint draws of all the targets, each of which is one way that the items could
+be. The estimates cannot give them: they are means, so too few of them lie under a low line.
 """
 
 import warnings
-from argparse import Namespace
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.special import ndtri
 
-from uncoupled.arrays import Floats, Indices
-from uncoupled.cli.fitting import Fit
-from uncoupled.cli.inputs import Inputs
+from uncoupled.arrays import Floats
+from uncoupled.cli.inputs import NO_GROUP, Groups
 from uncoupled.cli.terminal import Progress
 
-FEWEST_DRAWS, MOST_DRAWS = 100, 1000
-DRAWN_VALUES = 10_000_000  # In all, unless that makes too few draws.
-BATCH_VALUES = 5_000_000  # Held at once.
-NO_GROUP = "(empty)"
+MIN_DRAWS = 100
+MAX_DRAWS = 1000
+TOTAL_VALUES = 10_000_000  # The values that are drawn in all, unless that makes too few draws.
+BATCH_VALUES = 5_000_000  # The values that are held at once.
+
+Sampler = Callable[[int, int], Floats]
+"""A function from a number of draws and a seed to an (n_items, n_draws) array of targets."""
 
 
-@dataclass
+@dataclass(frozen=True)
+class Questions:
+    """What the user asked, beyond each item's estimate."""
+
+    lines: list[float]  # The values of --below, in rising order.
+    with_ranks: bool
+    groups: Groups | None
+    coverage: float
+
+    def __bool__(self) -> bool:
+        return bool(self.lines or self.with_ranks or self.groups)
+
+
+class Share(NamedTuple):
+    """The share of all the items that lie under a line, with its interval."""
+
+    line: float
+    column: str  # The column with each item's probability of lying under it.
+    estimate: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
 class Answers:
-    items: pd.DataFrame  # The rows of --out.
-    groups: pd.DataFrame | None
-    shares: Floats  # For each line, the share of the items under it, and its bounds.
+    """The rows of --out and of --groups-out, and the shares that the summary gives."""
+
+    items: pd.DataFrame
+    groups: pd.DataFrame | None = None
+    shares: list[Share] = field(default_factory=list)
 
 
-def answer(inputs: Inputs, fit: Fit, options: Namespace, progress: Progress) -> Answers:
-    ids = inputs.ids if inputs.new_ids is None else inputs.new_ids
-    items = pd.DataFrame(
-        {"id": ids, **dict(zip(("estimate", "lower", "upper"), fit.values.T, strict=False))}
-    )
-    lines, n = np.array(options.below), len(ids)
-    if not (options.below or options.with_ranks or options.by):
-        return Answers(items, None, np.empty((0, 3)))
+class _Tally:
+    """What is kept of each draw. The draws themselves would take too much memory."""
 
-    codes, names = _groups(inputs, options.by) if options.by else (np.zeros(n, np.intp), [NO_GROUP])
-    sizes = np.bincount(codes)
-    averaging = csr_array((1 / sizes[codes], (codes, np.arange(n))))
-    n_draws = max(min(DRAWN_VALUES // n, MOST_DRAWS), FEWEST_DRAWS, round(2 / (1 - fit.coverage)))
-    chances, ranks = (
-        np.zeros((len(lines), n)),
-        np.empty((n_draws * options.with_ranks, n), np.int32),
-    )
-    means, shares = np.empty((n_draws, len(names))), np.empty((n_draws, len(lines), len(names)))
-    for k, draw in enumerate(_draws(inputs, fit, n_draws, options.seed, progress)):
-        under = draw < lines[:, None]
-        chances += under
-        means[k], shares[k] = averaging @ draw, (averaging @ under.T).T
-        if options.with_ranks:
-            ranks[k] = _ranks(draw)
-    chances /= n_draws
+    def __init__(self, questions: Questions, n_items: int, n_draws: int) -> None:
+        self.questions = questions
+        self.n_draws = n_draws
+        self.groups = questions.groups or Groups(np.zeros(n_items, np.intp), [NO_GROUP])
+        codes = self.groups.codes
+        self.sizes = np.bincount(codes)
+        # Its product with a value for each item is the mean in each group.
+        self.averaging = csr_array((1 / self.sizes[codes], (codes, np.arange(n_items))))
 
-    def summed_up(centre: Floats, draws: np.ndarray, widening: Floats | int = 1) -> Floats:
-        """The centre, and bounds that hold it. The draws are sorted in place, to save memory."""
+        n_lines = len(questions.lines)
+        self.times_below = np.zeros((n_lines, n_items))
+        self.group_means = np.empty((n_draws, len(self.sizes)))
+        self.group_shares = np.empty((n_draws, n_lines, len(self.sizes)))
+        self.ranks = np.empty((n_draws if questions.with_ranks else 0, n_items), np.int32)
+
+    def add(self, number: int, targets: Floats) -> None:
+        """Record one draw."""
+        is_below = targets < np.array(self.questions.lines)[:, None]
+        self.times_below += is_below
+        self.group_means[number] = self.averaging @ targets
+        self.group_shares[number] = (self.averaging @ is_below.T).T
+        if self.questions.with_ranks:
+            self.ranks[number] = _ranks(targets)
+
+    @property
+    def p_below(self) -> Floats:
+        """For each line and each item, the probability that the item lies under the line."""
+        return self.times_below / self.n_draws
+
+    def with_bounds(self, estimates: NDArray, draws: NDArray) -> Floats:
+        """Three columns: the estimates, and bounds from the draws that hold them.
+
+        The draws are sorted in place, to save memory.
+        """
         draws.sort(axis=0)
-        tail = max(round((1 - fit.coverage) / 2 * (n_draws + 1)), 1)
-        ends = np.array(
-            [centre, np.minimum(draws[tail - 1], centre), np.maximum(draws[-tail], centre)]
-        )
-        return (centre + widening * (ends - centre)).T
-
-    whole, drawn = shares @ (sizes / n), means.var(axis=0)
-    missed = _missed_variance(inputs, fit, codes) * (1 - 1 / sizes)
-    widening = np.sqrt(1 + missed / np.where(drawn > 0, drawn, np.inf))
-    groups = pd.DataFrame({"group": names, "items": sizes})
-    averages = summed_up(averaging @ fit.values[:, 0], means, widening)
-    groups[["estimate", "lower", "upper"]] = averages.clip(fit.values.min(), fit.values.max())
-    for k, line in enumerate(lines):
-        suffix = f"_{written(line)}" * (len(lines) > 1)
-        items[f"p_below{suffix}"] = chances[k]
-        columns = [f"share_{name}{suffix}" for name in ("below", "lower", "upper")]
-        groups[columns] = summed_up(averaging @ chances[k], shares[:, k], widening).clip(0, 1)
-    if len(lines) > 1:
-        by_grade = np.diff(chances, axis=0, prepend=0, append=1)
-        items["grade"] = np.array(_grades(options.below), dtype=object)[by_grade.argmax(axis=0)]
-        items["p_grade"] = by_grade.max(axis=0)
-    if options.with_ranks:
-        items[["rank", "rank_lower", "rank_upper"]] = summed_up(_ranks(fit.values[:, 0]), ranks)
-    return Answers(items, groups if options.by else None, summed_up(chances.mean(axis=1), whole))
+        n_tail = max(round((1 - self.questions.coverage) / 2 * (self.n_draws + 1)), 1)
+        lower = np.minimum(draws[n_tail - 1], estimates)
+        upper = np.maximum(draws[-n_tail], estimates)
+        return np.column_stack([estimates, lower, upper])
 
 
-def written(line: float) -> str:
+def answer(
+    estimates: pd.DataFrame,
+    sample: Sampler,
+    questions: Questions,
+    seed: int,
+    progress: Progress,
+    missed_variance: float = 0.0,
+) -> Answers:
+    """Answer the questions about the items whose `id` and `estimate` are given."""
+    if not questions:
+        return Answers(estimates)
+    n_items = len(estimates)
+    n_draws = _count_draws(n_items, questions.coverage)
+    tally = _Tally(questions, n_items, n_draws)
+    for number, targets in enumerate(_draws(sample, n_items, n_draws, seed, progress)):
+        tally.add(number, targets)
+
+    shares = _overall_shares(tally)  # This comes first, while the groups' draws are not sorted.
+    items = _items_table(estimates, tally)
+    groups = _groups_table(estimates, tally, missed_variance) if questions.groups else None
+    return Answers(items, groups, shares)
+
+
+def format_line(line: float) -> str:
+    """A value of --below, as columns' names and the summary write it."""
     return f"{line:.15g}"
 
 
-def _grades(lines: list[float]) -> list[str]:
-    """The bands that the lines make, the lowest first."""
-    edges = list(map(written, lines))
-    between = [f"from {low} to under {high}" for low, high in pairwise(edges)]
-    return [f"under {edges[0]}", *between, f"from {edges[-1]}"]
+def _count_draws(n_items: int, coverage: float) -> int:
+    affordable = int(np.clip(TOTAL_VALUES // n_items, MIN_DRAWS, MAX_DRAWS))
+    one_in_each_tail = round(2 / (1 - coverage))
+    return max(affordable, one_in_each_tail)
 
 
 def _draws(
-    inputs: Inputs, fit: Fit, n_draws: int, seed: int, progress: Progress
+    sample: Sampler, n_items: int, n_draws: int, seed: int, progress: Progress
 ) -> Iterator[Floats]:
-    assert fit.model is not None
-    rng, batch = np.random.default_rng(seed), max(BATCH_VALUES // len(fit.values), 1)
-    sample = (
-        fit.model.sample_items
-        if inputs.new_X is None
-        else partial(fit.model.sample_y, inputs.new_X)
-    )
-    for done in range(0, n_draws, batch):
+    rng = np.random.default_rng(seed)
+    batch_size = max(BATCH_VALUES // n_items, 1)
+    for done in range(0, n_draws, batch_size):
         progress(done / n_draws, "joint draws")
         with warnings.catch_warnings(action="ignore"):  # The estimates have given them.
-            draws = sample(min(batch, n_draws - done), random_state=int(rng.integers(2**31)))
-        yield from np.ascontiguousarray(draws.T)
+            batch = sample(min(batch_size, n_draws - done), int(rng.integers(2**31)))
+        yield from np.ascontiguousarray(batch.T)
 
 
-def _groups(inputs: Inputs, column: str) -> tuple[Indices, list[str]]:
-    """Each row's group, and each group's name as it was first spelled."""
-    assert inputs.texts is not None
-    codes = pd.factorize(inputs.column(column), use_na_sentinel=False)[0]
-    first = np.unique(codes, return_index=True)[1]
-    return codes, [name or NO_GROUP for name in inputs.texts.text(column)[first]]
+def _suffixes(lines: list[float]) -> list[str]:
+    """What tells each line's columns from the others'. A single line needs nothing."""
+    if len(lines) == 1:
+        return [""]
+    return [f"_{format_line(line)}" for line in lines]
 
 
-def _missed_variance(inputs: Inputs, fit: Fit, codes: Indices) -> float:
-    """The variance of an error that a group's items share, but that the draws lack.
-
-    If groups differ in a way that the features do not show, comparisons move each estimate only
-    part of the way there. An analysis of variance of those moves finds that part, and so the rest.
-    """
-    sizes, n = np.bincount(codes), len(codes)
-    if inputs.new_X is not None or not 1 < len(sizes) < n:
-        return 0.0
-    with warnings.catch_warnings(action="ignore"):
-        moves = fit.values[:, 0] - fit.predict(inputs.X)
-    within = np.var(moves - (np.bincount(codes, moves) / sizes)[codes], ddof=len(sizes))
-    shared = (n * moves.var() - (n - 1) * within) / (n - sizes @ sizes / n)
-    if shared <= 0:
-        return 0.0
-    errors = np.mean((np.ptp(fit.values[:, 1:], axis=1) / (2 * ndtri((1 + fit.coverage) / 2))) ** 2)
-    return float(min(shared * (errors / moves.var()) ** 2, errors))
+def _overall_shares(tally: _Tally) -> list[Share]:
+    lines = tally.questions.lines
+    drawn_shares = tally.group_shares @ (tally.sizes / tally.sizes.sum())
+    rows = tally.with_bounds(tally.p_below.mean(axis=1), drawn_shares)
+    return [
+        Share(line, f"p_below{suffix}", *row)
+        for line, suffix, row in zip(lines, _suffixes(lines), rows, strict=True)
+    ]
 
 
-def _ranks(values: Floats) -> np.ndarray:
-    """One more than the number of larger values. SciPy's rankdata takes several times as long."""
-    order, ranks = np.argsort(-values), np.empty(len(values), np.int32)
-    is_new = np.diff(values[order], prepend=np.inf) < 0
-    ranks[order] = np.maximum.accumulate(is_new * np.arange(1, len(values) + 1))
+def _items_table(estimates: pd.DataFrame, tally: _Tally) -> pd.DataFrame:
+    items = estimates.copy()
+    lines = tally.questions.lines
+    for suffix, p_below in zip(_suffixes(lines), tally.p_below, strict=True):
+        items[f"p_below{suffix}"] = p_below
+    if len(lines) > 1:
+        p_grades = np.diff(tally.p_below, axis=0, prepend=0, append=1)
+        items["grade"] = _grade_names(lines)[p_grades.argmax(axis=0)]
+        items["p_grade"] = p_grades.max(axis=0)
+    if tally.questions.with_ranks:
+        ranks = _ranks(estimates["estimate"].to_numpy())
+        items[["rank", "rank_lower", "rank_upper"]] = tally.with_bounds(ranks, tally.ranks)
+    return items
+
+
+def _groups_table(estimates: pd.DataFrame, tally: _Tally, missed_variance: float) -> pd.DataFrame:
+    drawn_variance = tally.group_means.var(axis=0)
+    missed = missed_variance * (1 - 1 / tally.sizes)
+    widening = np.sqrt(1 + missed / np.where(drawn_variance > 0, drawn_variance, np.inf))
+
+    def widened(rows: Floats) -> Floats:
+        return rows[:, :1] + widening[:, None] * (rows - rows[:, :1])
+
+    groups = pd.DataFrame({"group": tally.groups.names, "items": tally.sizes})
+    means = tally.averaging @ estimates["estimate"].to_numpy()
+    values = estimates[["estimate", "lower", "upper"]].to_numpy()
+    rows = widened(tally.with_bounds(means, tally.group_means))
+    groups[["estimate", "lower", "upper"]] = rows.clip(values.min(), values.max())
+    for k, suffix in enumerate(_suffixes(tally.questions.lines)):
+        shares = tally.averaging @ tally.p_below[k]
+        columns = [f"share_below{suffix}", f"share_lower{suffix}", f"share_upper{suffix}"]
+        groups[columns] = widened(tally.with_bounds(shares, tally.group_shares[:, k])).clip(0, 1)
+    return groups
+
+
+def _grade_names(lines: list[float]) -> NDArray[np.object_]:
+    """The bands that the lines make, the lowest first."""
+    edges = [format_line(line) for line in lines]
+    between = [f"from {low} to under {high}" for low, high in pairwise(edges)]
+    return np.array([f"under {edges[0]}", *between, f"from {edges[-1]}"], dtype=object)
+
+
+def _ranks(values: Floats) -> NDArray[np.int32]:
+    """One more than the number of larger values. SciPy's `rankdata` takes several times as long."""
+    order = np.argsort(-values)
+    is_new_value = np.diff(values[order], prepend=np.inf) < 0
+    places = np.arange(1, len(values) + 1)
+    ranks = np.empty(len(values), np.int32)
+    ranks[order] = np.maximum.accumulate(np.where(is_new_value, places, 0))
     return ranks

@@ -1,5 +1,8 @@
-"""The sheet that judges fill in: left, right and winner, and maybe more about the items, and the
-judge."""
+"""Judges give their verdicts on sheets, which are laid out and recognised here.
+
+A sheet has the columns `left`, `right` and `winner`. It may also show more about both items, and
+name its judge.
+"""
 
 import re
 from argparse import Namespace
@@ -13,41 +16,43 @@ from uncoupled.files.sheets import is_sheet_header
 from uncoupled.files.spelling import Texts
 from uncoupled.files.tables import read_table
 
+_UNSAFE_IN_FILE_NAMES = re.compile(r'[\s\x00-\x1f/\\:*?"<>|#]')
+
 
 def sheet_paths(options: Namespace) -> list[str]:
-    """The one sheet, or one for each judge, such as round1-Ana.csv."""
-    out, names = (
-        Path(options.out),
-        (re.sub(r'[\s\x00-\x1f/\\:*?"<>|#]', "_", n) for n in options.split_among),
-    )
-    return [str(out.parent / f"{out.stem}-{name}{out.suffix}") for name in names] or [options.out]
+    """The path of the one sheet, or one for each judge, such as round1-Ana.csv."""
+    if not options.split_among:
+        return [options.out]
+    out = Path(options.out)
+    names = [_UNSAFE_IN_FILE_NAMES.sub("_", judge) for judge in options.split_among]
+    return [str(out.parent / f"{out.stem}-{name}{out.suffix}") for name in names]
 
 
-def sheets(
-    pairs: Indices, ids: Texts, shown: dict[str, Texts], judges: list[str]
+def make_sheets(
+    pairs: Indices, ids: Texts, shown_columns: dict[str, Texts], judges: list[str]
 ) -> list[pd.DataFrame]:
-    """The pairs, with the `shown` columns of both items. They are dealt out to any judges in
-    turn."""
-    about = {"": ids} | {f"_{column}": cells for column, cells in shown.items()}
-    sides = {"left": pairs[:, 0], "right": pairs[:, 1]}
-    columns = {
-        side + name: cells[rows] for side, rows in sides.items() for name, cells in about.items()
-    }
+    """One sheet of all the pairs, or one for each judge, who get the pairs in turn."""
+    columns = {}
+    for side, rows in zip(("left", "right"), pairs.T, strict=True):
+        columns[side] = ids[rows]
+        for name, cells in shown_columns.items():
+            columns[f"{side}_{name}"] = cells[rows]
     sheet = pd.DataFrame(columns).assign(winner="")
-    return [sheet[k :: len(judges)].assign(judge=judge) for k, judge in enumerate(judges)] or [
-        sheet
-    ]
+    if not judges:
+        return [sheet]
+    return [sheet[turn :: len(judges)].assign(judge=judge) for turn, judge in enumerate(judges)]
 
 
-def blank_sheet(path: Path) -> pd.DataFrame | None:
-    """A sheet to which nobody has added anything, and None for any other file."""
+def read_blank_sheet(path: Path) -> pd.DataFrame | None:
+    """The sheet in a file, if nobody has added anything to it. For any other file, None."""
     try:
-        with collected_warnings() as skipped:
+        with collected_warnings() as skipped_parts:
             table = read_table(path)
     except InputError:
         return None
-    if skipped or not is_sheet_header(table.columns):
+    if skipped_parts or not is_sheet_header(table.columns):
         return None
     sheet = pd.DataFrame({column: table.text(column) for column in table.columns}, dtype=object)
-    untouched = (sheet["winner"] == "") & (sheet["left"] != "") & (sheet["right"] != "")
-    return sheet if untouched.all() and len(set(sheet.get("judge", ()))) <= 1 else None
+    is_unanswered = (sheet["winner"] == "") & (sheet["left"] != "") & (sheet["right"] != "")
+    judges = set(sheet.get("judge", ()))
+    return sheet if is_unanswered.all() and len(judges) <= 1 else None

@@ -1,9 +1,13 @@
-"""`uncoupled suggest`: the pairs to ask next, as a sheet to fill in."""
+"""`uncoupled suggest` writes the pairs to ask next, as a sheet to fill in.
+
+The modules that need scikit-learn are imported only after the inputs have been read, so that bad
+input is refused without the wait for it.
+"""
 
 from argparse import Namespace
-from contextlib import ExitStack
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,105 +15,133 @@ import pandas as pd
 from uncoupled.arrays import Indices
 from uncoupled.cli.checks import check_suggest
 from uncoupled.cli.inputs import Inputs, read_inputs
-from uncoupled.cli.outputs import stage
-from uncoupled.cli.sheet import sheet_paths, sheets
-from uncoupled.cli.terminal import progress_bar
+from uncoupled.cli.outputs import Staging, formula_notes, print_results, write_tables
+from uncoupled.cli.sheet import make_sheets, sheet_paths
+from uncoupled.cli.terminal import Progress, part_of, progress_bar
 from uncoupled.files.errors import InputError, counted, shown
-from uncoupled.files.output import write_csv
+from uncoupled.files.spelling import Texts
+from uncoupled.sections import Section
 
-_NEXT = [
-    (
-        "in the winner column, put the id of the larger item, or left, right or tie; leave it blank"
-        " if unsure"
-    ),
-    "then add each sheet to --comparisons",
+_NEXT_STEPS = [
+    "in the winner column, put the id of the larger item, or left, right or tie",
+    "leave it blank if unsure, and then add each sheet to --comparisons",
 ]
 
 
+class _Limits(NamedTuple):
+    """Which pairs may be suggested. The names are keywords of `suggest_pairs`."""
+
+    items: Indices | None
+    groups: Texts | None
+    max_per_item: int | None
+    ask_again: bool
+
+
+class _Choice(NamedTuple):
+    """The chosen pairs, and what the summary says about the fit that chose them."""
+
+    pairs: Indices
+    sections: list[Section]
+    notes: list[str]
+
+
 def suggest(options: Namespace) -> None:
+    """Read the inputs, choose the pairs, write the sheets, and print the summary."""
     check_suggest(options)
     with progress_bar() as progress:
         progress(0, "reading")
         inputs = read_inputs(options, comparisons_required=False)
-        limits, items = _limits(inputs, options), inputs.texts
-        about = (
-            {column: items.text(column) for column in items.find_all(*options.show)}
-            if items
-            else {}
-        )
-        # Only now: bad input is refused without the wait for scikit-learn.
-        from uncoupled.cli import summary
-        from uncoupled.cli.fitting import fit, model_warnings
-        from uncoupled.estimators.ranking.pairs import Scores, choose_pairs
+        limits = _read_limits(inputs, options)
+        shown_columns = _read_shown_columns(inputs, options)
+        choice = _choose(inputs, limits, progress)
 
-        sections, notes = list(inputs.read), list(inputs.notes)
-        choose: Any = partial(choose_pairs, scores=Scores.unknown(len(inputs.ids)), asked=None)
-        if inputs.comparisons is not None:
-            result = fit(
-                inputs, options, lambda fraction, stage: progress(0.1 + 0.8 * fraction, stage)
-            )
-            assert result.model is not None
-            choose = result.model.suggest_pairs
-            sections += summary.of_fit(inputs, result, options)
-            notes += summary.cautions(result)
-        progress(0.9, "choosing")
-        with model_warnings() as shortfalls:
-            try:
-                pairs = choose(options.n_pairs, **limits)
-            except ValueError as error:
-                raise InputError(str(error)) from error
+    pairs = choice.pairs
+    judges = options.split_among[: len(pairs)]  # Nobody gets an empty sheet.
+    sheets = make_sheets(pairs, inputs.ids, shown_columns, judges)
+    tables = dict(zip(sheet_paths(options), sheets, strict=False))
+    with Staging() as staging:
+        write_tables(tables, staging)
 
-    dealt = sheets(pairs, inputs.ids, about, options.split_among[: len(pairs)])
-    tables = dict(zip(sheet_paths(options), dealt, strict=False))
-    with ExitStack() as outputs:
-        stage(tables, outputs)
-    if "-" in tables:
-        write_csv(tables["-"], "-")
-    wrote = [
-        f"{name}: {counted(len(sheet), 'pair')} among {len({*sheet['left'], *sheet['right']}):,}"
-        " items"
-        for name, sheet in tables.items()
+    written = [_describe_sheet(name, sheet) for name, sheet in tables.items()]
+    sections = [*inputs.read, *choice.sections, ("Wrote", written), ("Next", _NEXT_STEPS)]
+    notes = [
+        *inputs.notes,
+        *choice.notes,
+        *_missing_link_notes(inputs, pairs, limits),
+        *formula_notes(inputs.ids[np.unique(pairs)]),
     ]
-    sections += [("Wrote", wrote), ("Next", _NEXT)]
-    named = inputs.ids[np.unique(pairs)]
-    notes += shortfalls + _left_unlinked(inputs, pairs, limits) + summary.escaped(named)
-    summary.tell(sections, notes, beside_table=options.out == "-")
+    print_results(tables, sections, notes)
 
 
-def _limits(inputs: Inputs, options: Namespace) -> dict[str, Any]:
-    groups = inputs.column(options.within) if options.within else None
-    if groups is not None and (empty := pd.isna(groups)).any():
-        raise InputError(
-            f"{options.items}: the item {shown(inputs.ids[empty][0])} has nothing in the column "
-            f"{shown(options.within)}. --within needs a group for every item."
-        )
-    return {
-        "items": inputs.rows_in(options.only) if options.only else None,
-        "groups": groups,
-        "max_per_item": options.max_per_item,
-        "ask_again": options.ask_again,
-        "random_state": options.seed,
-    }
+def _read_limits(inputs: Inputs, options: Namespace) -> _Limits:
+    groups = None
+    if options.within:
+        groups = inputs.column(options.within)
+        ungrouped = inputs.ids[pd.isna(groups)]
+        if len(ungrouped):
+            raise InputError(
+                f"{options.items}: the item {shown(ungrouped[0])} has nothing in the column"
+                f" {shown(options.within)}. --within needs a group for every item."
+            )
+    items = inputs.rows_in(options.only) if options.only else None
+    return _Limits(items, groups, options.max_per_item, options.ask_again)
 
 
-def _left_unlinked(inputs: Inputs, pairs: Indices, limits: dict[str, Any]) -> list[str]:
-    """Without features, only a chain of comparisons can relate two items."""
+def _read_shown_columns(inputs: Inputs, options: Namespace) -> dict[str, Texts]:
+    if inputs.table is None:
+        return {}
+    return {column: inputs.table.text(column) for column in inputs.table.find_all(*options.show)}
+
+
+def _choose(inputs: Inputs, limits: _Limits, progress: Progress) -> _Choice:
+    """Choose pairs by a fit to the comparisons so far. With none, all the items are alike."""
+    from uncoupled.cli import summary
+    from uncoupled.cli.fitting import fit_method, model_warnings
+    from uncoupled.estimators.ranking.pairs import Scores, choose_pairs
+
+    options = inputs.options
+    sections = []
+    notes = []
+    choose: Callable[..., Indices]
+    if inputs.comparisons is None:
+        choose = partial(choose_pairs, scores=Scores.unknown(len(inputs.ids)), asked=None)
+    else:
+        fit = fit_method(inputs, options, part_of(progress, 0.1, 0.9))
+        assert fit.model is not None
+        choose = fit.model.suggest_pairs
+        sections = summary.fit_sections(inputs, fit)
+        notes = summary.fit_notes(fit)
+
+    progress(0.9, "choosing")
+    with model_warnings() as shortfalls:
+        try:
+            pairs = choose(options.n_pairs, random_state=options.seed, **limits._asdict())
+        except ValueError as error:
+            raise InputError(str(error)) from error
+    return _Choice(pairs, sections, notes + shortfalls)
+
+
+def _describe_sheet(name: str, sheet: pd.DataFrame) -> str:
+    n_items = len({*sheet["left"], *sheet["right"]})
+    return f"{name}: {counted(len(sheet), 'pair')} among {n_items:,} items"
+
+
+def _missing_link_notes(inputs: Inputs, pairs: Indices, limits: _Limits) -> list[str]:
+    """Warn if items stay unlinked. Without features, only a chain of pairs relates two items."""
     from uncoupled.estimators.ranking.graph import linked_groups
     from uncoupled.estimators.ranking.pairs import missing_links
 
-    if inputs.X.shape[1]:
+    if inputs.encoders:
         return []
     if inputs.comparisons is not None:
         pairs = np.vstack([inputs.comparisons.pairs, pairs])
-    labels, rows = (
-        linked_groups(pairs, len(inputs.ids)),
-        slice(None) if limits["items"] is None else limits["items"],
-    )
-    groups = (
-        np.zeros_like(labels) if limits["groups"] is None else pd.factorize(limits["groups"])[0]
-    )
-    if not (missing := missing_links(labels[rows], groups[rows])):
+    components = linked_groups(pairs, len(inputs.ids))
+    groups = np.zeros_like(components)
+    if limits.groups is not None:
+        groups, _ = pd.factorize(limits.groups)
+    rows = slice(None) if limits.items is None else limits.items
+    n_missing = missing_links(components[rows], groups[rows])
+    if not n_missing:
         return []
-    return [
-        f"Even with this batch, it takes {counted(missing, 'more pair')} to link all of the items."
-    ]
+    more_pairs = counted(n_missing, "more pair")
+    return [f"Even with this batch, it takes {more_pairs} to link all of the items."]

@@ -1,4 +1,4 @@
-"""Messages and the progress bar."""
+"""Messages and the progress bar reach the terminal through these functions."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,28 +6,37 @@ from contextlib import contextmanager
 from typing import TextIO
 
 Progress = Callable[[float, str], None]
+"""A function that is told the fraction of the work that is done, and the current stage."""
+
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # Any but a line break.
 
 
 def say(text: str, stream: TextIO) -> None:
-    """Print text that holds a user's words: they can neither steer the terminal nor fail to
-    encode."""
-    text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+    """Print text that may hold a user's words.
+
+    Control characters, which could steer the terminal, are written as escapes. So are any
+    characters that the stream cannot encode.
+    """
+    text = _CONTROL_CHARACTER.sub(lambda found: repr(found[0]).strip("'"), text)
     encoding = stream.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A function of (fraction done, stage), which draws on one line of a terminal and nowhere
-    else."""
+    """Draw progress on one line of a terminal, and erase it at the end. Elsewhere, draw nothing."""
     from tqdm import tqdm
 
-    with tqdm(
-        total=1, bar_format="{percentage:3.0f}% |{bar:24}| {desc}", disable=None, leave=False
-    ) as bar:
+    layout = "{percentage:3.0f}% |{bar:24}| {desc}"
+    with tqdm(total=1, bar_format=layout, disable=None, leave=False) as bar:
 
         def draw(fraction: float, stage: str) -> None:
             bar.n = fraction
             bar.set_description_str(stage)
 
         yield draw
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The progress of one step, which takes the bar from `start` to `end`."""
+    return lambda fraction, stage: progress(start + (end - start) * fraction, stage)
