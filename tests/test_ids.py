@@ -130,12 +130,8 @@ def test_folds_of_a_default_index_are_not_taken_for_ids_from_one():
     comparisons = Comparisons.from_ids(data.pairs.astype(str))
     given = {"comparisons": comparisons, "marginal": EmpiricalMarginal(data.y)}
     scoring = comparison_scorer(comparisons)
-    assert (
-        cross_val_score(
-            RiskApproximation(), pd.DataFrame(data.X), scoring=scoring, params=given
-        ).min()
-        > 0.75
-    )
+    X = pd.DataFrame(data.X)
+    assert cross_val_score(RiskApproximation(), X, scoring=scoring, params=given).min() > 0.75
 
 
 @pytest.mark.parametrize("n_pairs", [200, 1500], ids=["as many pairs as rows", "more"])
@@ -144,9 +140,11 @@ def test_folds_of_a_default_index_are_not_taken_for_ids_from_one():
 )
 @pytest.mark.parametrize("routing", [False, True])
 def test_cross_validation_equals_a_loop_over_the_folds(n_pairs, marginal, routing):
-    data, folds, expected = problem(n_pairs=n_pairs), KFold(3, shuffle=True, random_state=0), []
+    data = problem(n_pairs=n_pairs)
+    folds = KFold(3, shuffle=True, random_state=0)
     X, comparisons = named(data)
     given = {"comparisons": comparisons, "marginal": marginal(data.y)}
+    expected = []
     for train, test in folds.split(X):
         predictions = RiskApproximation().fit(X.iloc[train], **given).predict(X)
         held_out = [(a, b) for a, b in data.pairs if a in test and b in test]

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, so that an interrupted run leaves no half of one."""
 
 import os
 import shutil
@@ -13,8 +13,10 @@ from uuid import uuid4
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
-    """Yield a scratch path, which takes the place and permissions of `path` only if the block
-    succeeds."""
+    """Yield a scratch path to write to, which replaces `path` only if the block succeeds.
+
+    The new file keeps the permissions of the one that it replaces.
+    """
     path = Path(path)
     # The same folder makes the rename atomic; the same suffix lets writers infer the format.
     scratch = path.with_name(f".partial-{uuid4().hex[:8]}{path.suffix}")
@@ -30,6 +32,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
                 _copy_permissions(path, scratch)
             scratch.replace(path)
         except OSError as error:
+            # The user knows the file by its own name, and not by the scratch file's.
             if error.errno and error.filename in (None, str(scratch)):
                 raise OSError(error.errno, error.strerror, str(path)) from error
             raise
@@ -39,6 +42,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
 
 
 def write_text(path: str | Path, text: str) -> None:
+    """Write UTF-8 text to a file, whole or not at all."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
 
@@ -56,10 +60,12 @@ def _copy_permissions(old: Path, new: Path) -> None:
 
 @contextmanager
 def _exiting_on_signals() -> Iterator[None]:
-    """By default these signals end Python at once, and no `finally` runs."""
+    """Turn SIGTERM and SIGHUP into SystemExit. By default they let no `finally` run."""
+    hang_up = getattr(signal, "SIGHUP", signal.SIGTERM)  # Windows has no SIGHUP.
+    can_set_handlers = current_thread() is main_thread()
     with ExitStack() as restore:
-        for number in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
-            if current_thread() is main_thread() and signal.getsignal(number) is signal.SIG_DFL:
+        for number in (signal.SIGTERM, hang_up):
+            if can_set_handlers and signal.getsignal(number) is signal.SIG_DFL:
                 signal.signal(number, lambda received, frame: sys.exit(128 + received))
                 restore.callback(signal.signal, number, signal.SIG_DFL)
         yield

@@ -121,9 +121,8 @@ PERCENTILES = PercentileMarginal([10, 50, 90], [1, 2.5, 7])
 )
 def test_kinds(table, content, flags, expected):
     levels = np.linspace(0.01, 0.99, 12)
-    assert_allclose(
-        read_marginal(table(content, repeats=True), **flags)[0].ppf(levels), expected.ppf(levels)
-    )
+    marginal, _ = read_marginal(table(content, repeats=True), **flags)
+    assert_allclose(marginal.ppf(levels), expected.ppf(levels))
 
 
 @pytest.mark.parametrize(
@@ -193,11 +192,9 @@ def test_refusals(table, content, flags, message):
 
 
 def test_every_column_is_named_in_the_reading(table):
-    reading = read_marginal(table("id,y,town,weight\n1,7,a,1\n2,1,b,2\n"))[1]
-    assert (
-        reading
-        == "a sample of 2 values in 'y', weighted by 'weight'; columns not used: 'id', 'town'"
-    )
+    _, reading = read_marginal(table("id,y,town,weight\n1,7,a,1\n2,1,b,2\n"))
+    for part in ("2 values in 'y'", "weighted by 'weight'", "not used: 'id', 'town'"):
+        assert part in reading
 
 
 def test_the_published_county_table(real_file, table):

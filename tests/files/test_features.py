@@ -1,9 +1,12 @@
+import json
+from dataclasses import asdict
+
 import pytest
 from numpy.testing import assert_array_equal
 
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError
-from uncoupled.files.features import Features
+from uncoupled.files.features import Features, encode
 from uncoupled.files.items import read_items
 
 ITEMS = "id,x,kind\na,1,U\nb,,u\nc,5,v\nd,2,v\ne,9,rare\n"
@@ -50,6 +53,16 @@ def test_new_items_get_the_same_encoding(table, notes):
     assert "no item has 'w'," in notes()
     with pytest.raises(InputError, match=r"new\.csv has no column 'kind'"):
         features.encode(table("id,x\np,1\n", "new.csv"))
+
+
+def test_encoders_that_were_stored_as_json_encode_new_rows(table):
+    content = "id,x,day,kind\na,1,2024-01-02,u\nb,-99,,u\nc,5,2024-01-04,v\nd,7,2024-01-09,v\n"
+    features = Features(read_items(table(content, missing=["7"])))
+    restored = [
+        type(encoder)(**json.loads(json.dumps(asdict(encoder)))) for encoder in features.encoders
+    ]
+    assert restored == features.encoders
+    assert_array_equal(encode(restored, table(content)), features.X)
 
 
 def test_useless_columns_are_left_out_with_the_reason(table, notes):

@@ -96,10 +96,8 @@ def test_stata(table, version):
 def test_other_shapes_of_json(table):
     assert list(table('{"a": {"x": 1}, "b": {"x": 2}}').text("1")) == ["a", "b"]
     assert list(table('["a", "b"]').text("1")) == ["a", "b"]
-    assert list(table('{"left": {"id": 7}, "x": 1}\n{"left": {"id": 8}}').text("left.id")) == [
-        "7",
-        "8",
-    ]
+    nested = table('{"left": {"id": 7}, "x": 1}\n{"left": {"id": 8}}')
+    assert list(nested.text("left.id")) == ["7", "8"]
     assert list(table("[1.234, 2, 3]", decimal=",").numbers("1")) == [1.234, 2, 3]
 
 
@@ -193,11 +191,9 @@ def test_any_preamble_is_skipped_with_linear_work(table, seed):
         read = table("\n".join([*lines, "winner,loser", *["a,b", "b,c"] * 3]))
     finally:
         sys.setprofile(None)
-    assert (read.columns, len(read), read.place(0)) == (
-        ["winner", "loser"],
-        6,
-        f"line {len(lines) + 2}",
-    )
+    assert read.columns == ["winner", "loser"]
+    assert len(read) == 6
+    assert read.place(0) == f"line {len(lines) + 2}"
     assert len(lines) < calls < 60 * len(lines)
 
 
@@ -272,11 +268,8 @@ def test_a_merged_cell_holds_for_its_range_but_a_merged_title_is_no_header(tmp_p
 def test_written_ids_are_inert_and_read_back(tmp_path, name, seed):
     rng = random.Random(seed)
     pieces = [*"=+-@'\",;|#: \t\n5é", "NA", "Total", "left", "007", "1.50"]
-    ids = [
-        text
-        for _ in range(12)
-        if (text := "".join(rng.choices(pieces, k=rng.randint(1, 3))).strip())
-    ]
+    texts = ["".join(rng.choices(pieces, k=rng.randint(1, 3))).strip() for _ in range(12)]
+    ids = [text for text in texts if text]
     write_csv(pd.DataFrame({"left": ids, "right": ids[::-1], "winner": None}), tmp_path / name)
     read = read_table(tmp_path / name)
     assert (list(read.text("left")), list(read.text("right"))) == (ids, ids[::-1])

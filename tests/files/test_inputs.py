@@ -24,9 +24,8 @@ def inputs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def read(flags, required=True, **files):
-        for name, content in (
-            FILES | {f"{name}.csv": content for name, content in files.items()}
-        ).items():
+        own_files = {f"{name}.csv": content for name, content in files.items()}
+        for name, content in (FILES | own_files).items():
             Path(name).write_text(content)
         options = build_parser().parse_args(shlex.split(f"estimate --out out.csv {flags}"))
         return read_inputs(options, comparisons_required=required)
@@ -101,7 +100,7 @@ def test_groups_and_a_bare_list_ignore_letter_case(inputs):
     ("known", "message"),
     [
         ("a,b\n1,2\n", "is the id. Call it 'id'"),
-        ("id,a,b\nAnn,1,2\n", "which of.*is the measured value"),
+        ("id,a,b\nAnn,1,2\n", "which of.*is the known value"),
         ("id,value\nCy,1\n", "no value for any item"),
         ("id,value\nAnn,1\nANN,2\n", "line 3.*names an item again"),
         ("id,value\nAnn,high\n", "line 2.*not a finite number"),
@@ -132,14 +131,8 @@ def test_from_a_file_of_grades_to_estimates(tmp_path, monkeypatch):
     pd.DataFrame(rows, columns=["left", "right", "outcome", "question"]).to_json(
         "c.jsonl.gz", orient="records", lines=True
     )
-    assert (
-        main(
-            shlex.split(
-                "estimate --comparisons c.jsonl.gz --grades -2 2 --where question=sweet --out o.csv"
-            )
-        )
-        == 0
-    )
+    command = "estimate --comparisons c.jsonl.gz --grades -2 2 --where question=sweet --out o.csv"
+    assert main(shlex.split(command)) == 0
     assert list(pd.read_csv("o.csv").sort_values("estimate").id) == ["c", "b", "a"]
 
 

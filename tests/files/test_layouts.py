@@ -13,7 +13,8 @@ def verdicts(table, items=None, **flags):
     """Such as "x>y y=z*2"."""
     file = read_verdicts(table, Flags(**flags))
     index = items.index if items else compared_ids([file])
-    ids, found = index.to_numpy(), combine([file], [usable_pairs(file, index, items)])
+    ids = index.to_numpy()
+    found = combine([file], [usable_pairs(file, index, items)])
     return " ".join(
         f"{first}{'=' if tie else '>'}{second}" + ("" if weight == 1 else f"*{weight:g}")
         for (first, second), tie, weight in zip(
@@ -140,8 +141,6 @@ def test_a_long_ranking_gives_a_bounded_number_of_pairs_for_each_item(table):
     read = table("item,rank\n" + "".join(f"{k},{k}\n" for k in range(1, 501)))
     found = read_verdicts(read, Flags(rank_one="highest"))
     larger, smaller = found.ids.astype(int)[found.pairs.T]
-    assert (len(larger), (larger < smaller).all(), (smaller - larger == 1).sum()) == (
-        32 * 500,
-        True,
-        499,
-    )
+    assert len(larger) == 32 * 500
+    assert (larger < smaller).all()
+    assert (smaller - larger == 1).sum() == 499

@@ -31,28 +31,31 @@ def tasks(seed):
     ]
 
 
+WRITERS = {
+    "JSON": lambda records, path: path.write_text(json.dumps(records)),
+    "JSON Lines": lambda records, path: path.write_text("\n".join(map(json.dumps, records))),
+    "keyed": lambda records, path: path.write_text(
+        json.dumps({"people": [{"name": "Ana"}], "tasks": records})
+    ),
+    "CSV": lambda records, path: pd.DataFrame(records).map(json.dumps).to_csv(path, index=False),
+    "pandas' CSV": lambda records, path: pd.DataFrame(records).to_csv(path, index=False),
+    "Parquet": lambda records, path: pd.DataFrame(records).to_parquet(path),
+}
+
+
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize(
-    "form", ["JSON", "JSON Lines", "keyed", "CSV", "pandas' CSV", "Parquet", "DataFrame"]
-)
+@pytest.mark.parametrize("form", [*WRITERS, "DataFrame"])
 def test_each_entry_of_a_list_is_a_row(tmp_path, seed, form):
-    records, source, paths = tasks(seed), tmp_path / "tasks", PATHS
-    if form == "JSON":
-        source.write_text(json.dumps(records))
-    elif form == "JSON Lines":
-        source.write_text("\n".join(map(json.dumps, records)))
-    elif form == "keyed":
-        source.write_text(json.dumps({"people": [{"name": "Ana"}], "tasks": records}))
-        paths = {flag: f"tasks[].{path}" for flag, path in PATHS.items()}
-    elif form == "CSV":
-        pd.DataFrame(records).map(json.dumps).to_csv(source, index=False)
-    elif form == "pandas' CSV":
-        pd.DataFrame(records).to_csv(source, index=False)
-    elif form == "Parquet":
+    if form == "Parquet":
         pytest.importorskip("pyarrow")
-        pd.DataFrame(records).to_parquet(source)
-    else:
+    records = tasks(seed)
+    if form == "DataFrame":
         source = pd.DataFrame(records)
+    else:
+        source = tmp_path / "tasks"
+        WRITERS[form](records, source)
+    prefix = "tasks[]." if form == "keyed" else ""
+    paths = {flag: prefix + path for flag, path in PATHS.items()}
 
     expected = []
     for task in records:

@@ -1,7 +1,9 @@
 """Every layout through the public function, with its judges, rankings and sides."""
 
+import inspect
 import io
 import re
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 from uncoupled import read_comparisons
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError
+from uncoupled.files.layouts import Flags
 
 HIGH = {"rank_one": "highest"}
 SURVEY = (
@@ -136,6 +139,11 @@ def test_layouts_in_a_file_and_in_a_frame(read, content, flags, expected):
     assert stated(read_comparisons(frame, **flags)) == expected
 
 
+def test_every_flag_of_a_layout_is_a_keyword():
+    keywords = inspect.signature(read_comparisons).parameters
+    assert {field.name for field in fields(Flags)} <= set(keywords)
+
+
 def test_a_survey_export_and_a_file_with_no_header(read):
     assert stated(read(SURVEY, **HIGH)) == "y>x"
     assert stated(read("x: 1,y,1\ny,z,1\n", no_header=True, winner=1, loser=2)) == "x: 1>y y>z"
@@ -148,10 +156,8 @@ def test_preflib(read):
 
 def test_the_published_rankings(real_file):
     path = real_file("rankings/cost_of_living.soi")
-    cities, names = (
-        read_comparisons(path, **HIGH),
-        re.findall(r"NAME \d+: (.*)", path.read_text("utf-8")),
-    )
+    cities = read_comparisons(path, **HIGH)
+    names = re.findall(r"NAME \d+: (.*)", path.read_text("utf-8"))
     larger, smaller = pd.Index(names).get_indexer(cities.ids)[cities.pairs.T]
     assert cities.weights.sum() == 392 * 15
     assert np.average(larger < smaller, weights=cities.weights) == pytest.approx(0.74, abs=0.01)
@@ -363,11 +369,8 @@ def test_a_cell_that_looks_like_a_flag_is_shown_as_it_is(read):
 def test_judges_rankings_and_sides(read, content, flags, judges, rankings, left_won):
     found = read(content, **flags)
     columns = [found.judges, found.rankings, found.left_won]
-    assert [None if column is None else list(column) for column in columns] == [
-        judges,
-        rankings,
-        left_won,
-    ]
+    as_lists = [None if column is None else list(column) for column in columns]
+    assert as_lists == [judges, rankings, left_won]
 
 
 def test_an_item_twice_in_a_ranking_is_reported_and_left_out(read, notes):
@@ -427,11 +430,9 @@ def test_each_layout_that_expands_has_a_limit(read, monkeypatch, content, flags)
 )
 def test_a_surveys_other_header_rows_are_no_verdicts(read, header):
     found = read(header + "j,x,y\nk,y,z\n", winner="Q1", loser="Q2")
-    assert (stated(found), list(found.ids), list(found.judges)) == (
-        "x>y y>z",
-        ["x", "y", "z"],
-        ["j", "k"],
-    )
+    assert stated(found) == "x>y y>z"
+    assert list(found.ids) == ["x", "y", "z"]
+    assert list(found.judges) == ["j", "k"]
 
 
 @pytest.mark.parametrize("judges", [("11", "12"), ("Ana", "Ben")])
@@ -464,11 +465,8 @@ def test_preflib_keeps_its_names(read, content):
 def test_pairs_keep_the_rankings_that_they_come_from(read):
     pairs = "j,x,y,1\nj,x,z,1\nk,x,y,1\nj,y,x,2\nj,z,x,\nj,z,y,\n"
     assert list(read("judge,winner,loser,ranking\n" + pairs).rankings) == [0, 0, 1, 2, 3, 4]
-    assert list(read("judge,winner,loser,page\n" + pairs, ranked_within="page").rankings[:3]) == [
-        0,
-        0,
-        1,
-    ]
+    by_page = read("judge,winner,loser,page\n" + pairs, ranked_within="page")
+    assert list(by_page.rankings[:3]) == [0, 0, 1]
     assert read("winner,loser,ranking\n" + "x,y,1\n" * 3).rankings is None
 
 
@@ -553,7 +551,9 @@ def test_numbers_that_may_be_items_or_ranks_are_pointed_out(read, notes):
 @pytest.mark.parametrize("shown", ["name", "id", "score", "wins", "weight", "rank", "valid"])
 def test_what_a_sheet_shows_of_its_items_plays_no_part(read, shown):
     sheet = f"left,left_{shown},right,right_{shown},winner,judge\nx,1,y,2,left,Ana\ny,2,z,3,R,Ana\n"
-    assert (stated(found := read(sheet)), set(found.judges)) == ("x>y z>y", {"Ana"})
+    found = read(sheet)
+    assert stated(found) == "x>y z>y"
+    assert set(found.judges) == {"Ana"}
     assert stated(read(sheet, "order\nu>v\n", **HIGH)) == "x>y z>y u>v"
     assert (
         stated(read(sheet, "a,b,score_a,score_b\nu,v,2,1\n", winning_score="higher"))

@@ -8,7 +8,8 @@ from openpyxl import Workbook
 
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError
-from uncoupled.files.tables import delimited, read_table
+from uncoupled.files.tables import read_table
+from uncoupled.files.tables.formats import splitting
 
 CLEAN = "id,size,kind\n007,1.5,Süd\n008,,North\n010,-20,north\n"
 
@@ -200,7 +201,7 @@ def test_limits(table, monkeypatch, limit, what):
 
 
 def test_a_large_file_names_a_bad_cell_far_down(table, monkeypatch):
-    monkeypatch.setattr(delimited, "LARGE", 0)
+    monkeypatch.setattr(splitting, "LARGE_BYTES", 0)
     for cell in ("oops", "inf"):
         with pytest.raises(InputError, match=f"line 302, column 'x': '{cell}'"):
             table("x,y\n" + "1.5,a\n" * 300 + f"{cell},b\n").numbers("x")

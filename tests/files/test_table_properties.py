@@ -4,7 +4,9 @@ import csv
 import io
 import random
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ from uncoupled.files.distribution import read_marginal
 from uncoupled.files.errors import InputError
 from uncoupled.files.features import Features
 from uncoupled.files.items import read_items
-from uncoupled.files.tables import delimited
+from uncoupled.files.tables.formats import splitting
 
 N_DAMAGED = 30
 N_CHANGED = 20
@@ -35,16 +37,18 @@ WORDS = [
 
 def saved(rows, rng):
     separator = rng.choice(",;\t|")
-    comma, thousands = rng.random() < 0.4, rng.choice(["", ","])
+    decimal_comma = rng.random() < 0.4
+    thousands = rng.choice(["", ","])
 
     def written(cell):
         if isinstance(cell, float):
             cell = rng.choice(["", "NA", "?"]) if np.isnan(cell) else f"{cell:{thousands}.2f}"
-            cell = cell.translate(str.maketrans(".,", ",.")) if comma else cell
+            cell = cell.translate(str.maketrans(".,", ",.")) if decimal_comma else cell
         return " " * rng.randrange(2) + cell + " " * rng.randrange(2)
 
     text = io.StringIO()
-    ending, quoting = rng.choice(["\n", "\r\n"]), rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    ending = rng.choice(["\n", "\r\n"])
+    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
     writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting)
     writer.writerows(rng.choice([[], [["A title"]], [["A title", "", ""], []]]))
     writer.writerow([rng.choice([str.upper, str.title, str])(name) for name in rows[0]])
@@ -55,7 +59,7 @@ def saved(rows, rng):
 
 @pytest.mark.parametrize("large", [False, True])
 def test_any_way_of_saving_reads_back(table, monkeypatch, large):
-    monkeypatch.setattr(delimited, "LARGE", 0 if large else 2**30)
+    monkeypatch.setattr(splitting, "LARGE_BYTES", 0 if large else 2**30)
     for seed in range(40):
         rng = random.Random(seed)
         n = rng.choice([2, 5, 20, 230])
@@ -118,7 +122,8 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(table, use, content
     pieces = [b"", b"\xff", b"\0", b"1e999", b"Total", *(bytes([c]) for c in b',;\t\n\r" -.0#:')]
     outcomes = []
     for seed in range(N_DAMAGED):
-        rng, data = random.Random(seed), bytearray(content.encode())
+        rng = random.Random(seed)
+        data = bytearray(content.encode())
         for _ in range(rng.randint(1, 4)):
             at = rng.randrange(len(data) + 1)
             data[at : at + rng.choice([0, 0, 1, 8])] = rng.choice(pieces)
@@ -132,80 +137,120 @@ TREES = ["oak", "elm", "ash", "yew", "fir"]
 HIGH = {"rank_one": "highest"}
 
 
-def good_file(kind, rng):
-    """The header, the rows, the flags, and the columns in which a cell may be left empty."""
-    orders = [rng.sample(TREES, 5) for _ in range(12)]
-    if kind == "winners":
-        return ["Q1", "Q2"], [order[:2] for order in orders], {"winner": "Q1", "loser": "Q2"}, []
-    if kind == "sheet":
-        return (
-            ["left", "right", "winner"],
-            [[a, b, rng.choice([a, b])] for a, b, *_ in orders],
-            {},
-            [2],
-        )
-    if kind == "scores":
-        rows = [[*order[:2], rng.randrange(5), rng.randrange(5)] for order in orders]
-        return ["a", "b", "score_a", "score_b"], rows, {"winning_score": "higher"}, [2, 3]
-    if kind == "long ranks":
-        rows = [[f"j{j}", tree, k] for j in range(3) for k, tree in enumerate(orders[j], 1)]
-        return ["judge", "item", "rank"], rows, HIGH, [2]
-    if kind in ("wide ranks", "named ranks"):
-        flags = HIGH | ({"ranks": TREES} if kind == "named ranks" else {})
-        return (
-            TREES,
-            [[order.index(tree) + 1 for tree in TREES] for order in orders],
-            flags,
-            range(5),
-        )
-    if kind == "places":
-        return (
-            ["top", "next", "last"],
-            [o[:3] for o in orders],
-            HIGH | {"order": ["top", "next", "last"]},
-            [2],
-        )
-    if kind == "best and worst":
-        rows = [[*order[:3], *rng.sample(order[:3], 2)] for order in orders]
-        return ["item1", "item2", "item3", "best", "worst"], rows, {}, [3, 4]
-    if kind == "sample":
-        return (
-            ["income", "weight"],
-            [[rng.randrange(200, 900), rng.randint(1, 9)] for _ in orders],
-            None,
-            [0],
-        )
-    if kind == "brackets":
-        return (
-            ["band", "people"],
-            [[f"{k}0 to {k}9", rng.randint(20, 90)] for k in range(1, 6)],
-            None,
-            [1],
-        )
-    return (
-        ["percentile", "pay"],
-        [[k, 10 * k + rng.randrange(9)] for k in (10, 25, 50, 75, 90)],
-        None,
-        [1],
-    )
+class GoodFile(NamedTuple):
+    header: list
+    rows: list
+    flags: dict | None  # None for a marginal.
+    optional: Sequence[int] = ()  # The columns in which a cell may be left empty.
+
+
+def random_orders(rng):
+    return [rng.sample(TREES, 5) for _ in range(12)]
+
+
+def winners(rng):
+    rows = [order[:2] for order in random_orders(rng)]
+    return GoodFile(["Q1", "Q2"], rows, {"winner": "Q1", "loser": "Q2"})
+
+
+def sheet(rng):
+    rows = [[left, right, rng.choice([left, right])] for left, right, *_ in random_orders(rng)]
+    return GoodFile(["left", "right", "winner"], rows, {}, optional=[2])
+
+
+def scores(rng):
+    rows = [[*order[:2], rng.randrange(5), rng.randrange(5)] for order in random_orders(rng)]
+    header = ["a", "b", "score_a", "score_b"]
+    return GoodFile(header, rows, {"winning_score": "higher"}, optional=[2, 3])
+
+
+def long_ranks(rng):
+    orders = random_orders(rng)
+    rows = [[f"j{j}", tree, rank] for j in range(3) for rank, tree in enumerate(orders[j], 1)]
+    return GoodFile(["judge", "item", "rank"], rows, HIGH, optional=[2])
+
+
+def wide_ranks(rng):
+    rows = [[order.index(tree) + 1 for tree in TREES] for order in random_orders(rng)]
+    return GoodFile(TREES, rows, HIGH, optional=range(5))
+
+
+def named_ranks(rng):
+    return wide_ranks(rng)._replace(flags=HIGH | {"ranks": TREES})
+
+
+def places(rng):
+    header = ["top", "next", "last"]
+    rows = [order[:3] for order in random_orders(rng)]
+    return GoodFile(header, rows, HIGH | {"order": header}, optional=[2])
+
+
+def best_and_worst(rng):
+    rows = [[*order[:3], *rng.sample(order[:3], 2)] for order in random_orders(rng)]
+    return GoodFile(["item1", "item2", "item3", "best", "worst"], rows, {}, optional=[3, 4])
+
+
+def sample(rng):
+    rows = [[rng.randrange(200, 900), rng.randint(1, 9)] for _ in range(12)]
+    return GoodFile(["income", "weight"], rows, None, optional=[0])
+
+
+def brackets(rng):
+    rows = [[f"{k}0 to {k}9", rng.randint(20, 90)] for k in range(1, 6)]
+    return GoodFile(["band", "people"], rows, None, optional=[1])
+
+
+def percentiles(rng):
+    rows = [[level, 10 * level + rng.randrange(9)] for level in (10, 25, 50, 75, 90)]
+    return GoodFile(["percentile", "pay"], rows, None, optional=[1])
+
+
+def extra_header_rows(kind, header, rng):
+    keys = [f'{{"ImportId":"{name}"}}' for name in header]
+    if kind in (wide_ranks, named_ranks):  # There, the second row names the items.
+        captions = [f"Rank these - {name}" for name in header]
+        return rng.choice([[captions], [captions, keys]])
+    questions = [f"What is the {name}?" for name in header]
+    captions = [f"The {name}" for name in header]
+    return rng.choice([[questions], [questions, keys], [header], [captions]])
+
+
+def with_a_spare_column(header, rows, rng):
+    name = rng.choice(["note", "seconds", "batch", "row", "device"])
+    position = rng.randint(0, len(header))
+    cells = rng.choices(rng.choice([WORDS, [0.25, 3.7, 12.1], range(1, 6), [""]]), k=len(rows))
+    return [
+        [*row[:position], cell, *row[position:]]
+        for cell, row in zip([name, *cells], [header, *rows], strict=True)
+    ]
+
+
+def missing_codes(kind):
+    codes = ["NA", ".a", "#NULL!", "-99", "-9"]
+    if kind in (long_ranks, wide_ranks, named_ranks):
+        codes += ["0", "99"]
+    if kind in (sample, scores):
+        codes.append("99999")
+    return codes
+
+
+PAIRS = [winners, sheet, scores]
+RANKINGS = [long_ranks, wide_ranks, named_ranks, places, best_and_worst]
+MARGINALS = [sample, brackets, percentiles]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "kind",
-    [
-        *("winners", "sheet", "scores", "long ranks", "wide ranks", "named ranks", "places"),
-        *("best and worst", "sample", "brackets", "percentiles"),
-    ],
-)
+@pytest.mark.parametrize("kind", PAIRS + RANKINGS + MARGINALS)
 def test_a_header_row_a_missing_code_or_a_spare_column_never_gives_another_result(table, kind):
     def result(rows, flags):
+        """What the file is read as, or None if it is refused."""
         text = io.StringIO()
         csv.writer(text).writerows(rows)
         try:
             read = table(text.getvalue())
             if flags is None:
-                return read_marginal(read)[0].ppf(np.linspace(0.05, 0.95, 19)).tolist()
+                marginal, _ = read_marginal(read)
+                return marginal.ppf(np.linspace(0.05, 0.95, 19)).tolist()
             found = read_comparisons(read.name, **flags)
         except InputError:
             return None
@@ -213,40 +258,20 @@ def test_a_header_row_a_missing_code_or_a_spare_column_never_gives_another_resul
 
     for seed in range(N_CHANGED):
         rng = random.Random(seed)
-        header, rows, flags, optional = good_file(kind, rng)
+        header, rows, flags, optional = kind(rng)
         clean = result([header, *rows], flags)
         assert clean, seed
 
-        questions, keys = (
-            [f"What is the {name}?" for name in header],
-            [f'{{"ImportId":"{n}"}}' for n in header],
-        )
-        extra = rng.choice(
-            [[questions], [questions, keys], [header], [[f"The {name}" for name in header]]]
-        )
-        # There, the second row names the items.
-        if kind.endswith(" ranks") and kind != "long ranks":
-            extra = [[f"Rank these - {name}" for name in header], keys][: rng.randint(1, 2)]
+        extra = extra_header_rows(kind, header, rng)
         assert result([header, *extra, *rows], flags) in (clean, None), (seed, extra)
 
-        name, at = (
-            rng.choice(["note", "seconds", "batch", "row", "device"]),
-            rng.randint(0, len(header)),
-        )
-        cells = rng.choices(rng.choice([WORDS, [0.25, 3.7, 12.1], range(1, 6), [""]]), k=len(rows))
-        wider = [
-            [*row[:at], c, *row[at:]]
-            for c, row in zip([name, *cells], [header, *rows], strict=True)
-        ]
+        wider = with_a_spare_column(header, rows, rng)
         assert result(wider, flags) in (clean, None), (seed, wider)
 
-        for column in rng.sample(optional, min(len(optional), 1)):
-            codes = ["NA", ".a", "#NULL!", "-99", "-9", *["0", "99"] * kind.endswith("ranks")]
-            row, code = (
-                rng.choice(rows),
-                rng.choice([*codes, *["99999"] * (kind in ("sample", "scores"))]),
-            )
-            kept, row[column] = row[column], ""
-            blank, row[column] = result([header, *rows], flags), code
-            assert result([header, *rows], flags) in (blank, None), (seed, code)
-            row[column] = kept
+        if optional:
+            row = rng.choice(rows)
+            column = rng.choice(optional)
+            row[column] = ""
+            blank = result([header, *rows], flags)
+            row[column] = rng.choice(missing_codes(kind))
+            assert result([header, *rows], flags) in (blank, None), (seed, row)

@@ -1,11 +1,14 @@
-"""A change of flags that answers a refusal, and how to write it for a shell or for Python."""
+"""The flags that would let a refused file be read, written for a shell or for Python.
+
+Such a change of flags is called a cure. An error offers one for each thing that its file may mean.
+"""
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 # These take one value each time that they are given.
-_REPEATED = ("where", "marginal_where")
+_REPEATED_FLAGS = ("where", "marginal_where")
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,8 @@ class Cure:
     def as_keywords(self) -> str:
         """A sentence such as "If the cells are ranks, use ranks=['oak', 'elm']."."""
         keywords = [f"{name}={value!r}" for name, value in self.flags.items() if value is not None]
-        return self._sentence(", ".join(keywords), [f"`{name}`" for name in self._removed()])
+        removed = [f"`{name}`" for name in self._removed()]
+        return self._sentence(", ".join(keywords), removed)
 
     def as_command(self, arguments: Sequence[str]) -> str:
         """The condition, and below it the user's whole command with these flags.
@@ -49,7 +53,7 @@ class Cure:
         """
         changed = set(map(as_flag, self.flags))
         kept = []
-        flag = ""
+        flag = ""  # The one that the current argument belongs to.
         for argument in arguments:
             if argument.startswith("--"):
                 flag = argument.partition("=")[0]
@@ -69,7 +73,7 @@ class Cure:
                 yield as_flag(name)
             elif isinstance(value, str):
                 yield from (as_flag(name), value)
-            elif name in _REPEATED:
+            elif name in _REPEATED_FLAGS:
                 for one in value:
                     yield from (as_flag(name), one)
             else:

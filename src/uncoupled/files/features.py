@@ -1,9 +1,14 @@
-"""From columns of numbers, dates, categories and empty cells to a matrix of finite numbers."""
+"""Encoding the items' columns of numbers, dates and categories as a matrix of finite numbers.
+
+`Features` learns an encoder for each column of the items. An encoder is plain data: the values of
+`dataclasses.asdict(encoder)` can be stored as JSON, and passed back to its class as keywords.
+`encode` needs only the encoders to build the matrix of any table with the same columns.
+"""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,177 +17,226 @@ from uncoupled.arrays import Floats
 from uncoupled.files import limits
 from uncoupled.files.errors import InputError, listed, read_each, shown, warn
 from uncoupled.files.items import Items
-from uncoupled.files.spelling import MISSING, Texts, each, fold, is_missing, missing_codes
+from uncoupled.files.missing import MISSING_WORDS, find_missing_codes
+from uncoupled.files.spelling import Texts, fold, map_cells
+from uncoupled.files.tables.dates import holds_dates, read_days
 from uncoupled.files.tables.table import NOTHING, Table
 
 MAX_MAGNITUDE = 1e100  # Squares and their sums must stay finite.
-_DATE = re.compile(
-    r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|\d\d?[- ][A-Za-z]{3}[- ]\d{4})([ T]\d\d?:\d\d.*)?"
-)
-_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%m-%y", "%m-%d-%y")
+# As a category, "none" is an answer, and NA may be North America.
+_NO_CATEGORY = MISSING_WORDS - {"none", "na", "-"}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Numeric:
-    """Empty cells take the median. A second column marks them, since being empty may itself
-    tell."""
+    """The encoder of a column of numbers or dates.
+
+    An empty cell takes the median. If any item's cell was empty, a second column of the matrix
+    marks the empty cells, since being empty may itself say something about the target.
+    """
 
     column: str
-    read: Callable[[Table, str], Floats]
     median: float
-    n_empty: int
-    width: int
+    n_empty: int  # Among the items.
+    is_date: bool = False  # If so, the values are days since 1970.
+    missing_codes: list[str] = field(default_factory=list)  # Numbers that stand for an empty cell.
+
+    @property
+    def width(self) -> int:
+        """How many columns of the matrix it fills."""
+        return 2 if self.n_empty else 1
+
+    def read(self, table: Table) -> Floats:
+        """The values in this column of a table, and NaN where a cell is empty."""
+        if self.is_date:
+            return read_days(table, self.column)
+        return _read_numbers(table, self.column, self.missing_codes)
 
     def write(self, table: Table, values: Floats, out: Floats) -> None:
-        empty = np.isnan(values)
-        out[:, 0] = np.where(empty, self.median, values)
-        out[:, 1:] = empty[:, None]
+        """Fill its columns of the matrix, `out`, with the values that were read from the table."""
+        is_empty = np.isnan(values)
+        out[:, 0] = np.where(is_empty, self.median, values)
+        if self.n_empty:
+            out[:, 1] = is_empty
 
 
-@dataclass
+@dataclass(frozen=True)
 class Categorical:
-    """A column for each category that recurs, of which "empty" may be one."""
+    """The encoder of a column of categories, of which "empty" may be one.
+
+    Each category that at least two items have gets a 0/1 column of the matrix.
+    """
 
     column: str
-    read: Callable[[Table, str], Texts]
-    levels: pd.Index
-    seen: pd.Index
-    width: int
+    levels: list[str]  # The categories that have a column, in the order of those columns.
+    rare: list[str] = field(default_factory=list)  # Those of a single item, which get no warning.
+
+    @property
+    def width(self) -> int:
+        """How many columns of the matrix it fills."""
+        return len(self.levels)
+
+    def read(self, table: Table) -> Texts:
+        """The categories in this column of a table, and "" where a cell is empty."""
+        return _read_categories(table, self.column)
 
     def write(self, table: Table, values: Texts, out: Floats) -> None:
-        codes = self.levels.get_indexer(values)
-        out[np.flatnonzero(codes >= 0), codes[codes >= 0]] = 1
-        rare = values[codes < 0]
-        if len(new := pd.unique(rare[self.seen.get_indexer(rare) < 0])):
-            problem = (
-                f"no item has {listed(new.tolist(), 3)}, so such rows count as having no known"
-                " category"
+        """Fill its columns of the matrix, `out`, with the values that were read from the table."""
+        positions = pd.Index(self.levels, dtype=object).get_indexer(values)
+        has_level = positions >= 0
+        out[np.flatnonzero(has_level), positions[has_level]] = 1
+        rare = set(self.rare)
+        unseen = [value for value in pd.unique(values[~has_level]) if value not in rare]
+        if unseen:
+            warn(
+                f"{table.name}, column {shown(self.column)}: no item has {listed(unseen, 3)}, so"
+                " such rows count as having no known category."
             )
-            warn(f"{table.name}, column {shown(self.column)}: {problem}.")
+
+
+Encoder = Numeric | Categorical
+
+
+class _EncodedColumn(NamedTuple):
+    encoder: Encoder
+    values: np.ndarray  # What the encoder reads from the table.
+
+
+class _UnusedColumn(NamedTuple):
+    reason: str
 
 
 class Features:
-    """The encoding learnt from the items, and `X`, their own matrix."""
+    """The encoders that are learnt from the items' columns, and the items' own matrix.
+
+    Parameters
+    ----------
+    items : Items
+        Every column but the id is a feature.
+    drop : list of str
+        Columns to leave out.
+    categorical : list of str
+        Columns that hold categories, even if they look like numbers.
+
+    Attributes
+    ----------
+    encoders : list of Numeric or Categorical
+        One for each column that is used, in the order of the matrix's columns.
+    X : ndarray of shape (n_items, n_features)
+        The items' matrix.
+    """
 
     def __init__(
         self, items: Items, *, drop: Sequence[str] = (), categorical: Sequence[str] = ()
     ) -> None:
-        table, forced = items.table, set(map(items.table.find, categorical))
-        names = sorted(
-            {*table.columns} - {items.id_column, *map(table.find, drop)}, key=table.columns.index
-        )
-        learnt = read_each(lambda column: _learn(table, column, column in forced), names)
-        for column, reason in zip(names, learnt, strict=True):
-            if isinstance(reason, str):
-                warn(f"{table.name}: column {shown(column)} is not used: {reason}.")
-        used = [found for found in learnt if not isinstance(found, str)]
-        self.encoders: list[Numeric | Categorical] = [encoder for encoder, _ in used]
-        self.X = self._matrix(table, [values for _, values in used])
+        table = items.table
+        categorical = [table.find(name) for name in categorical]
+        left_out = {items.id_column, *map(table.find, drop)}
+        columns = [column for column in table.columns if column not in left_out]
+        results = read_each(lambda column: _learn(table, column, column in categorical), columns)
+        used = []
+        for column, result in zip(columns, results, strict=True):
+            if isinstance(result, _UnusedColumn):
+                warn(f"{table.name}: column {shown(column)} is not used: {result.reason}.")
+            else:
+                used.append(result)
+        self.encoders = [column.encoder for column in used]
+        self.X = _build_matrix(table, used)
 
     def encode(self, table: Table) -> Floats:
         """The matrix of another table with the same columns."""
-        return self._matrix(table, read_each(lambda e: e.read(table, e.column), self.encoders))
-
-    def _matrix(self, table: Table, columns: list[np.ndarray]) -> Floats:
-        edges = np.cumsum([0] + [encoder.width for encoder in self.encoders])
-        cure = "Leave some columns out with --drop, or merge rare categories."
-        limits.check(
-            edges[-1], limits.COLUMNS, table.name, "features, with one for each category", cure
-        )
-        limits.check(
-            edges[-1] * len(table), limits.FEATURE_CELLS, table.name, "feature values", cure
-        )
-        X = np.zeros((len(table), edges[-1]))
-        for encoder, values, start in zip(self.encoders, columns, edges, strict=False):
-            encoder.write(table, values, X[:, start : start + encoder.width])
-        return X
+        return encode(self.encoders, table)
 
 
-def _learn(
-    table: Table, column: str, categorical: bool
-) -> tuple[Numeric | Categorical, np.ndarray] | str:
-    """The column's encoder and values, or why it is of no use."""
+def encode(encoders: Sequence[Encoder], table: Table) -> Floats:
+    """The matrix of a table's rows, by encoders that were learnt from the items."""
+    columns = read_each(lambda encoder: _EncodedColumn(encoder, encoder.read(table)), encoders)
+    return _build_matrix(table, columns)
+
+
+def _build_matrix(table: Table, columns: list[_EncodedColumn]) -> Floats:
+    width = sum(column.encoder.width for column in columns)
+    advice = "Leave some columns out with --drop, or merge rare categories."
+    limits.check(width, limits.COLUMNS, table.name, "features, with one for each category", advice)
+    limits.check(width * len(table), limits.FEATURE_CELLS, table.name, "feature values", advice)
+    X = np.zeros((len(table), width))
+    start = 0
+    for encoder, values in columns:
+        encoder.write(table, values, X[:, start : start + encoder.width])
+        start += encoder.width
+    return X
+
+
+def _learn(table: Table, column: str, is_categorical: bool) -> _EncodedColumn | _UnusedColumn:
     if column in table.unnamed:
-        return "it has no name"
-    if not categorical and (
-        (numeric := table.is_numeric(column)) or _are_dates(table.text(column))
-    ):
-        values = (read := partial(_numbers if numeric else _days))(table, column)
-        if numeric and NOTHING not in table.missing and len(codes := missing_codes(values)):
-            cure = f"If it is a real value, add --missing {NOTHING}."
-            warn(
-                f"{table.name}, column {shown(column)}: {codes[0]:.0f} was taken for an empty cell."
-                f" {cure}"
-            )
-            values = (read := partial(_numbers, codes=list(map(str, codes))))(table, column)
-        known = values[~np.isnan(values)]
-        n_empty = len(values) - len(known)
-        if not len(known) or (not n_empty and known.min() == known.max()):
-            return "it is the same for every item" if len(known) else "it is empty"
-        return Numeric(column, read, float(np.median(known)), n_empty, 2 if n_empty else 1), values
-    labels = _labels(table, column)
-    codes, seen = pd.factorize(labels)
-    levels = np.sort(seen[np.bincount(codes) > 1])
-    if len(seen) == 1 or not any(levels):
-        return (
-            "it is the same for every item"
-            if len(seen) == 1
-            else "it is text that no two items share"
+        return _UnusedColumn("it has no name")
+    if is_categorical:
+        return _learn_categories(table, column)
+    if table.is_numeric(column):
+        return _learn_numbers(table, column)
+    if holds_dates(table, column):
+        return _learn_median(column, read_days(table, column), is_date=True)
+    return _learn_categories(table, column)
+
+
+def _learn_numbers(table: Table, column: str) -> _EncodedColumn | _UnusedColumn:
+    """Learn a column of numbers, in which a code such as -99 is taken for an empty cell."""
+    values = _read_numbers(table, column)
+    codes = [] if NOTHING in table.missing else find_missing_codes(values).tolist()
+    missing_codes = [*map(str, codes), *table.missing]
+    if codes:
+        warn(
+            f"{table.name}, column {shown(column)}: {codes[0]:.0f} was taken for an empty cell."
+            f" If it is a real value, add --missing {NOTHING}."
         )
-    cure = "Leave it out with --drop, or merge rare categories."
-    limits.check(
-        len(levels), limits.CATEGORIES, f"{table.name}, column {shown(column)}", "categories", cure
-    )
-    return (
-        Categorical(column, _labels, pd.Index(levels, object), pd.Index(seen, object), len(levels)),
-        labels,
-    )
+        values = _read_numbers(table, column, missing_codes)
+    return _learn_median(column, values, missing_codes=missing_codes)
 
 
-def _numbers(table: Table, column: str, codes: Sequence[str] = ()) -> Floats:
+def _learn_median(
+    column: str, values: Floats, *, is_date: bool = False, missing_codes: Sequence[str] = ()
+) -> _EncodedColumn | _UnusedColumn:
+    filled = values[~np.isnan(values)]
+    n_empty = len(values) - len(filled)
+    if not len(filled):
+        return _UnusedColumn("it is empty")
+    if not n_empty and filled.min() == filled.max():
+        return _UnusedColumn("it is the same for every item")
+    encoder = Numeric(column, float(np.median(filled)), n_empty, is_date, list(missing_codes))
+    return _EncodedColumn(encoder, values)
+
+
+def _learn_categories(table: Table, column: str) -> _EncodedColumn | _UnusedColumn:
+    values = _read_categories(table, column)
+    codes, categories = pd.factorize(values)
+    if len(categories) == 1:
+        return _UnusedColumn("it is the same for every item")
+    recurs = np.bincount(codes) > 1
+    levels = sorted(categories[recurs])
+    if not any(levels):
+        return _UnusedColumn("it is text that no two items share")
+    where = f"{table.name}, column {shown(column)}"
+    advice = "Leave it out with --drop, or merge rare categories."
+    limits.check(len(levels), limits.CATEGORIES, where, "categories", advice)
+    return _EncodedColumn(Categorical(column, levels, rare=list(categories[~recurs])), values)
+
+
+def _read_numbers(table: Table, column: str, missing_codes: Sequence[str] = ()) -> Floats:
     try:
-        values = table.numbers(column, missing=[*codes, *table.missing])
+        values = table.numbers(column, missing=[*missing_codes, *table.missing])
     except InputError as error:
-        other_cure = "If the column holds categories, name it with --categorical."
-        raise InputError(f"{error.problem} {other_cure}", error.cures) from None
-    table.refuse(
-        np.abs(values) > MAX_MAGNITUDE, column, "is too large. Empty the cell, or change the unit."
-    )
+        advice = "If the column holds categories, name it with --categorical."
+        raise InputError(f"{error.problem} {advice}", error.cures) from None
+    too_large = np.abs(values) > MAX_MAGNITUDE
+    table.refuse(too_large, column, "is too large. Empty the cell, or change the unit.")
     return values
 
 
-def _labels(table: Table, column: str) -> Texts:
-    def label(cell: str) -> str:
-        # As a category, "none" is an answer, and 3.0 is the 3 of a column that had empty cells.
-        folded = re.sub(r"^(\d+)\.0$", r"\1", fold(cell))
-        return "" if folded in MISSING and folded not in ("none", "na", "-") else folded
-
-    return each(label, table.text(column))
+def _read_categories(table: Table, column: str) -> Texts:
+    return map_cells(_category, table.text(column))
 
 
-def _are_dates(texts: Texts) -> bool:
-    cells = [cell for cell in texts[:: 1 + len(texts) // 2000] if not is_missing(cell)]
-    return sum(bool(_DATE.fullmatch(cell)) for cell in cells) > len(cells) / 2
-
-
-def _days(table: Table, column: str) -> Floats:
-    """Any time of day is ignored. Day and month may come in either order, if the values show
-    which."""
-    codes, cells = pd.factorize(table.text(column))
-    days = [
-        re.sub("[/. ]", "-", found[1]) if (found := _DATE.fullmatch(cell)) else "" for cell in cells
-    ]
-    filled = ~each(is_missing, cells, bool)
-    readings = [
-        pd.to_datetime(days, format=f, errors="coerce").to_numpy("datetime64[D]") for f in _FORMATS
-    ]
-    best, other, *_ = sorted(readings, key=lambda reading: np.isnat(reading).sum())
-    faulty, problem = np.isnat(best) & filled, "is not a date like the others"
-    if not faulty.any() and not (np.isnat(other) & filled).any():
-        faulty, problem = (
-            filled & (best != other),
-            "is ambiguous: the day or the month may come first",
-        )
-    cure = "Write dates as 2024-01-31, or leave the column out with --drop."
-    table.refuse(faulty[codes], column, f"{problem}. {cure}")
-    return np.where(filled, best.astype(float), np.nan)[codes]
+def _category(cell: str) -> str:
+    # pandas writes 3 as 3.0 in a column that has empty cells.
+    category = re.sub(r"^(\d+)\.0$", r"\1", fold(cell))
+    return "" if category in _NO_CATEGORY else category

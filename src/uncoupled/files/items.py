@@ -1,4 +1,4 @@
-"""Tables with a row for each item: their ids, and the values of those that were measured."""
+"""Tables with a row for each item: the items' ids, and the known values of some of them."""
 
 import re
 from dataclasses import dataclass
@@ -8,99 +8,142 @@ import pandas as pd
 
 from uncoupled.arrays import Indices
 from uncoupled.files.errors import InputError, counted, listed, shown, warn
-from uncoupled.files.spelling import Texts, loose
+from uncoupled.files.spelling import Texts, loose_id
 from uncoupled.files.tables import Table
 
 # A name such as household_id, householdId or "Household ID", but not valid or acid.
-_ID_SUFFIX = re.compile(r".*(?:[\W_](?i:id)|[a-z]I[dD])")
+_ENDS_IN_ID = re.compile(r".*(?:[\W_](?i:id)|[a-z]I[dD])")
 
 
 @dataclass
 class Items:
+    """A table in which each row has an id of its own."""
+
     table: Table
     id_column: str
     ids: Texts
-    index: pd.Index
+    index: pd.Index  # The same ids, for looking them up.
 
 
 def read_items(table: Table, id_column: str | None = None) -> Items:
-    column = table.find(id_column) if id_column else find_id_column(table)
+    """Find the column of ids, unless it is given, and refuse an empty or repeated id."""
+    column = table.find(id_column) if id_column else _find_id_column(table)
     ids = table.text(column)
     table.refuse(ids == "", column, "is no id. Fill it in, or delete the row.")
     index = pd.Index(ids, dtype=object)
     if not index.is_unique:
-        first = table.place(ids == ids[index.duplicated()][0])
-        cure = "Give each item one row, or name the id column with --id."
-        table.refuse(index.duplicated(), column, f"is a duplicate of {first}. {cure}")
+        is_repeat = index.duplicated()
+        first_place = table.place(ids == ids[is_repeat.argmax()])
+        advice = "Give each item one row, or name the id column with --id."
+        table.refuse(is_repeat, column, f"is a duplicate of {first_place}. {advice}")
     return Items(table, column, ids, index)
 
 
-def find_id_column(table: Table) -> str:
+def _find_id_column(table: Table) -> str:
     if column := table.named("--id", "id", "itemid", "item|identifier"):
         return column
-    suffixed = [column for column in table.columns if _ID_SUFFIX.fullmatch(column)]
-    if len(unique := [c for c in suffixed if len(set(table.text(c))) == len(table)]) == 1:
-        return unique[0]
+    ending_in_id = [column for column in table.columns if _ENDS_IN_ID.fullmatch(column)]
+    distinct = [column for column in ending_in_id if len(set(table.text(column))) == len(table)]
+    if len(distinct) == 1:
+        return distinct[0]
     # Numbers in the first column may as well be a feature, or the row numbers of an export.
     first = table.columns[0]
-    if not suffixed and (len(table.columns) == 1 or not table.is_numeric(first)):
+    if not ending_in_id and (len(table.columns) == 1 or not table.is_numeric(first)):
         return first
     raise table.error(f"which of {listed(table.columns)} is the id? Name it with --id.")
 
 
 def look_up(named: Texts, ids: pd.Index, where: str) -> Indices:
-    """The position of each in `ids`, or -1. One that is spelled in another way is matched, with a
-    warning."""
-    codes, distinct = pd.factorize(np.concatenate([ids, named]))  # Twice as fast as get_indexer.
-    others, positions = distinct[len(ids) :], np.arange(len(distinct))
-    positions[len(ids) :] = -1
-    if any(others):
-        forms = pd.Series(range(len(ids)), index=pd.Index(map(loose, ids), dtype=object))
-        matches = forms[~forms.index.duplicated(keep=False)].reindex(
-            [*map(loose, others)], fill_value=-1
+    """The position in `ids` of each id that the file called `where` names, or -1.
+
+    An id that is only spelled in another way is matched, with a warning.
+    """
+    n_ids = len(ids)
+    # This is twice as fast as get_indexer. The known ids come first, so they keep their positions.
+    codes, distinct = pd.factorize(np.concatenate([ids, named]))
+    unknown = distinct[n_ids:]
+    positions = np.concatenate([np.arange(n_ids), _look_up_loosely(unknown, ids, where)])
+    return positions[codes[n_ids:]]
+
+
+def _look_up_loosely(unknown: Texts, ids: pd.Index, where: str) -> Indices:
+    """The position of the one id that differs from each only in spelling, or -1."""
+    if not any(unknown):
+        return np.full(len(unknown), -1)
+    loose_ids = pd.Index(map(loose_id, ids), dtype=object)
+    by_loose_id = pd.Series(range(len(ids)), index=loose_ids)
+    unambiguous = by_loose_id[~loose_ids.duplicated(keep=False)]
+    positions = unambiguous.reindex(list(map(loose_id, unknown)), fill_value=-1).to_numpy()
+    matched = np.flatnonzero(positions >= 0)
+    if len(matched):
+        first = matched[0]
+        warn(
+            f"{where}: matched {counted(len(matched), 'id')} spelled in another way, such as"
+            f" {shown(unknown[first])} to {shown(ids[positions[first]])}."
         )
-        positions[len(ids) :] = matches
-        if len(found := np.flatnonzero(matches >= 0)):
-            example = f"{shown(others[found[0]])} to {shown(ids[matches.iloc[found[0]]])}"
-            warn(
-                f"{where}: matched {counted(len(found), 'id')} spelled in another way, such as"
-                f" {example}."
-            )
-    return positions[codes[len(ids) :]]
+    return positions
 
 
 def read_known(
     table: Table, ids: pd.Index, id_column: str | None = None
-) -> tuple[dict[int, float], list]:
-    """The value at each of these positions in `ids`, and the columns used. `id_column` is the
-    items'."""
-    try:
-        id_column = id_column if id_column in table.columns else find_id_column(table)
-    except InputError:  # The header does not show it, but the items' ids may.
-        found = [c for c in table.columns if (ids.get_indexer(table.text(c)) >= 0).mean() > 0.5]
-        if len(found := table.columns[:1] if table.unnamed == table.columns else found) != 1:
-            raise table.error(
-                f"which of {listed(table.columns)} is the id? Call it 'id'."
-            ) from None
-        id_column = found[0]
-    items = read_items(table, id_column)
-    others = [column for column in table.columns if column != items.id_column]
-    if len(columns := table.matching("values?") or table.numeric(items.id_column) or others) != 1:
-        raise table.error(
-            f"which of {listed(table.columns)} is the measured value? Call it 'value'."
-        )
-    values, rows = table.amounts(columns[0]), look_up(items.ids, ids, table.name)
+) -> tuple[dict[int, float], list[str]]:
+    """Read the known values: the targets of the items that were measured.
+
+    Parameters
+    ----------
+    table : Table
+        It has a column of ids and a column of values.
+    ids : pandas.Index
+        The ids of all the items.
+    id_column : str, optional
+        What the column of ids is called in the table of all the items.
+
+    Returns
+    -------
+    known : dict
+        The value for each measured item, by its position in `ids`.
+    columns : list of str
+        The two columns that were used.
+    """
+    if id_column not in table.columns:
+        id_column = _find_column_of_known_ids(table, ids)
+    measured = read_items(table, id_column)
+    value_column = _find_value_column(table, measured.id_column)
+    values = table.amounts(value_column)
+    rows = look_up(measured.ids, ids, table.name)
     blank = np.isnan(values)
-    if not (used := ~blank & (rows >= 0)).any():
-        raise table.error(
-            f"no value for any item, such as {listed(ids[:3].tolist())}. Use their ids."
-        )
+    used = ~blank & (rows >= 0)
+    if not used.any():
+        examples = listed(ids[:3].tolist())
+        raise table.error(f"no value for any item, such as {examples}. Use their ids.")
     table.report(blank, "with no value")
     table.report(~blank & ~used, "whose id is not one of the items")
-    table.refuse(
-        used & pd.Index(rows).duplicated(), items.id_column, "names an item again. Give it one row."
-    )
-    return dict(zip(rows[used].tolist(), values[used].tolist(), strict=True)), [
-        items.id_column,
-        *columns,
+    is_repeat = used & pd.Index(rows).duplicated()
+    table.refuse(is_repeat, measured.id_column, "names an item again. Give it one row.")
+    known = dict(zip(rows[used].tolist(), values[used].tolist(), strict=True))
+    return known, [measured.id_column, value_column]
+
+
+def _find_column_of_known_ids(table: Table, ids: pd.Index) -> str:
+    """The column that the header shows to hold ids, or else the one that holds the items' ids."""
+    try:
+        return _find_id_column(table)
+    except InputError:
+        if table.unnamed == table.columns:
+            return table.columns[0]
+    candidates = [
+        column
+        for column in table.columns
+        if (ids.get_indexer(table.text(column)) >= 0).mean() > 0.5
     ]
+    if len(candidates) != 1:
+        raise table.error(f"which of {listed(table.columns)} is the id? Call it 'id'.")
+    return candidates[0]
+
+
+def _find_value_column(table: Table, id_column: str) -> str:
+    others = [column for column in table.columns if column != id_column]
+    candidates = table.matching("values?") or table.numeric(id_column) or others
+    if len(candidates) != 1:
+        raise table.error(f"which of {listed(table.columns)} is the known value? Call it 'value'.")
+    return candidates[0]

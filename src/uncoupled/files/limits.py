@@ -14,18 +14,15 @@ FEATURE_CELLS = 500_000_000
 PAIRS = 10_000_000  # That the rankings or the matrix of one file expand to.
 
 
-def check(count: int, limit: int, where: object, what: str, cure: str) -> None:
+def check(count: int, limit: int, where: str, what: str, advice: str) -> None:
+    """Refuse the file called `where` if it has more than `limit` of `what`, such as "rows"."""
     if count > limit:
-        raise InputError(f"{where}: {count:,} {what}, but the limit is {limit:,}. {cure}")
+        raise InputError(f"{where}: {count:,} {what}, but the limit is {limit:,}. {advice}")
 
 
-def check_shape(rows: int, columns: int, most_cells: int, where: object) -> None:
-    check(rows, ROWS, where, "rows", "Use a random sample of them.")
-    check(columns, COLUMNS, where, "columns", "Remove those that are not needed.")
-    check(
-        rows * columns,
-        most_cells,
-        where,
-        "cells",
-        "Delete stray cells, and columns that are not needed.",
-    )
+def check_shape(n_rows: int, n_columns: int, max_cells: int, where: str) -> None:
+    """Refuse a table that has too many rows, columns or cells."""
+    check(n_rows, ROWS, where, "rows", "Use a random sample of them.")
+    check(n_columns, COLUMNS, where, "columns", "Remove those that are not needed.")
+    advice = "Delete stray cells, and columns that are not needed."
+    check(n_rows * n_columns, max_cells, where, "cells", advice)

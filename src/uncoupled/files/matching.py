@@ -1,160 +1,243 @@
-"""From verdicts by id to comparisons by row, with an account of all that is left out."""
+"""Turning verdicts, which name items by id, into comparisons between rows.
 
-from dataclasses import replace
-from typing import Any
+`compared_ids` lists the items if no table of them was given. `usable_pairs` looks up one file's
+ids, and reports what must be left out. `combine` joins the files.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from uncoupled.arrays import Indices
 from uncoupled.comparisons import Comparisons
 from uncoupled.files.errors import InputError, counted, listed, shown, warn
 from uncoupled.files.items import Items, look_up
 from uncoupled.files.layouts import Verdicts
-from uncoupled.files.spelling import each, fold, is_number, loose
+from uncoupled.files.spelling import Texts, fold, is_number, loose_id, map_cells
 from uncoupled.files.tables.table import Mask
+
+_WORDS_FOR_NO_ITEM = ("na", "n/a", "null", "none", "nan", "-99")
+_UNNAMED_JUDGE = "(unnamed)"
 
 
 def compared_ids(files: list[Verdicts], *, blank: bool = False) -> pd.Index:
-    """The items, where there is no table of them: those compared and, if `blank`, those in blank
-    rows."""
-    named = [file.ids for file in files] + [file.blank_pairs.ravel() for file in files if blank]
-    ids = pd.Index(pd.unique(np.concatenate([[""], *named], dtype=object))[1:], dtype=object)
+    """The ids of the compared items, and if `blank` also of those in rows with no outcome."""
+    named = [file.ids for file in files]
+    if blank:
+        named += [file.blank_pairs.ravel() for file in files]
+    distinct = pd.unique(np.concatenate([np.empty(0, dtype=object), *named]))
+    ids = pd.Index(distinct[distinct != ""], dtype=object)
     for file in files:
         _refuse_second_header(file, files)
-    seen: dict[str, str] = {}
-    # Ids may well differ only in letter case, so with no table of items to go by they are kept
-    # apart.
-    names = ", ".join(file.source.name for file in files[:3])
-    for identifier in ids:
-        if (
-            other := seen.setdefault(loose(identifier).lstrip("0") or identifier, identifier)
-        ) != identifier:
-            cure = "If they are one, use one spelling and letter case."
-            warn(
-                f"{names}: {shown(other)} and {shown(identifier)} count as different items. {cure}"
-            )
-            break
-    if odd := [seen[key] for key in ("na", "n/a", "null", "none", "nan", "-99") if key in seen]:
-        warn(
-            f"{names}: {listed(odd)} counts as an item. If it stands for no item, empty those"
-            " cells."
-        )
+    _warn_of_doubtful_ids(ids, ", ".join(file.source.name for file in files[:3]))
     return ids
 
 
-def _refuse_second_header(file: Verdicts, files: list[Verdicts]) -> None:
-    """A first row whose items are in no other is likely a header, if the others recur or look
-    otherwise."""
-    if not len(file.pairs) or (is_first := file.source.rows == file.source.rows[0]).mean() > 0.3:
-        return
-    first, others = (
-        set(file.ids[file.pairs[is_first]].ravel()),
-        file.ids[file.pairs[~is_first]].ravel(),
-    )
-    if all(
-        first.isdisjoint(ids)
-        for ids in [others, *(other.ids for other in files if other is not file)]
-    ):
-        looks = [{(" " in i, is_number(i)) for i in ids} for ids in (first, others[:1000])]
-        if looks[0].isdisjoint(looks[1]) or len(set(file.source.rows)) > 2 * len(set(others)):
-            cure = (
-                "If the row is part of the header, delete it. If they are items, move it further"
-                " down."
+def _warn_of_doubtful_ids(ids: pd.Index, where: str) -> None:
+    """Point out two ids that may be one item, and ids such as NA that may be none.
+
+    Ids may well differ only in letter case, so with no table of items to go by they stay apart.
+    """
+    first_spellings: dict[str, str] = {}
+    for identifier in ids:
+        key = loose_id(identifier).lstrip("0") or identifier
+        first = first_spellings.setdefault(key, identifier)
+        if first != identifier:
+            warn(
+                f"{where}: {shown(first)} and {shown(identifier)} count as different items."
+                " If they are one, use one spelling and letter case."
             )
-            raise file.source.error(f"{listed(sorted(first))} are in no other row. {cure}", 0)
+            break
+    doubtful = [first_spellings[word] for word in _WORDS_FOR_NO_ITEM if word in first_spellings]
+    if doubtful:
+        warn(
+            f"{where}: {listed(doubtful)} counts as an item."
+            " If it stands for no item, empty those cells."
+        )
+
+
+def _refuse_second_header(file: Verdicts, files: list[Verdicts]) -> None:
+    """Refuse a first row whose items are in no other, if the others recur or look different."""
+    if not len(file.pairs):
+        return
+    rows = file.source.rows
+    is_first_row = rows == rows[0]
+    if is_first_row.mean() > 0.3:
+        return
+    first_ids = set(file.ids[file.pairs[is_first_row]].ravel())
+    later_ids = file.ids[file.pairs[~is_first_row]].ravel()
+    other_files_ids = [other.ids for other in files if other is not file]
+    if not all(first_ids.isdisjoint(ids) for ids in [later_ids, *other_files_ids]):
+        return
+    look_different = set(map(_style, first_ids)).isdisjoint(map(_style, later_ids[:1000]))
+    if look_different or len(set(rows)) > 2 * len(set(later_ids)):
+        problem = (
+            f"{listed(sorted(first_ids))} are in no other row. If the row is part of the header,"
+            " delete it. If they are items, move it further down."
+        )
+        raise file.source.error(problem, row=0)
+
+
+def _style(identifier: str) -> tuple[bool, bool]:
+    """Whether an id has several words, and whether it is a number."""
+    return " " in identifier, is_number(identifier)
+
+
+class _Fault(NamedTuple):
+    """A reason to leave verdicts out, with its words for the user."""
+
+    verdicts: Mask
+    noun: str
+    description: str
+    remark: str = ""
 
 
 def usable_pairs(file: Verdicts, ids: pd.Index, items: Items | None) -> tuple[Indices, Mask]:
-    """Each verdict's positions in `ids`, and which verdicts can be used. Only a blank file may have
-    none."""
-    name, positions = file.source.name, look_up(file.ids, ids, file.source.name)
-    # The items go by the file's numbers, not its names.
-    if file.source.aliases and (positions < 0).all():
-        numbers = {title: number for number, title in file.source.aliases.items()}
-        positions = look_up(each(lambda title: numbers.get(title, title), file.ids), ids, name)
-    pairs, absent = positions[file.pairs], np.flatnonzero(positions < 0)
-    kept, reasons = np.ones(len(pairs), dtype=bool), []
+    """Look up a file's ids, and warn of the verdicts that cannot be used.
 
-    def leave_out(which: Mask, kind: str, why: str, hint: str = "") -> None:
-        if (which := which & kept).any():
-            reasons.append(
-                f"{counted(which.sum(), kind)} {why}, first at {file.source.place(which)}{hint}"
-            )
-            kept[which] = False
+    A file with no usable verdict is refused, unless it is a sheet that is still blank.
 
-    empty = np.isin(file.pairs, absent[file.ids[absent] == ""])
-    leave_out(
-        empty[:, 0] | empty[:, 1] if items else pairs.min(axis=1) < 0,
-        "comparison",
-        "with an empty id",
-    )
-    if items and len(unknown := pd.unique(file.ids[absent][file.ids[absent] != ""])):
-        why = f"with {counted(len(unknown), 'unknown id')} ({listed(unknown.tolist(), 3)}) not in"
-        bare = {identifier.lstrip("0") for identifier in unknown if identifier.isdecimal()}
-        padded = next((i for i in items.ids if i.lstrip("0") in bare), "") if bare else ""
-        hint = f". The items have {shown(padded)}: a spreadsheet may have removed leading zeros"
-        leave_out(
-            pairs.min(axis=1) < 0, "comparison", f"{why} {items.table.name}", hint * bool(padded)
-        )
-    leave_out(pairs[:, 0] == pairs[:, 1], "self-pair", "(an item against itself)")
-    leave_out(file.weights == 0, "comparison", "of weight zero")
-    if not kept.any() and (len(pairs) or not file.n_blank):
-        found = "; ".join(reasons) or "no row compares two items"
-        cure = (
-            f"Use the ids in column {shown(items.id_column)}, or name another with --id."
-            if items
-            else ""
-        )
-        raise InputError(f"{name} has no usable comparison: {found}. {cure or 'Add some.'}")
+    Returns
+    -------
+    pairs : ndarray of shape (n_verdicts, 2)
+        The positions of each verdict's items in `ids`, or -1.
+    kept : ndarray of shape (n_verdicts,)
+        Which verdicts can be used.
+    """
+    table = file.source
+    positions = _look_up_items(file, ids)
+    pairs = positions[file.pairs]
+    kept = np.ones(len(pairs), dtype=bool)
+    reasons = []
+    for fault in _find_faults(file, positions, items):
+        left_out = fault.verdicts & kept
+        if left_out.any():
+            subject = f"{counted(left_out.sum(), fault.noun)} {fault.description}"
+            reasons.append(f"{subject}, first at {table.place(left_out)}{fault.remark}")
+            kept &= ~left_out
+
+    is_blank_sheet = file.n_blank and not len(pairs)
+    if not kept.any() and not is_blank_sheet:
+        why = "; ".join(reasons) or "no row compares two items"
+        advice = "Add some."
+        if items:
+            advice = f"Use the ids in column {shown(items.id_column)}, or name another with --id."
+        raise InputError(f"{table.name} has no usable comparison: {why}. {advice}")
     for reason in reasons:
-        warn(f"{name}: left out {reason}.")
+        warn(f"{table.name}: left out {reason}.")
     return pairs, kept
 
 
-def combine(
-    files: list[Verdicts], usable: list[tuple[Indices, Mask]], ids: Any = None
-) -> Comparisons:
-    """The comparisons of all the files. They are those of the files joined into one."""
-    parts = [
-        (file, pairs, kept) for file, (pairs, kept) in zip(files, usable, strict=True) if kept.any()
+def _look_up_items(file: Verdicts, ids: pd.Index) -> Indices:
+    """The position of each of the file's ids. PrefLib's items go by name, or else by number."""
+    table = file.source
+    positions = look_up(file.ids, ids, table.name)
+    if table.aliases and (positions < 0).all():
+        number_of = {name: number for number, name in table.aliases.items()}
+        numbers = map_cells(lambda name: number_of.get(name, name), file.ids)
+        return look_up(numbers, ids, table.name)
+    return positions
+
+
+def _find_faults(file: Verdicts, positions: Indices, items: Items | None) -> list[_Fault]:
+    """What may be wrong with a verdict. Only the first fault that applies to it is reported."""
+    first, second = positions[file.pairs].T
+    lacks_an_item = (first < 0) | (second < 0)
+    if items:
+        not_found = np.flatnonzero(positions < 0)
+        is_empty = file.ids[not_found] == ""
+        first_is_empty, second_is_empty = np.isin(file.pairs, not_found[is_empty]).T
+        unknown = pd.unique(file.ids[not_found[~is_empty]]).tolist()
+        description = (
+            f"with {counted(len(unknown), 'unknown id')} ({listed(unknown, 3)})"
+            f" not in {items.table.name}"
+        )
+        faults = [
+            _Fault(first_is_empty | second_is_empty, "comparison", "with an empty id"),
+            _Fault(lacks_an_item, "comparison", description, _remark_on_zeros(unknown, items)),
+        ]
+    else:  # Every id that is not empty is an item.
+        faults = [_Fault(lacks_an_item, "comparison", "with an empty id")]
+    return [
+        *faults,
+        _Fault(first == second, "self-pair", "(an item against itself)"),
+        _Fault(file.weights == 0, "comparison", "of weight zero"),
     ]
-    if not parts:
+
+
+def _remark_on_zeros(unknown: list[str], items: Items) -> str:
+    """A further sentence, if an unknown id is an item's but for its leading zeros."""
+    numbers = {identifier.lstrip("0") for identifier in unknown if identifier.isdecimal()}
+    if numbers:
+        for item in items.ids:
+            if item.lstrip("0") in numbers:
+                return (
+                    f". The items have {shown(item)}: a spreadsheet may have removed leading zeros"
+                )
+    return ""
+
+
+def combine(
+    files: list[Verdicts], usable: list[tuple[Indices, Mask]], ids: ArrayLike | None = None
+) -> Comparisons:
+    """The comparisons of all the files, as if they had been joined into one.
+
+    `usable` is what `usable_pairs` returned for each file.
+    """
+    answered = []
+    all_pairs = []
+    all_kept = []
+    for file, (pairs, kept) in zip(files, usable, strict=True):
+        if kept.any():
+            answered.append(file)
+            all_pairs.append(pairs)
+            all_kept.append(kept)
+    if not answered:
         names = ", ".join(file.source.name for file in files)
         raise InputError(
             f"{names}: there is no usable comparison: every outcome is blank. Fill some in."
         )
-    files, kept = [part[0] for part in parts], np.concatenate([part[2] for part in parts])
-    has_judges = any(file.judges is not None for file in files)
-    for k, file in enumerate(files):
-        if has_judges and file.judges is None:
-            files[k] = replace(file, judges=np.full(len(file.pairs), "", dtype=object))
-
-    def joined(name: str) -> np.ndarray:
-        return np.concatenate([getattr(file, name) for file in files])[kept]
-
-    judges = rankings = None
-    if has_judges:
-        codes, names = pd.factorize(joined("judges"))
-        spellings: dict[str, str] = {"": "(unnamed)"}  # The first spelling stands for the others.
-        judges = np.array([spellings.setdefault(fold(name), name) for name in names], dtype=object)[
-            codes
-        ]
-    if any(file.rankings is not None for file in files):
-        # A pair that comes from no ranking is one of its own.
-        own = [
-            np.arange(len(file.pairs)) if file.rankings is None else file.rankings for file in files
-        ]
-        rankings = pd.factorize(
-            np.concatenate([r * len(files) + k for k, r in enumerate(own)])[kept]
-        )[0]
-    sides = joined("left_won") if all(file.left_won is not None for file in files) else None
-    details = {
-        "ties": joined("ties"),
-        "weights": joined("weights"),
-        "judges": judges,
-        "rankings": rankings,
-    }
+    kept = np.concatenate(all_kept)
     return Comparisons(
-        np.concatenate([part[1] for part in parts])[kept], left_won=sides, ids=ids, **details
+        np.concatenate(all_pairs)[kept],
+        ties=np.concatenate([file.ties for file in answered])[kept],
+        weights=np.concatenate([file.weights for file in answered])[kept],
+        judges=_joined_judges(answered, kept),
+        rankings=_joined_rankings(answered, kept),
+        left_won=_joined_sides(answered, kept),
+        ids=ids,
     )
+
+
+def _joined_judges(files: list[Verdicts], kept: Mask) -> Texts | None:
+    """Each verdict's judge, if any file names one. A name's first spelling stands for them all."""
+    if all(file.judges is None for file in files):
+        return None
+    names = [
+        np.full(len(file.pairs), "", dtype=object) if file.judges is None else file.judges
+        for file in files
+    ]
+    first_spellings = {"": _UNNAMED_JUDGE}
+    return map_cells(
+        lambda name: first_spellings.setdefault(fold(name), name), np.concatenate(names)[kept]
+    )
+
+
+def _joined_rankings(files: list[Verdicts], kept: Mask) -> Indices | None:
+    """Each verdict's ranking, if any file has rankings. A lone pair is a ranking of its own."""
+    if all(file.rankings is None for file in files):
+        return None
+    labels = []
+    for position, file in enumerate(files):
+        rankings = np.arange(len(file.pairs)) if file.rankings is None else file.rankings
+        labels.append(rankings * len(files) + position)  # No two files share a label.
+    numbers, _ = pd.factorize(np.concatenate(labels)[kept])
+    return numbers
+
+
+def _joined_sides(files: list[Verdicts], kept: Mask) -> Mask | None:
+    """Whether the left item won each verdict, if every file shows the sides."""
+    sides = [file.left_won for file in files if file.left_won is not None]
+    return np.concatenate(sides)[kept] if len(sides) == len(files) else None

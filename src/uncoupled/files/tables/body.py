@@ -1,119 +1,99 @@
-"""From a header and the cells below it to a table, without empty rows, totals and closing
-remarks."""
+"""Building a table from the cells below a header, without empty rows, totals and remarks."""
 
-import json
 import re
 from collections.abc import Sequence
-from datetime import datetime, time
-from functools import cache
-from math import isfinite
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from uncoupled.arrays import Indices
 from uncoupled.files.errors import InputError, listed, shown, warn
-from uncoupled.files.spelling import keyword, parse, tidy
+from uncoupled.files.spelling import DECIMAL_MARKS, keyword, parse_number
 from uncoupled.files.tables.table import Column, Table
 
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "all"}
-_LISTS = (list, tuple, np.ndarray)
 _REMARK = re.compile(r"```|# |(sources?|(foot)?notes?):", re.IGNORECASE)
+_MAX_FOOTER_ROWS = 100
 
 
 def build_table(
-    name: str, format: str, names: list, columns: list, lines: Indices, **details: Any
+    name: str,
+    format: str,
+    names: Sequence[str],
+    columns: Sequence[Column],
+    lines: Indices,
+    **details: Any,
 ) -> Table:
-    everything = np.arange(len(lines))
-    cells, unnamed, repeated = {}, [], []
-    for j, (title, column) in enumerate(zip(names, columns, strict=True), 1):
+    """A table of these columns, which has at least one row. `details` are its other fields.
+
+    A column whose name is empty is called by its position, or dropped if it has no cells either.
+    """
+    cells: dict[str, Column] = {}
+    unnamed = []
+    repeated = []
+    for position, (title, column) in enumerate(zip(names, columns, strict=True), start=1):
         if not title:
             if column.stored is None and not column.text().any():
                 continue
-            unnamed.append(title := f"column {j}")
+            title = f"column {position}"
+            unnamed.append(title)
         if title in cells:
             repeated.append(title)
-            title = f"{title} (column {j})"
+            title = f"{title} (column {position})"
         cells[title] = column
-    table = empty = Table(name, format, cells, unnamed, repeated, everything, lines, **details)
-    for title in cells:
-        empty = empty.select(~empty.filled(title))
-    table = _without_footer(table.select(np.delete(everything, empty.rows)))
+    table = Table(name, format, cells, unnamed, repeated, np.arange(len(lines)), lines, **details)
+    table = _without_empty_rows(table)
+    table = _without_remarks(table)
+    table = _without_totals(table)
     if not len(table):
         raise InputError(
             f"{name} has a header ({listed(table.columns)}) but no rows. Export it again."
         )
-    names, repeats = [title for title in cells if title not in unnamed], table
-    # In a file headed `a,b`, two items may well be called a and b.
-    if any(len(title) > 1 for title in names) and not any(
-        cells[title].all_stored for title in names
-    ):
-        for title in names:
-            repeats = repeats.select(repeats.text(title) == title)
-        if len(repeats):
-            raise repeats.error(
-                "this repeats the header. Delete it; if there is none, add --no-header.", 0
-            )
+    _refuse_repeated_header(table)
     return table
 
 
-def warn_of_titles(name: str, place: str, above: Sequence[str]) -> None:
-    if titles := [title for title in above if title]:
-        warn(f"{name}: the table starts at {place}; skipped above it: {listed(titles, 3)}.")
+def _without_empty_rows(table: Table) -> Table:
+    empty = table
+    for column in table.columns:
+        empty = empty.select(~empty.filled(column))
+    return table.select(np.delete(table.rows, empty.rows))
 
 
-def column_of(values: NDArray[Any]) -> Column:
-    """A column of Python's or NumPy's values, as a sheet, JSON or a DataFrame holds them."""
-    text = cache(lambda: np.fromiter(map(as_text, values.tolist()), object, len(values)))
-    if values.dtype.kind in "iuf" and not np.isinf(values).any():
-        return Column(text, values.astype(float), all_stored=True)
-    stored = np.array(
-        [v if isinstance(v, float) and isfinite(v) else np.nan for v in values], dtype=float
-    )
-    return Column(text, None if np.isnan(stored).all() else stored)
+def _without_remarks(table: Table) -> Table:
+    """Cut off a closing remark such as "Source: ...", and any footnotes below it."""
+    labels = _closing_labels(table)
+    if len(table.columns) < 2:  # It takes other columns to tell footnotes from data.
+        labels = labels[:1]
+    remarks = [(n_rows, label) for n_rows, label in enumerate(labels, 1) if _REMARK.match(label)]
+    if not remarks:
+        return table
+    n_rows, remark = remarks[-1]
+    warn(f"{table.name}, {table.place(-n_rows)}: skipped a remark, {shown(remark)}.")
+    return _without_remarks(table.select(slice(-n_rows)))
 
 
-def as_text(value: object) -> str:
-    if isinstance(value, str):
-        return tidy(value)
-    if isinstance(value, bytes):  # Text that was stored without its type, or else such as a UUID.
-        text = value.decode(errors="surrogateescape")
-        return tidy(text) if text.isprintable() else value.hex()
-    if isinstance(value, (dict, *_LISTS)):
-        return json.dumps(_with_text_leaves(value), ensure_ascii=False)
-    if pd.isna(value):
-        return ""
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:
-        return str(int(value))
-    return str(value.date() if isinstance(value, datetime) and value.time() == time() else value)
-
-
-def _with_text_leaves(value: object) -> object:
-    if isinstance(value, dict):
-        return {str(key): _with_text_leaves(part) for key, part in value.items()}
-    if isinstance(value, _LISTS):
-        return list(map(_with_text_leaves, value))
-    return as_text(value)
-
-
-def _without_footer(table: Table) -> Table:
-    texts = [name for name, column in table.cells.items() if not column.all_stored]
-    labels: list[str] = []  # Of the closing rows that hold nothing else.
-    while len(labels) < min(len(table) - 1, 100):
-        row = table.select(np.array([-1 - len(labels)]))
-        label = next(filter(None, (row.text(column)[0] for column in texts)), "")
-        if not label or sum(row.filled(column)[0] for column in table.cells) > 1:
+def _closing_labels(table: Table) -> list[str]:
+    """The text of each closing row that has only one cell, from the last row upward."""
+    labels = []
+    for n_from_end in range(1, min(len(table) - 1, _MAX_FOOTER_ROWS) + 1):
+        row = table.select(np.array([-n_from_end]))
+        label = _first_text(row)
+        if not label or sum(row.filled(column).item() for column in row.columns) > 1:
             break
         labels.append(label)
-    # Footnotes may follow a remark, where there are other columns to tell them from data.
-    labels = labels if table.columns[1:] else labels[:1]
-    if n := max((k for k, label in enumerate(labels, 1) if _REMARK.match(label)), default=0):
-        warn(f"{table.name}, {table.place(-n)}: skipped a remark, {shown(labels[n - 1])}.")
-        return _without_footer(table.select(slice(-n)))
-    last = table.select(slice(-1, None))
-    label = next((cell for column in texts for cell in last.text(column) if cell), "")
+    return labels
+
+
+def _first_text(table: Table) -> str:
+    """The first filled cell in the columns that are not stored as numbers, or ""."""
+    columns = [name for name, column in table.cells.items() if not column.all_stored]
+    return next((cell for column in columns for cell in table.text(column) if cell), "")
+
+
+def _without_totals(table: Table) -> Table:
+    """Cut off a last row such as "Total", if any of its figures is the sum of those above."""
+    label = _first_text(table.select(slice(-1, None)))
     if keyword(label) in _TOTALS and any(_ends_in_its_sum(table, column) for column in table.cells):
         warn(f"{table.name}, {table.place(-1)}: skipped a row of totals, {shown(label)}.")
         return table.select(slice(-1))
@@ -121,5 +101,22 @@ def _without_footer(table: Table) -> Table:
 
 
 def _ends_in_its_sum(table: Table, column: str) -> bool:
-    readings = (np.array([parse(text, mark) for text in table.text(column)]) for mark in ".,")
-    return any(x[-1] and np.isclose(np.nansum(x[:-1]), x[-1], rtol=1e-3, atol=0) for x in readings)
+    for mark in DECIMAL_MARKS:
+        *parts, total = (parse_number(cell, mark) for cell in table.text(column))
+        if total and np.isclose(np.nansum(parts), total, rtol=1e-3, atol=0):
+            return True
+    return False
+
+
+def _refuse_repeated_header(table: Table) -> None:
+    names = [column for column in table.columns if column not in table.unnamed]
+    # In a file headed `a,b`, two items may well be called a and b.
+    are_letters = all(len(name) == 1 for name in names)
+    if are_letters or any(table.cells[name].all_stored for name in names):
+        return
+    repeats = table
+    for name in names:
+        repeats = repeats.select(repeats.text(name) == name)
+    if len(repeats):
+        problem = "this repeats the header. Delete it; if there is none, add --no-header."
+        raise repeats.error(problem, row=0)

@@ -1,61 +1,86 @@
-"""Where a table starts, below any comments and titles, and what its columns are called."""
+"""Finding where a table starts, below any comments and titles, and what its columns are called."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain, dropwhile, pairwise, takewhile
+from itertools import chain, dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
-from uncoupled.files.spelling import fits, fold, is_number
+from uncoupled.files.errors import listed, warn
+from uncoupled.files.sheets import has_sheet_columns
+from uncoupled.files.spelling import fits_pattern, fold, is_number
 
 HEAD_ROWS = 1000  # How many rows, after the comments, are looked at to find the header.
-SHEET = {"left", "right", "winner"}  # In the header of a sheet of pairs to ask.
+_MAX_TITLE_BLOCK_ROWS = 11
+_MAX_SUBHEADINGS = 3
+_HASH_COMMENT = ("# ", "##")
 
 Row = list[str]
 
 
 class Header(NamedTuple):
-    names: Row  # Empty where a column has no name.
-    top: int  # The table's first row.
-    start: int  # Its first row of data.
+    """The columns' names, and the rows that give them."""
+
+    names: Row  # A name is empty where a column has none.
+    first_row: int  # Whatever is above it is a title.
+    first_data_row: int
 
 
 def has_names(row: Row, named: Sequence[str]) -> bool:
     """Whether a row, as the header, would give the user every column that they named."""
+    return all(_has_name(row, name) for name in named)
 
-    def has(name: str) -> bool:
-        position = re.fullmatch(r"(?:column )?(\d{1,4})", name)
-        if position and 0 < int(position[1]) <= len(row):
-            return True
-        # A name may be a path into the JSON that a column holds.
-        return any(
-            fits(cell, name) or fold(name).startswith((f"{fold(cell)}[", f"{fold(cell)}."))
-            for cell in row
-            if cell
-        )
 
-    return all(map(has, named))
+def _has_name(row: Row, name: str) -> bool:
+    position = re.fullmatch(r"(?:column )?(?P<number>\d{1,4})", name)
+    if position and 1 <= int(position["number"]) <= len(row):
+        return True
+    return any(fits_pattern(cell, name) or _is_path_into(cell, name) for cell in row if cell)
+
+
+def _is_path_into(column: str, name: str) -> bool:
+    return fold(name).startswith((f"{fold(column)}[", f"{fold(column)}."))
 
 
 def count_comments(rows: Iterable[Row], header: bool | None) -> int:
     """How many of the first rows are empty, comments, code fences or `key: value` lines."""
-    filled = ((i, row) for i, row in enumerate(rows) if any(map(str.strip, row)))
-    for (i, row), (_, following) in pairwise(chain(filled, [(0, [""])])):
-        first, *others = (cell.strip() for cell in row if cell.strip())
-        more = following[0].startswith(("# ", "##"))
-        # The last such line may be the header, as NumPy writes it.
-        if first.startswith(("# ", "##")):
-            prose = any(cell.startswith(" ") for cell in row) and len(first.split()) > 3
-            comment = not others or ":" in first or more or prose or len(row) > len(following)
-        else:
-            # Where every cell has a colon, they are rather numbered questions.
-            setting = header is not False and len(others) < 2 and ": " in f"{first} "
-            setting &= not any(": " in cell for cell in others)
-            marked = first.startswith(("#", "//")) and (i > 0 or following[0].startswith(first[0]))
-            comment = setting or first.startswith("```") or (marked and not others)
-        if not comment:
+    filled_rows = ((i, row) for i, row in enumerate(rows) if any(map(str.strip, row)))
+    after_the_last = (-1, [""])
+    for (i, row), (_, next_row) in pairwise(chain(filled_rows, [after_the_last])):
+        if not _is_comment(row, next_row, is_first_line=i == 0, header=header):
             return i
     return 0
+
+
+def _is_comment(row: Row, next_row: Row, *, is_first_line: bool, header: bool | None) -> bool:
+    first, *others = (cell.strip() for cell in row if cell.strip())
+    if first.startswith(_HASH_COMMENT):
+        # The last such line may be the header, as NumPy writes it.
+        is_last = not next_row[0].startswith(_HASH_COMMENT)
+        is_prose = any(cell.startswith(" ") for cell in row) and len(first.split()) > 3
+        looks_like_header = others and ":" not in first and len(row) <= len(next_row)
+        return not (is_last and looks_like_header and not is_prose)
+    if first.startswith("```"):
+        return True
+    # A first line such as "#id" is a header, unless the next line starts in the same way.
+    is_marked = first.startswith(("#", "//")) and not others
+    if is_marked and (not is_first_line or next_row[0].startswith(first[0])):
+        return True
+    is_setting = len(others) < 2 and ": " in f"{first} "
+    # Where every cell has a colon, they are rather numbered questions.
+    return is_setting and header is not False and not any(": " in cell for cell in others)
+
+
+def first_filled_cell(row: Iterable[str]) -> str:
+    """What a row of title says, or "" if it is empty."""
+    return next(filter(None, row), "")
+
+
+def warn_of_titles(name: str, place: str, lines_above: Sequence[str]) -> None:
+    """Tell the user what was skipped above a table that starts at `place`."""
+    titles = [line for line in lines_above if line]
+    if titles:
+        warn(f"{name}: the table starts at {place}; skipped above it: {listed(titles, 3)}.")
 
 
 def find_header(rows: list[Row], header: bool | None, named: Sequence[str] = ()) -> Header:
@@ -66,7 +91,7 @@ def find_header(rows: list[Row], header: bool | None, named: Sequence[str] = ())
     rows : list of rows
         They are of one length, and the first is not empty.
     header : bool or None
-        Whether there is one, if known.
+        Whether there is a header, if that is known.
     named : list of str
         The columns that the user named. The row that holds them wins over the rows' shapes.
 
@@ -74,17 +99,133 @@ def find_header(rows: list[Row], header: bool | None, named: Sequence[str] = ())
     -------
     Header
     """
-    found = _header_by_shape(rows, header)
-    if header is False or has_names(found.names, named) or SHEET.issubset(found.names):
-        return found
-    holders = [i for i, row in enumerate(rows) if has_names(row, named)]
-    if not holders or _has_repeats(rows[holders[0]]):
-        return found
-    first = holders[0]
+    guess = _header_by_shape(rows, header)
+    if header is False or has_names(guess.names, named) or has_sheet_columns(guess.names):
+        return guess
+    rows_with_names = [i for i, row in enumerate(rows) if has_names(row, named)]
+    if not rows_with_names:
+        return guess
+    first = rows_with_names[0]
+    is_above_data = first < max(guess.first_data_row, guess.first_row + 1)
     # Among the data, a single name or names that recur are rather values.
-    if first < max(found.start, found.top + 1) or (len(named) > 1 and len(holders) == 1):
+    is_unmistakable = len(named) > 1 and len(rows_with_names) == 1
+    if (is_above_data or is_unmistakable) and not _has_repeats(rows[first]):
         return Header(rows[first], first, first + 1)
-    return found
+    return guess
+
+
+def _header_by_shape(rows: list[Row], header: bool | None) -> Header:
+    """The header, as judged by which cells are filled and which are numbers."""
+    width = len(rows[0])
+    if header is False and not has_sheet_columns(rows[0]):
+        return Header([f"column {j + 1}" for j in range(width)], 0, 0)
+    candidates = _below_title_block(rows)
+    k = _first_full_row([rows[i] for i in candidates])
+    full_row = rows[candidates[k]]
+    next_row = rows[candidates[k + 1]] if k + 1 < len(candidates) else None
+    if not header:
+        if k > 0 and _is_data_below(rows[candidates[k - 1]], full_row, next_row):
+            return _header_at(rows, candidates[k - 1])
+        if _is_data(full_row, next_row):
+            return Header([""] * width, candidates[k], candidates[k])
+    return _header_at(rows, candidates[k])
+
+
+def _below_title_block(rows: list[Row]) -> list[int]:
+    """The positions of the filled rows, less any block of titles at the top.
+
+    Such a block is short and narrow, and a gap parts it from a row of words above a row of numbers.
+    """
+    filled = [i for i, row in enumerate(rows) if any(row)]
+    for k in range(1, min(len(filled) - 1, _MAX_TITLE_BLOCK_ROWS + 1)):
+        title, words, figures = (rows[i] for i in filled[k - 1 : k + 2])
+        if _n_filled(title) > 2 or _has_only_numbers(title):
+            break
+        follows_gap = filled[k] > filled[k - 1] + 1
+        is_widest = _n_filled(words) >= max(_n_filled(title), _n_filled(figures))
+        if follows_gap and is_widest and not _has_numbers(words) and _has_only_numbers(figures):
+            return filled[k:]
+    return filled
+
+
+def _first_full_row(rows: list[Row]) -> int:
+    """The position of the first row that fills all the columns that most rows fill."""
+    below_titles = list(dropwhile(_is_lone_word, rows))
+    typical = below_titles if len(below_titles) > 2 else rows
+    n_cells = Counter(j for row in typical for j in _filled_columns(row))
+    required = {j for j, n in n_cells.items() if n > len(typical) / 2}
+    if len(required) > 1:  # pandas and R leave the first column unnamed.
+        required.remove(min(required))
+    k = next((k for k, row in enumerate(rows) if required <= _filled_columns(row)), 0)
+
+    # Where only one column is always filled, a title looks like a full row.
+    n_titles = len(rows) - len(below_titles)
+    if below_titles and k == n_titles - 1:
+        next_row = below_titles[0]
+        if _filled_columns(rows[k]) < _filled_columns(next_row) and not _has_numbers(next_row):
+            return k + 1
+    return k
+
+
+def _is_data_below(row_above: Row, row: Row, next_row: Row | None) -> bool:
+    """Whether the first full row is data, because the header is the row above, and has gaps."""
+    n_words_above_numbers = sum(
+        cell.isalpha() and len(cell) > 3 and is_number(below)
+        for cell, below in zip(row, next_row or row, strict=True)
+    )
+    if not _has_numbers(row) or n_words_above_numbers > 1:
+        return False
+    return _has_only_numbers(row) or _n_filled(row_above) > 1
+
+
+def _is_data(row: Row, next_row: Row | None) -> bool:
+    """Whether a row is all numbers, or has fractions and the same mix as the next row."""
+    if row[:2] == ["", "0"]:  # pandas numbered the columns.
+        return False
+    has_fractions = any(is_number(cell) and "." in cell for cell in row)
+    is_like_next = next_row is not None and _are_numbers(row) == _are_numbers(next_row)
+    return _has_only_numbers(row) or (has_fractions and is_like_next)
+
+
+def _header_at(rows: list[Row], i: int) -> Header:
+    """The header whose main row is `i`, with any rows above and below that belong to it."""
+    row = rows[i]
+    headings = list(takewhile(_reaches_past_first_column, reversed(rows[:i])))
+    headings.reverse()
+    if _has_repeats(row):
+        return _stacked_header(rows, i, headings)
+    # A survey's export names the respondent in its first row, and only the options in its second.
+    if headings and headings[-1][0] and not row[0] and not _has_numbers(headings[-1]):
+        names = [own or above for own, above in zip(row, headings[-1], strict=True)]
+        return Header(names, i - 1, i + 1)
+    return Header(row, i, i + 1)
+
+
+def _stacked_header(rows: list[Row], i: int, headings: list[Row]) -> Header:
+    """Tell repeated names apart by the rows above and below, as in "Hill farms Number"."""
+    subheadings = list(takewhile(lambda row: not _has_numbers(row), rows[i + 1 :]))
+    n_rows_below = len(rows) - i - 1
+    if len(subheadings) > _MAX_SUBHEADINGS or len(subheadings) == n_rows_below:
+        subheadings = []  # They are the data.
+    layers = [
+        *map(_spread_rightward, headings),
+        rows[i],
+        *filter(_reaches_past_first_column, subheadings),
+    ]
+    names = [" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*layers, strict=True)]
+    return Header(names, i - len(headings), i + 1 + len(subheadings))
+
+
+def _spread_rightward(heading: Row) -> Row:
+    """A heading holds for the empty cells to its right."""
+    spread = list(heading)
+    for j in range(1, len(spread)):
+        spread[j] = spread[j] or spread[j - 1]
+    return spread
+
+
+def _reaches_past_first_column(row: Row) -> bool:
+    return any(row[1:])
 
 
 def _has_repeats(row: Row) -> bool:
@@ -92,91 +233,25 @@ def _has_repeats(row: Row) -> bool:
     return len(set(names)) < len(names)
 
 
-def _header_by_shape(rows: list[Row], header: bool | None) -> Header:
-    if header is False and not SHEET.issubset(rows[0]):
-        return Header([f"column {j + 1}" for j in range(len(rows[0]))], 0, 0)
-    filled = {
-        i: {j for j, cell in enumerate(row) if cell} for i, row in enumerate(rows) if any(row)
-    }
-    candidates = _below_title_block(rows, filled)
-    wider = list(
-        dropwhile(lambda i: len(filled[i]) == 1 and not any(_numbers(rows[i])), candidates)
-    )
-    typical = wider if len(wider) > 2 else candidates
-    dense = {
-        j for j, n in Counter(j for i in typical for j in filled[i]).items() if n > len(typical) / 2
-    }
-    # The header is the first full row, though pandas and R leave the first column unnamed.
-    needed = dense - {min(dense)} if len(dense) > 1 else dense
-    k = next((k for k, i in enumerate(candidates) if needed <= filled[i]), 0)
-    # Where only one column is always filled, a title looks like a full row.
-    if wider and len(filled[candidates[k]]) == 1 and candidates[k + 1 : k + 2] == wider[:1]:
-        k += filled[candidates[k]] < filled[wider[0]] and not any(_numbers(rows[wider[0]]))
-
-    first, numbers = candidates[k], _numbers(rows[candidates[k]])
-    following = zip(rows[first], rows[candidates[min(k + 1, len(candidates) - 1)]], strict=True)
-    heads = (
-        sum(cell.isalpha() and len(cell) > 3 and is_number(under) for cell, under in following) > 1
-    )
-    if (
-        k
-        and any(numbers)
-        and not (header or heads)
-        and (all(numbers) or len(filled[candidates[k - 1]]) > 1)
-    ):
-        # The first full row is data, so the header has gaps.
-        return _stacked(rows, candidates[k - 1])
-    # Numbers are data, unless pandas numbered the columns. So are fractions, with the same mix
-    # below.
-    fractions = any(is_number(cell) and "." in cell for cell in rows[first])
-    alike = any(numbers == _numbers(rows[i]) for i in candidates[k + 1 : k + 2])
-    if not header and rows[first][:2] != ["", "0"] and (all(numbers) or (fractions and alike)):
-        return Header([""] * len(rows[first]), first, first)
-    return _stacked(rows, first)
+def _filled_columns(row: Row) -> set[int]:
+    return {j for j, cell in enumerate(row) if cell}
 
 
-def _below_title_block(rows: list[Row], filled: dict[int, set[int]]) -> list[int]:
-    """The filled rows, less any short block that a gap parts from words above numbers."""
-    order = list(filled)
-    for k in range(1, min(len(order) - 1, 12)):
-        above, (words, figures) = order[k - 1], order[k : k + 2]
-        if len(filled[above]) > 2 or all(_numbers(rows[above])):
-            break
-        widest = len(filled[words]) >= max(len(filled[above]), len(filled[figures]))
-        if (
-            words > above + 1
-            and widest
-            and not any(_numbers(rows[words]))
-            and all(_numbers(rows[figures]))
-        ):
-            return order[k:]
-    return order
+def _n_filled(row: Row) -> int:
+    return sum(map(bool, row))
 
 
-def _stacked(rows: list[Row], i: int) -> Header:
-    """Where names repeat, the rows above and below tell the columns apart, as in "Hill farms
-    Number"."""
-    above = list(takewhile(lambda row: any(row[1:]), reversed(rows[:i])))[::-1]
-    if not _has_repeats(rows[i]):
-        # A survey's export names the respondent in its first row, and only the options in its
-        # second.
-        if above and above[-1][0] and not rows[i][0] and not any(map(is_number, above[-1])):
-            return Header(
-                [own or over for own, over in zip(rows[i], above[-1], strict=True)], i - 1, i + 1
-            )
-        return Header(rows[i], i, i + 1)
-    below = list(takewhile(lambda row: not any(_numbers(row)), rows[i + 1 :]))
-    below = below if len(below) <= min(3, len(rows) - i - 2) else []
-    # A heading holds for the empty cells to its right.
-    spread = [accumulate(row, _own_or_left) for row in above]
-    stack = zip(*spread, rows[i], *(row for row in below if any(row[1:])), strict=True)
-    joined = [" ".join(dict.fromkeys(filter(None, parts))) for parts in stack]
-    return Header(joined, i - len(above), i + 1 + len(below))
+def _is_lone_word(row: Row) -> bool:
+    return _n_filled(row) == 1 and not _has_numbers(row)
 
 
-def _own_or_left(left: str, cell: str) -> str:
-    return cell or left
-
-
-def _numbers(row: Row) -> list[bool]:
+def _are_numbers(row: Row) -> list[bool]:
     return [is_number(cell) for cell in row if cell]
+
+
+def _has_numbers(row: Row) -> bool:
+    return any(_are_numbers(row))
+
+
+def _has_only_numbers(row: Row) -> bool:
+    return all(_are_numbers(row))

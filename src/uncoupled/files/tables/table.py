@@ -1,8 +1,7 @@
-"""Named columns, each of which can be read as text or as numbers."""
+"""The `Table` that every file becomes: named columns, which can be read as text or as numbers."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import NamedTuple, Self
@@ -14,22 +13,22 @@ from numpy.typing import NDArray
 from uncoupled.arrays import Floats, Indices
 from uncoupled.files.cures import Cure
 from uncoupled.files.errors import InputError, MismatchError, counted, listed, shown, warn
+from uncoupled.files.missing import NO_VALUE, find_missing_codes
 from uncoupled.files.spelling import (
-    CURRENCIES,
-    NO_VALUE,
     Texts,
-    each,
-    fits,
+    fits_pattern,
     fold,
+    infer_decimal_mark,
     is_number,
     keyword,
-    missing_codes,
-    parse,
-    usual_decimal,
+    map_cells,
+    parse_number,
 )
+from uncoupled.files.tables.numbers import parse_cells
 
-NOTHING = "nothing"  # As a code for missing values, it says that there is none.
+NOTHING = "nothing"  # As a code for missing values, it says that there is no such code.
 ANY = "*"  # As the value of a condition, it keeps every row.
+SAMPLE_ROWS = 1000  # So many rows are enough to show what a column holds.
 Mask = NDArray[np.bool_]
 
 
@@ -42,114 +41,173 @@ class Condition(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Read a condition as the user writes it."""
         column, equals, value = text.partition("=")
         if not equals:
             raise InputError(f"Write a condition on the rows as COLUMN=VALUE, not {shown(text)}.")
-        return cls(column.removesuffix("!"), not column.endswith("!"), value)
+        return cls(column.removesuffix("!"), keeps=not column.endswith("!"), value=value)
 
 
 @dataclass(frozen=True)
 class Column:
-    text: Callable[[], Texts]  # Called only if needed: the text of a million numbers is dear.
+    """The cells of one column, for every row of a file. Some may be stored as numbers."""
+
+    text: Callable[[], Texts]  # Called only if needed: the text of a million numbers is costly.
     stored: Floats | None = None  # The cells that are already numbers, and NaN for the others.
     all_stored: bool = False  # Whether those others are all missing values.
 
 
 @dataclass(frozen=True)
 class Table:
-    """Some rows of a file. A table never changes: `select` makes another."""
+    """Some rows of a file. A table never changes: `select` makes another with the same cells.
+
+    Attributes
+    ----------
+    name, format : str
+        What messages call the file and its format.
+    cells : dict of Column
+        The columns by name, for every row of the file.
+    unnamed : list of str
+        The columns whose names were made up, such as "column 3".
+    repeated : list of str
+        The names that several columns had. The later ones are called like "Mean (column 5)".
+    rows : ndarray
+        Which of the file's rows belong to this table. A row may occur several times.
+    lines : ndarray
+        For every row of the file, the number by which messages call it.
+    unit : str
+        What those numbers count, such as "line" or "row".
+    separator : str or None
+        What separated the cells. It is None for a workbook.
+    decimal : str or None
+        The user's decimal mark, for the columns that do not show theirs.
+    stored_decimal : str or None
+        The decimal mark with which a text file wrote the numbers that are stored.
+    missing : list of str
+        The user's codes for a missing amount.
+    captions : dict
+        Each column's text in a second header row, as a survey's export has one.
+    aliases : dict
+        The names of the items that the cells give by number, as PrefLib does.
+    is_one_cell : ndarray or None
+        For every row of a text file, whether it has no separator.
+    """
 
     name: str
     format: str
     cells: dict[str, Column]
-    unnamed: list[str]  # The columns whose names were made up, such as "column 3".
-    # The names of several columns. The later ones are called like "Mean (column 5)".
+    unnamed: list[str]
     repeated: list[str]
-    rows: Indices  # Which of the cells belong to this table.
-    lines: Indices  # Where each cell is in the file, counted in `unit`.
+    rows: Indices
+    lines: Indices
     unit: str = "row"
     separator: str | None = None
-    decimal: str | None = None  # The user's decimal mark, for the columns that do not show theirs.
-    # The mark with which the stored numbers were written, if any.
+    decimal: str | None = None
     stored_decimal: str | None = None
-    missing: Sequence[str] = ()  # The user's codes for a missing amount.
-    # Of the columns, from a second header row.
+    missing: Sequence[str] = ()
     captions: dict[str, str] = field(default_factory=dict)
-    # The names of the items that it gives by number.
     aliases: dict[str, str] = field(default_factory=dict)
-    # For each line of a text file's cells, whether it has no separator.
     is_one_cell: Mask | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    # Finding columns.
+
     @property
     def columns(self) -> list[str]:
+        """The columns' names, in the order of the file."""
         return list(self.cells)
 
-    def data_rows(self) -> Indices:
-        """Each row's position below the header, as pandas counts: with the rows of empty cells, and
-        without the blank lines. It is for a table as it was read."""
-        if self.is_one_cell is None:
-            return self.rows
-        blank_lines = np.setdiff1d(np.flatnonzero(self.is_one_cell), self.rows)
-        return self.rows - np.searchsorted(blank_lines, self.rows)
-
     def distinctly_named(self) -> Self:
+        """Return the table, or refuse it if two of its columns had one name."""
         if self.repeated:
-            cure = "Rename one; or, if the file has no header, add --no-header."
+            names = listed(list(dict.fromkeys(self.repeated)))
             raise self.error(
-                f"two columns are called {listed(list(dict.fromkeys(self.repeated)))}. {cure}"
+                f"two columns are called {names}."
+                " Rename one; or, if the file has no header, add --no-header."
             )
         return self
 
     def find(self, name: str) -> str:
-        """The column called `name`, whatever its letter case and spacing. "3" finds an unnamed
-        third one."""
+        """The column called `name`, in any letter case and spacing. "3" finds "column 3"."""
         if name in self.cells:
             return name
-        matches = [c for c in self.cells if fold(c) in (fold(str(name)), f"column {name}")]
+        spellings = (fold(str(name)), f"column {name}")
+        matches = [column for column in self.cells if fold(column) in spellings]
         if len(matches) != 1:
-            cure = (
-                f"Choose from {listed(self.columns, 40)}"
-                + "; or add --no-header" * str(name).isdecimal()
-            )
-            raise MismatchError(f"{self.name} has no column {shown(name)}. {cure}.")
+            advice = f"Choose from {listed(self.columns, 40)}"
+            if str(name).isdecimal():
+                advice += "; or add --no-header"
+            raise MismatchError(f"{self.name} has no column {shown(name)}. {advice}.")
         return matches[0]
 
-    def find_all(self, *names: str) -> list[str]:
-        """Columns that each play another part. In a name, * stands for any text."""
+    def find_all(self, *names: str | None) -> list[str]:
+        """The columns with these names, which must all differ. In a name, * stands for any text.
+
+        A name that is None is passed over.
+        """
         found = []
         for name in names:
-            wild = "*" in name and name not in self.cells
-            found += [c for c in self.cells if wild and fits(c, name)] or [self.find(name)]
+            if name is not None:
+                found += self._fitting(name) or [self.find(name)]
         if len(set(found)) < len(found):
             raise self.error(f"one column is named for two parts ({listed(found)}). Use each once.")
         return found
 
+    def _fitting(self, pattern: str) -> list[str]:
+        if "*" not in pattern or pattern in self.cells:
+            return []
+        return [column for column in self.cells if fits_pattern(column, pattern)]
+
     def matching(self, pattern: str) -> list[str]:
-        """The columns whose names match, in lower case and without spaces or punctuation."""
+        """The columns whose names match a regular expression, in the form that `keyword` gives."""
         return [column for column in self.cells if re.fullmatch(pattern, keyword(column))]
 
     def named(self, flag: str, *patterns: str) -> str | None:
-        """The column that matches the first pattern that any does. If several do, the user must
-        choose."""
-        columns = next(filter(None, map(self.matching, patterns)), [])
-        if len(columns) > 1:
-            raise self.error(f"{listed(columns)} could play the same part. Choose with {flag}.")
-        return columns[0] if columns else None
+        """The one column that matches the first of these patterns that any column matches.
+
+        If several match it, the user is told to choose with `flag`.
+        """
+        for pattern in patterns:
+            columns = self.matching(pattern)
+            if len(columns) > 1:
+                raise self.error(f"{listed(columns)} could play the same part. Choose with {flag}.")
+            if columns:
+                return columns[0]
+        return None
 
     def numeric(self, *skipped: str | None) -> list[str]:
-        """The other columns that hold numbers, and are not just empty."""
-        columns = [
-            c
-            for c in self.cells
-            if c not in skipped and self.is_numeric(c) and self.filled(c).any()
+        """The columns that hold numbers and are not just empty, other than the `skipped` ones."""
+        return [
+            column
+            for column in self.cells
+            if column not in skipped and self.is_numeric(column) and self._has_a_number(column)
         ]
-        return [c for c in columns if self.cells[c].all_stored or any(map(is_number, self.text(c)))]
+
+    def _has_a_number(self, column: str) -> bool:
+        if self.cells[column].all_stored:
+            return bool(self.filled(column).any())
+        return any(map(is_number, self.text(column)))
+
+    # Choosing rows.
 
     def select(self, rows: Mask | Indices | slice) -> Self:
+        """The table of the rows that a mask, their positions or a slice picks."""
         return replace(self, rows=self.rows[rows])
+
+    def head(self, n_rows: int = SAMPLE_ROWS) -> Self:
+        """The first rows, which show cheaply what the columns hold."""
+        return self.select(slice(n_rows))
+
+    def thinned(self) -> Self:
+        """At most 2,000 rows, at even steps through the table."""
+        return self.select(slice(None, None, 1 + len(self) // 2000))
+
+    def without(self, rows: Mask, why: str) -> Self:
+        """The other rows, with a warning of those that are left out."""
+        self.report(rows, why)
+        return self.select(~rows)
 
     def where(self, conditions: Sequence[Condition], *, strict: bool = True) -> Self:
         """The rows that meet the conditions. Several values to keep in a column are alternatives.
@@ -161,97 +219,85 @@ class Table:
             by_column.setdefault(self.find(condition.column), []).append(condition)
         table = self
         for column, its_conditions in by_column.items():
-            cells = each(fold, table.text(column))
-            for _, keeps, value in its_conditions:
-                if value != ANY and fold(value) not in cells:
-                    choices = listed(pd.unique(table.text(column)).tolist(), 5)
-                    problem = f"no {shown(column)} is {shown(value)}. Choose from {choices}."
-                    if strict and keeps:
-                        raise self.error(problem)
-                    warn(f"{self.name}: {problem}")
-            kept = [fold(value) for _, keeps, value in its_conditions if keeps]
-            dropped = [fold(value) for _, keeps, value in its_conditions if not keeps]
-            chosen = ~np.isin(cells, dropped)
-            if kept and ANY not in kept:
-                chosen &= np.isin(cells, kept)
-            table = table.select(chosen)
+            table = table.select(table._meets(column, its_conditions, strict))
         if strict and not len(table):
             raise self.error("the conditions on its rows leave none. Use fewer.")
         return table
 
-    def rewritten(self, column: str, rewrite: Callable[[str], str]) -> Self:
-        """The table in which the text of each cell of this column has gone through `rewrite`."""
-        old = self.cells[column]
-        new = replace(old, text=cache(lambda: each(rewrite, old.text())))
-        return replace(self, cells=self.cells | {column: new})
+    def _meets(self, column: str, conditions: list[Condition], strict: bool) -> Mask:
+        cells = map_cells(fold, self.text(column))
+        for condition in conditions:
+            if condition.value != ANY and fold(condition.value) not in cells:
+                choices = listed(pd.unique(self.text(column)).tolist(), 5)
+                problem = f"no {shown(column)} is {shown(condition.value)}. Choose from {choices}."
+                if strict and condition.keeps:
+                    raise self.error(problem)
+                warn(f"{self.name}: {problem}")
+        kept = [fold(condition.value) for condition in conditions if condition.keeps]
+        dropped = [fold(condition.value) for condition in conditions if not condition.keeps]
+        meets = ~np.isin(cells, dropped)
+        if kept and ANY not in kept:
+            meets &= np.isin(cells, kept)
+        return meets
 
-    def without(self, rows: Mask, why: str) -> Self:
-        self.report(rows, why)
-        return self.select(~rows)
+    def data_rows(self) -> Indices:
+        """Each row's position below the header, for a table as it was read.
 
-    def report(self, rows: Mask, why: str) -> None:
-        if rows.any():
-            warn(
-                f"{self.name}: left out {counted(rows.sum(), 'row')} {why}, first at"
-                f" {self.place(rows)}."
-            )
+        It counts as pandas does: with the rows of empty cells, and without the blank lines.
+        """
+        if self.is_one_cell is None:
+            return self.rows
+        blank_lines = np.setdiff1d(np.flatnonzero(self.is_one_cell), self.rows)
+        return self.rows - np.searchsorted(blank_lines, self.rows)
 
-    def place(self, row: int | Mask) -> str:
-        """Such as "line 7", for a row or for the first that a mask picks."""
-        return f"{self.unit} {np.ravel(self.lines[self.rows[row]])[0]}"
-
-    def error(
-        self, problem: str, row: int | Mask | None = None, cures: Sequence[Cure] = ()
-    ) -> InputError:
-        where = self.name if row is None else f"{self.name}, {self.place(row)}"
-        return InputError(f"{where}: {problem}", cures)
-
-    def refuse(self, faulty: Mask, column: str, problem: str, cures: Sequence[Cure] = ()) -> None:
-        """If any cell is faulty, raise an error that shows the first one, `problem`, and then the
-        others."""
-        if faulty.any():
-            (cell, *others), rows = self.select(faulty).text(column), np.flatnonzero(faulty)[1:6]
-            places = ", ".join(
-                f"{shown(c)} at {self.place(k)}" for k, c in zip(rows, others, strict=False)
-            )
-            more = f" Likewise {counted(len(others), 'more cell')}: {places}." if others else ""
-            subject = f"column {shown(column)}: {shown(cell) if cell else 'an empty cell'}"
-            raise InputError(f"{self.name}, {self.place(faulty)}, {subject} {problem}{more}", cures)
+    # Reading cells.
 
     def text(self, column: str) -> Texts:
         """The cells as written, without stray spaces; "" where empty."""
         return self.cells[self.find(column)].text()[self.rows]
 
     def filled(self, column: str) -> Mask:
-        cells = self.cells[self.find(column)]
-        return ~np.isnan(self._stored(column)[0]) if cells.all_stored else self.text(column) != ""
+        """Which cells are not empty."""
+        if self.cells[self.find(column)].all_stored:
+            return ~np.isnan(self._stored_numbers(column))
+        return self.text(column) != ""
 
     def categories(self, column: str) -> Texts:
         """The cells in one spelling and in lower case; None where empty."""
-        return each(lambda text: fold(text) or None, self.text(column))
+        return map_cells(lambda text: fold(text) or None, self.text(column))
+
+    def rewritten(self, column: str, rewrite: Callable[[str], str]) -> Self:
+        """The table in which the text of each cell of this column has gone through `rewrite`."""
+        old = self.cells[column]
+        new = replace(old, text=cache(lambda: map_cells(rewrite, old.text())))
+        return replace(self, cells=self.cells | {column: new})
 
     def is_numeric(self, column: str) -> bool:
-        """Whether at least half of the values are numbers. If so, `numbers` names any that is
-        not."""
-        spread = self.select(slice(None, None, 1 + len(self) // 2000))
-        stored, written = spread._stored(column)
-        cells = spread.text(column)[written] if written.any() else ()
-        texts = [text for text in cells if fold(text) not in NO_VALUE]
-        return 2 * sum(map(is_number, texts)) + np.isfinite(stored).sum() >= len(texts)
+        """Whether at least half of the values are numbers. If so, `numbers` refuses any other."""
+        sample = self.thinned()
+        n_stored = np.isfinite(sample._stored_numbers(column)).sum()
+        texts = [text for text in sample._unstored_text(column) if fold(text) not in NO_VALUE]
+        n_numbers = n_stored + sum(map(is_number, texts))
+        return 2 * n_numbers >= n_stored + len(texts)
 
     def numbers(self, column: str, *, missing: Collection[str] = ()) -> Floats:
-        """The cells as finite numbers, and NaN where a value is missing or is one of these words or
-        codes."""
-        values, written = self._stored(column)
-        if written.any():
-            values[written] = self._parse(column, written, {*NO_VALUE, *map(fold, missing)})
-        values[np.isin(values, [parse(code, ".") for code in missing])] = np.nan
+        """The cells as finite numbers; NaN where empty, or one of the `missing` words or codes."""
+        values = self._stored_numbers(column)
+        texts = self._unstored_text(column)
+        if len(texts):
+            missing_words = {*NO_VALUE, *map(fold, missing)}
+            values[np.isnan(values)] = parse_cells(self, column, texts, missing_words)
+        missing_codes = [parse_number(code) for code in missing]
+        values[np.isin(values, missing_codes)] = np.nan
         return values
 
     def amounts(self, column: str, *missing: str) -> Floats:
         """Numbers, and NaN for the user's codes. What looks like another such code is refused."""
         values = self.numbers(column, missing=[*missing, *self.missing])
-        if NOTHING not in self.missing and len(codes := missing_codes(values)):
+        if NOTHING in self.missing:
+            return values
+        codes = find_missing_codes(values)
+        if len(codes):
             written = [f"{code:.0f}" for code in codes]
             cures = [
                 Cure("If it is one", {"missing": [*self.missing, *written]}),
@@ -261,70 +307,63 @@ class Table:
         return values
 
     def counts(self, column: str) -> Floats:
+        """Numbers that are neither missing nor negative. They need not be whole."""
         counts = self.numbers(column)
-        self.refuse(
-            ~((counts >= 0) & (counts <= 1e12)),
-            column,
-            "is not a count from 0 to 1e12. Correct it.",
-        )
+        is_count = (counts >= 0) & (counts <= 1e12)
+        self.refuse(~is_count, column, "is not a count from 0 to 1e12. Correct it.")
         return counts
 
-    def _stored(self, column: str) -> tuple[Floats, Mask]:
-        """The numbers that need no parsing, and which cells do."""
-        cells = self.cells[self.find(column)]
-        values = np.full(len(self), np.nan) if cells.stored is None else cells.stored[self.rows]
-        return values, np.isnan(values) & (not cells.all_stored)
-
-    def _parse(self, column: str, rows: Mask, missing: Collection[str]) -> Floats:
-        codes, texts = pd.factorize(self.text(column)[rows])
-
-        def refuse(odd: Sequence[str], problem: str) -> None:
-            if odd:
-                self.refuse(pd.Index(self.text(column), dtype=object).isin(odd), column, problem)
-
-        joined = "".join(texts)
-        if len(signs := [sign for sign in CURRENCIES if sign in joined]) > 1:
-            refuse(
-                [text for text in texts if signs[1] in text],
-                f"is not in {signs[0]}. Use one currency.",
-            )
-        mark = usual_decimal(texts) or self.decimal
-        if not mark and (
-            doubtful := next((t for t in texts if re.search("[.,]", t) and is_number(t)), "")
-        ):
-            mark = self._file_decimal or self._assumed_decimal(doubtful, column)
-        if re.fullmatch(r"[-\d.]*" if mark == "." else r"[-\d]*", joined):  # Plain numbers, faster.
-            with suppress(ValueError):
-                if not np.isinf(plain := np.where(texts == "", "nan", texts).astype(float)).any():
-                    return plain[codes]
-        values = np.array([parse(text, mark or ".") for text in texts])
-        unread = [text for text in texts[np.isnan(values)] if fold(text) not in missing]
-        cure = (
-            "Correct it, or empty the cell. If it is a grade, number the grades, with 1 for the"
-            " lowest."
-        )
-        refuse([text for text in unread if not is_number(text)], f"is not a finite number. {cure}")
-        refuse(unread, f"does not fit the decimal mark {mark!r}. Write all numbers the same way.")
-        return values[codes]
-
     @cached_property
-    def _file_decimal(self) -> str | None:
+    def shared_decimal(self) -> str | None:
         """The decimal mark of the columns that show theirs, if they agree."""
-        written = [
-            c for c, cells in self.cells.items() if not cells.all_stored and self.is_numeric(c)
-        ]
-        marks = {usual_decimal(self.text(c)[self._stored(c)[1]]) for c in written}
-        return marks.pop() if len(marks := (marks | {self.stored_decimal}) - {None}) == 1 else None
+        marks = {self.stored_decimal}
+        for name, column in self.cells.items():
+            if not column.all_stored and self.is_numeric(name):
+                marks.add(infer_decimal_mark(self._unstored_text(name)))
+        marks.discard(None)
+        return marks.pop() if len(marks) == 1 else None
 
-    def _assumed_decimal(self, text: str, column: str) -> str:
-        """For 1.234 or 1,234 with nothing else to go by. Where commas separate cells, a point is
-        decimal."""
-        if "," in text or self.separator in (";", None):
-            cures = [Cure(f"If it is {parse(text, mark):g}", {"decimal": mark}) for mark in ".,"]
-            self.refuse(self.text(column) == text, column, "is ambiguous.", cures)
-        if self.separator != ",":
-            warn(
-                f"{self.name}: {shown(text)} was read with a decimal point. If it marks thousands,"
-                " name the comma with --decimal."
-            )
-        return "."
+    def _stored_numbers(self, column: str) -> Floats:
+        """The numbers that need no parsing, and NaN for the other cells."""
+        stored = self.cells[self.find(column)].stored
+        return np.full(len(self), np.nan) if stored is None else stored[self.rows]
+
+    def _unstored_text(self, column: str) -> Texts:
+        """The text of those other cells, unless they are all known to be missing values."""
+        is_unstored = np.isnan(self._stored_numbers(column))
+        if self.cells[self.find(column)].all_stored or not is_unstored.any():
+            return np.empty(0, dtype=object)
+        return self.text(column)[is_unstored]
+
+    # Telling the user.
+
+    def place(self, row: int | Mask) -> str:
+        """Where a row is in the file, such as "line 7". Of a mask, the first row that it picks."""
+        lines = np.ravel(self.lines[self.rows[row]])
+        return f"{self.unit} {lines[0]}"
+
+    def report(self, rows: Mask, why: str) -> None:
+        """Warn that these rows, if any, were left out. `why` is like "with no outcome"."""
+        if rows.any():
+            n_rows = counted(rows.sum(), "row")
+            warn(f"{self.name}: left out {n_rows} {why}, first at {self.place(rows)}.")
+
+    def error(
+        self, problem: str, row: int | Mask | None = None, cures: Sequence[Cure] = ()
+    ) -> InputError:
+        """An error to raise, which names the file and any row."""
+        where = self.name if row is None else f"{self.name}, {self.place(row)}"
+        return InputError(f"{where}: {problem}", cures)
+
+    def refuse(self, faulty: Mask, column: str, problem: str, cures: Sequence[Cure] = ()) -> None:
+        """Raise an error if any cell is faulty. `problem` goes on from the first: "is no id."."""
+        if not faulty.any():
+            return
+        cells = self.text(column)
+        first, *others = np.flatnonzero(faulty).tolist()
+        subject = shown(cells[first]) if cells[first] else "an empty cell"
+        message = f"{self.name}, {self.place(first)}, column {shown(column)}: {subject} {problem}"
+        if others:
+            examples = ", ".join(f"{shown(cells[row])} at {self.place(row)}" for row in others[:5])
+            message += f" Likewise {counted(len(others), 'more cell')}: {examples}."
+        raise InputError(message, cures)

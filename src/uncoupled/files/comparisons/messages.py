@@ -1,4 +1,4 @@
-"""The readers' messages name the command's flags. A caller in Python is told the keywords."""
+"""Rewording the readers' messages, which name the command's flags, to name Python's keywords."""
 
 import re
 import warnings
@@ -9,7 +9,7 @@ from uncoupled.files.errors import InputError, InputWarning, collected_warnings
 
 # A user's text is in quotes, and stays as it is even if it looks like a flag.
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-_FLAG = r"(?<= )--(?P<name>[a-z][a-z-]*)"
+_FLAG = r"(?<= )--(?P<flag>[a-z][a-z-]*)"
 _SWITCHES = ("no_header", "judge_per_file")
 
 
@@ -17,20 +17,21 @@ _SWITCHES = ("no_header", "judge_per_file")
 def naming_keywords() -> Iterator[None]:
     """Reword the block's errors and warnings, and point the warnings at the caller's caller."""
     try:
-        with collected_warnings() as notes:
+        with collected_warnings() as messages:
             yield
     except InputError as error:
         sentences = [_reworded(error.problem), *(cure.as_keywords() for cure in error.cures)]
         raise InputError(" ".join(sentences)) from None
-    for note in notes:
-        warnings.warn(_reworded(note), InputWarning, stacklevel=4)
+    for message in messages:
+        warnings.warn(_reworded(message), InputWarning, stacklevel=4)
 
 
 def _reworded(message: str) -> str:
-    def keyword(found: re.Match[str]) -> str:
-        if not found["name"]:
-            return found[0]
-        name = found["name"].replace("-", "_")
-        return f"`{name}=True`" if name in _SWITCHES else f"`{name}=`"
+    return re.sub(f"{_QUOTED}|{_FLAG}", _as_keyword, message)
 
-    return re.sub(f"{_QUOTED}|{_FLAG}", keyword, message)
+
+def _as_keyword(match: re.Match[str]) -> str:
+    if not match["flag"]:
+        return match.group()
+    name = match["flag"].replace("-", "_")
+    return f"`{name}=True`" if name in _SWITCHES else f"`{name}=`"
