@@ -66,9 +66,8 @@ def _as_csv(block: pd.DataFrame, separator: str, *, header: bool) -> str:
 def _cells(column: pd.Series) -> list[str]:
     """A column as text, with ten significant digits, and an apostrophe before any formula."""
     to_text = "{:.10g}".format if column.dtype.kind == "f" else str
-    is_missing = column.isna().to_numpy()
-    cells = np.full(len(column), "", dtype=object)
-    cells[~is_missing] = np.fromiter(map(to_text, column[~is_missing].tolist()), object)
+    cells = np.fromiter(map(to_text, column.tolist()), object, len(column))
+    cells[column.isna().to_numpy()] = ""
     if column.dtype.kind not in "fi":
         rows = formulas(cells)
         cells[rows] = "'" + cells[rows]
