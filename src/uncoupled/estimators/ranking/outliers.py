@@ -1,34 +1,51 @@
-"""Cells of X so far from the rest of their column that one of them would decide a fit."""
+"""Clipping of the cells of X that lie so far from their column that one would decide a fit.
+
+Such a cell is often a code for "missing", like 99999. A column's bulk is the range of its distinct
+values without their two tails, and an outlier lies many times that width outside it.
+"""
 
 import numpy as np
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.columns import Ranges
 
-SAMPLE_ROWS = 4000
-MIN_VALUES = 10
-TAIL = 0.02
-WILD = 20  # In widths of the range that holds all but the tails of a column's distinct values.
+SAMPLE_ROWS = 4000  # The bulk is measured on at most this many rows.
+MIN_DISTINCT_VALUES = 10  # A column with fewer has no bulk to measure, and is never clipped.
+TAIL_SHARE = 0.02  # Of the distinct values, at each end.
+FENCE_WIDTHS = 20  # A cell is an outlier if it lies this many widths of the bulk outside it.
 
 
 def tame_ranges(X: Floats, ranges: Ranges) -> Ranges:
-    """Bounds that move each wild cell, such as a code for "missing", to its column's last ordinary
-    value.
+    """Bounds that move each outlier to the nearest ordinary value of its column.
 
-    They are infinite for a column with no such cell. `ranges` are those of X.
+    `ranges` are the least and greatest values of X. A bound is infinite where no outlier lies.
     """
-    low, high = np.full((2, X.shape[1]), [[-np.inf], [np.inf]])
-    for j, column in enumerate(X[:: len(X) // SAMPLE_ROWS + 1].T):
-        values = np.unique(column)
-        if len(values) >= MIN_VALUES:
-            tail = int(np.ceil(TAIL * len(values)))
-            first, last = values[tail], values[-1 - tail]
-            if ranges.low[j] < (fence := first - WILD * (last - first)):
-                low[j] = X[X[:, j] >= fence, j].min()
-            if ranges.high[j] > (fence := last + WILD * (last - first)):
-                high[j] = X[X[:, j] <= fence, j].max()
+    low = np.full(X.shape[1], -np.inf)
+    high = np.full(X.shape[1], np.inf)
+    sample = X[:: len(X) // SAMPLE_ROWS + 1]
+    for j, column in enumerate(X.T):
+        low_fence, high_fence = _fences(sample[:, j])
+        if ranges.low[j] < low_fence:
+            low[j] = column[column >= low_fence].min()
+        if ranges.high[j] > high_fence:
+            high[j] = column[column <= high_fence].max()
     return Ranges(low, high)
 
 
 def tamed(X: Floats, bounds: Ranges) -> Floats:
-    return np.clip(X, *bounds) if np.isfinite(bounds).any() else X
+    """X clipped to the bounds from `tame_ranges`. It is not copied if they are all infinite."""
+    if not np.isfinite(bounds).any():
+        return X
+    return np.clip(X, bounds.low, bounds.high)
+
+
+def _fences(column: Floats) -> tuple[float, float]:
+    """The values below and above which a cell of this column is an outlier."""
+    values = np.unique(column)
+    if len(values) < MIN_DISTINCT_VALUES:
+        return -np.inf, np.inf
+    n_tail = int(np.ceil(TAIL_SHARE * len(values)))
+    bulk_low = values[n_tail]
+    bulk_high = values[-1 - n_tail]
+    margin = FENCE_WIDTHS * (bulk_high - bulk_low)
+    return bulk_low - margin, bulk_high + margin
