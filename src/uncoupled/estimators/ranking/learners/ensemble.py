@@ -1,113 +1,136 @@
-"""The nonlinear models for m: the default ensemble, and a regressor that the user gives."""
+"""The learners that may be nonlinear: the default ensemble, and a regressor that the user gives."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.ranking.learners import Learner, Score, Stage
 from uncoupled.estimators.ranking.learners.folds import fit_by_folds
-from uncoupled.estimators.ranking.learners.kernel import AxisKernel, Kernel, fit_kernel, tune_kernel
+from uncoupled.estimators.ranking.learners.inputs import Inputs, choose_columns
+from uncoupled.estimators.ranking.learners.kernel import (
+    Kernel,
+    LaplacianKernel,
+    MaternKernel,
+    fit_kernel,
+    tune_kernel,
+)
 from uncoupled.estimators.ranking.learners.linear import Ridge
+from uncoupled.estimators.ranking.learners.scaling import round_off
 from uncoupled.estimators.ranking.learners.stacking import Member, Stack, stack
-from uncoupled.estimators.ranking.learners.views import Views, coarse
+from uncoupled.estimators.ranking.learners.trees import fit_boosting, fit_forest, leaf_size
 
 MIN_ITEMS = 30  # With fewer, a nonlinear model's gain cannot be told from luck.
-MAX_ITEMS = 60_000  # The learners see no more: those with the most comparisons.
-ITEMS_PER_SCALE = 25
-MAX_LEAVES = 10_000
+MAX_ITEMS = 60_000  # The ensemble is fitted to no more than this many of the most compared items.
 MIN_BOOSTED_ITEMS = 10_000  # On fewer, boosting costs a third of the time and adds nothing.
+LABELS_PER_SCALE = 25  # With this many labels for each feature, the kernel's scales tune freely.
+MIN_SCALE_SD = 0.03  # With next to no labels, the scales stay within a few percent of each other.
+GIVEN_REGRESSOR_FOLDS = 5
 
 
 def default_learner(X: Floats, seed: int, trees_per_fold: int = 11) -> Learner:
-    return Ridge(X) if len(X) < MIN_ITEMS else Ensemble(X, seed, trees_per_fold)
+    """The learner of `regressor="auto"`: the ensemble or, for very few items, the ridge alone."""
+    if len(X) < MIN_ITEMS:
+        return Ridge(X)
+    return Ensemble(X, seed, trees_per_fold)
 
 
 @dataclass(frozen=True)
 class GivenRegressor:
-    """The user's regressor, on the features as they came."""
+    """The user's regressor as a learner. It sees the features as they came."""
 
     regressor: Any
     X: Floats
     seed: int
 
     def __call__(self, targets: Floats, weights: Floats, stage: Stage) -> tuple[Score, Floats]:
-        relative = coarse(weights / weights.mean())
-        fit = fit_by_folds(self.regressor, self.X, coarse(targets), relative, 5, self.seed)
-        scaled = stack([Member(np.asarray, *fit)], targets, weights)
-        return scaled, scaled.held_out()
+        """Cross-fit the regressor, and rescale it by how well it predicts held-out items."""
+        score, held_out = fit_by_folds(
+            self.regressor,
+            self.X,
+            round_off(targets),
+            _relative(weights),
+            GIVEN_REGRESSOR_FOLDS,
+            self.seed,
+        )
+        rescaled = stack([Member(score, held_out)], targets, weights)
+        return rescaled, rescaled.held_out()
 
 
 class Ensemble:
-    """Ridge and two Gaussian processes, stacked. The last round adds trees."""
+    """A stack of a ridge regression, two Gaussian processes, extra trees and boosting.
+
+    `Stage` says which of them each round fits. The tuned kernel carries over to the next round.
+    """
 
     def __init__(self, X: Floats, seed: int, trees_per_fold: int) -> None:
-        X, self._unseen, self._trees_per_fold = X[:MAX_ITEMS], X[MAX_ITEMS:], trees_per_fold
-        self._views, self._ridge, self._seed = Views(X), Ridge(X), seed
-        self._X, self._warped, self._kernel = (
-            X,
-            self._views.warped(X),
-            Kernel.first_guess(X.shape[1]),
-        )
+        self._seed = seed
+        self._trees_per_fold = trees_per_fold
+        self._unseen = X[MAX_ITEMS:]
+        self._ridge = Ridge(X[:MAX_ITEMS])
+        self._columns = choose_columns(X[:MAX_ITEMS])
+        self._kernel = MaternKernel.initial(self._columns.n_features)
 
     def __call__(self, targets: Floats, weights: Floats, stage: Stage) -> tuple[Score, Floats]:
-        targets, weights = coarse(targets[:MAX_ITEMS]), weights[:MAX_ITEMS]
-        relative = coarse(weights / weights.mean())
-        ridge = Member(np.asarray, *self._ridge(targets, relative))
+        """Return the stack of this stage's models, and each item's held-out prediction."""
+        targets = round_off(targets[:MAX_ITEMS])
+        weights = weights[:MAX_ITEMS]
+        score = stack(self._fit_members(targets, weights, stage), targets, weights)
+        return score, np.append(score.held_out(), score(self._unseen))
+
+    def _fit_members(self, targets: Floats, weights: Floats, stage: Stage) -> list[Member]:
+        relative = _relative(weights)
+        line, line_held_out = self._ridge(targets, relative)
+        ridge = Member(line, line_held_out)
+        inputs = self._columns.inputs(targets, relative, line)
+
         if stage in ("first", "tune"):
-            # Leaving an item out does not undo its say in the scales, so few items get little say.
-            freedom = np.clip(weights.sum() / (ITEMS_PER_SCALE * self._warped.shape[1]), 0.03, 1)
-            self._kernel = tune_kernel(self._kernel, self._warped, targets, relative, freedom)
-        smooth = Member(
-            self._views.warped, *fit_kernel(self._kernel, self._warped, targets, relative)
-        )
-        members = [ridge, smooth]
+            prior_sd = self._log_scale_prior_sd(n_labels=weights.sum())
+            self._kernel = tune_kernel(self._kernel, inputs.features, targets, relative, prior_sd)
+        matern = _fit_process(self._kernel, inputs, targets, relative)
+        members = [ridge, matern]
+
         if stage in ("tune", "last"):
-            members.append(self._axis_process(smooth, targets, relative))
+            unexplained = _unexplained_share(matern.held_out, targets, relative)
+            laplacian = LaplacianKernel.from_tuned(self._kernel, unexplained)
+            members.append(_fit_process(laplacian, inputs, targets, relative))
         if stage == "last":
-            # Larger, the less is known of an item.
-            leaf = int(np.clip(round(0.3 / weights.mean()), 1, 20))
-            members.append(self._forest(ridge, targets, relative, leaf))
+            members.append(self._ridge_plus_forest(ridge, inputs, targets, weights))
         if stage == "last" and len(targets) >= MIN_BOOSTED_ITEMS:
-            members.append(self._boosting(targets, relative))
-        combined = stack(members, targets, weights)
-        return combined, np.append(combined.held_out(), combined(self._unseen))
+            members.append(fit_boosting(inputs, targets, relative, self._seed))
+        return members
 
-    def _axis_process(self, smooth: Member, targets: Floats, weights: Floats) -> Member:
-        unexplained = weights @ (targets - smooth.held_out) ** 2 / (weights @ targets**2 + 1e-12)
-        kernel = AxisKernel.beside(self._kernel, float(unexplained))
-        return Member(self._views.warped, *fit_kernel(kernel, self._warped, targets, weights))
+    def _log_scale_prior_sd(self, n_labels: float) -> float:
+        """How far the kernel's log scales may differ from each other.
 
-    # The checks rival the fits.
-    @config_context(assume_finite=True, skip_parameter_validation=True)
-    def _forest(self, ridge: Member, targets: Floats, weights: Floats, leaf: int) -> Member:
-        """The ridge plus trees on its errors: alone, they would spend many splits on a plain
-        slope."""
-        trees = ExtraTreesRegressor(
-            n_estimators=self._trees_per_fold,
-            min_samples_leaf=leaf + len(targets) // MAX_LEAVES,
-            # One-hot columns split off a level at a time: without these limits, hundreds take many
-            # minutes.
-            max_features=int(np.clip(0.7 * self._warped.shape[1], 1, 24)),
-            max_depth=40,
-        )
-        fit = fit_by_folds(
-            trees, self._warped, coarse(targets - ridge.held_out), weights, 8, self._seed
-        )
-        corrected = Stack([ridge, Member(self._views.warped, *fit)], np.ones(2))
-        return Member(np.asarray, corrected, corrected.held_out())
+        Leaving an item out does not undo its effect on the scales. So few labels get little say.
+        """
+        labels_needed = LABELS_PER_SCALE * self._columns.n_features
+        return float(np.clip(n_labels / labels_needed, MIN_SCALE_SD, 1))
 
-    def _boosting(self, targets: Floats, weights: Floats) -> Member:
-        boosting = HistGradientBoostingRegressor(
-            max_iter=max(80, len(targets) // 200),
-            learning_rate=0.2,
-            max_leaf_nodes=16,
-            min_samples_leaf=8,
-            max_features=0.5,
-            early_stopping=False,
+    def _ridge_plus_forest(
+        self, ridge: Member, inputs: Inputs, targets: Floats, weights: Floats
+    ) -> Member:
+        """Fit trees to the ridge's errors. Alone, they would spend many splits on a plain slope."""
+        errors = round_off(targets - ridge.held_out)
+        forest = fit_forest(
+            inputs, errors, _relative(weights), self._trees_per_fold, leaf_size(weights), self._seed
         )
-        fit = fit_by_folds(boosting, self._views.binned(self._X), targets, weights, 4, self._seed)
-        return Member(self._views.binned, *fit)
+        total = Stack([ridge, forest], shares=np.ones(2))
+        return Member(total, total.held_out())
+
+
+def _fit_process(kernel: Kernel, inputs: Inputs, targets: Floats, weights: Floats) -> Member:
+    score, held_out = fit_kernel(kernel, inputs.features, targets, weights)
+    return Member(score, held_out, inputs.transform)
+
+
+def _relative(weights: Floats) -> Floats:
+    """The weights with a mean of 1, which is what each model's own settings assume."""
+    return round_off(weights / weights.mean())
+
+
+def _unexplained_share(predictions: Floats, targets: Floats, weights: Floats) -> float:
+    """1 − R², for targets with a weighted mean of 0."""
+    return float(weights @ (targets - predictions) ** 2 / (weights @ targets**2 + 1e-12))

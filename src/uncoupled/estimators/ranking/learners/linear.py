@@ -1,4 +1,4 @@
-"""The linear model m(x) = θᵀx: ridge regression, with leave-one-out predictions."""
+"""The linear model m(x) = θᵀx, fitted by ridge regression with leave-one-out predictions."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -15,21 +15,22 @@ PENALTIES = np.geomspace(1e-3, 1e3, 13)
 
 @dataclass(frozen=True)
 class LinearScore:
+    """A fitted line. `origin` is its intercept, the score at x = 0."""
+
     origin: float
     coef: Floats
 
     def __call__(self, X: Floats) -> Floats:
+        """Score each row of X."""
         return X @ self.coef + self.origin
 
 
 class Basis(NamedTuple):
-    """Uncorrelated coordinates with a total variance of 1, in which all of θ's entries have the
-    same prior.
+    """Uncorrelated coordinates, with a total variance of 1, in which θ has an isotropic prior.
 
-    That is halfway between priors on standardised features and on whitened ones. The first all but
-    rules out an effect of the gap between two similar features. The second expects it. But with
-    nearly as many features as items, a direction's small variance is luck, which new rows do not
-    share.
+    The prior is halfway between one on standardised features and one on whitened features. The
+    first all but rules out an effect of the difference between two similar features, and the
+    second expects such an effect.
     """
 
     mean: Floats
@@ -37,35 +38,49 @@ class Basis(NamedTuple):
 
     @classmethod
     def of(cls, X: Floats) -> Self:
+        """Scale each principal component of the standardised X to the root of its own sd."""
         whitening = Whitening(X)
         variances = 1 / whitening.ridge
-        sds = np.sqrt(variances) / (variances + (2 * len(variances) / len(X)) ** 2) ** 0.25
+        # With nearly as many features as items, a component's small variance is an accident of the
+        # sample, which new rows do not share. Components below this floor are stretched less.
+        floor = (2 * len(variances) / len(X)) ** 2
+        sds = np.sqrt(variances) / (variances + floor) ** 0.25
         return cls(whitening.mean, whitening.basis * sds / np.linalg.norm(sds))
 
     def __call__(self, X: Floats) -> Floats:
+        """The coordinates of each row of X."""
         return (X - self.mean) @ self.axes
 
 
 class Ridge:
-    """Given each item's group, it fits only the differences within groups."""
+    """The linear learner. Given each item's group, it fits only the differences within groups.
+
+    It takes a seed and a stage to be a `MeanFunction` and a `Learner`, but needs neither.
+    """
 
     def __init__(self, X: Floats, seed: int = 0, groups: Indices | None = None) -> None:
-        self.basis, self._X, self._groups = Basis.of(X), X, groups
-        self._features = self._within(self.basis(X))
+        self.basis = Basis.of(X)
+        self._X = X
+        self._groups = groups
+        self._features = self._less_group_means(self.basis(X))
 
     def __call__(
         self, targets: Floats, weights: Floats, stage: Stage = "last"
     ) -> tuple[LinearScore, Floats]:
-        targets = self._within(targets)
-        fit, held_out = fit_ridge(self._features, targets, weights / weights.mean())
-        # Without an item, the others' mean moves away from it. Comparisons do not depend on that
-        # mean.
-        held_out += weights * targets / np.maximum(weights.sum() - weights, 1e-12)
-        coef = self.basis.axes @ fit.coef
-        score = LinearScore(float(fit.origin - self.basis.mean @ coef), coef)
-        return score, held_out + score(self._X) - fit(self._features)
+        """Return the line, in the units of X, and each item's leave-one-out prediction."""
+        targets = self._less_group_means(targets)
+        in_basis, held_out = fit_ridge(self._features, targets, weights / weights.mean())
+        # Leaving an item out moves the intercept away from its target. Comparisons do not depend
+        # on the intercept, so that move is undone.
+        others_weight = np.maximum(weights.sum() - weights, 1e-12)
+        held_out += weights * targets / others_weight
 
-    def _within(self, values: Floats) -> Floats:
+        coef = self.basis.axes @ in_basis.coef
+        score = LinearScore(float(in_basis.origin - self.basis.mean @ coef), coef)
+        # The two lines differ by the score of each group's mean, which this puts back.
+        return score, held_out + score(self._X) - in_basis(self._features)
+
+    def _less_group_means(self, values: Floats) -> Floats:
         if self._groups is None:
             return values
         means = pd.DataFrame(values).groupby(self._groups).transform("mean").to_numpy()
@@ -73,17 +88,25 @@ class Ridge:
 
 
 def fit_ridge(X: Floats, targets: Floats, weights: Floats) -> tuple[LinearScore, Floats]:
-    """The penalty with the least leave-one-out error, as `RidgeCV` finds it, but several times
-    faster."""
-    total = weights.sum()
-    centre, level = weights @ X / total, weights @ targets / total
-    centred = X - centre
-    variances, axes = np.linalg.eigh((centred.T * weights) @ centred)
+    """Return the ridge fit with the least leave-one-out error, and its leave-one-out predictions.
+
+    The result is that of `RidgeCV(PENALTIES)`, but comes several times faster. An item's
+    leave-one-out error is its residual over 1 − its leverage.
+    """
+    total_weight = weights.sum()
+    mean_row = weights @ X / total_weight
+    mean_target = weights @ targets / total_weight
+    centred = X - mean_row
+    eigenvalues, axes = np.linalg.eigh((centred.T * weights) @ centred)
     rotated = centred @ axes
-    shrinkage = 1 / (variances[:, None] + PENALTIES)
+
+    # Each of these arrays has a column for each penalty.
+    shrinkage = 1 / (eigenvalues[:, None] + PENALTIES)
     coefs = (weights * targets @ rotated)[:, None] * shrinkage
-    leverages = weights[:, None] * (1 / total + rotated**2 @ shrinkage)
-    errors = ((targets - level)[:, None] - rotated @ coefs) / np.maximum(1 - leverages, 1e-12)
-    best = np.argmin(weights @ errors**2)
+    leverages = weights[:, None] * (1 / total_weight + rotated**2 @ shrinkage)
+    residuals = (targets - mean_target)[:, None] - rotated @ coefs
+    held_out_errors = residuals / np.maximum(1 - leverages, 1e-12)
+
+    best = np.argmin(weights @ held_out_errors**2)
     coef = axes @ coefs[:, best]
-    return LinearScore(level - centre @ coef, coef), targets - errors[:, best]
+    return LinearScore(mean_target - mean_row @ coef, coef), targets - held_out_errors[:, best]
