@@ -1,6 +1,8 @@
-"""`suggest_pairs` beside the fit that it follows: CPU time on one thread, and peak memory.
+"""Time `suggest_pairs` beside the fit that it follows, and measure its peak memory.
 
-python benchmarks/suggest.py [--items N] [--pairs N]
+    python benchmarks/suggest.py [--items N] [--pairs N]
+
+Times are CPU time on one thread. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -13,52 +15,54 @@ from measure import cpu_seconds, peak_bytes, report
 
 from uncoupled import CalibratedRanking
 
-BYTES_PER_ITEM = 1000  # An n × n array of single bits would take more, from 8,000 items on.
+MAX_BYTES_PER_ITEM = 1000  # An n × n array of single bits would take more, from 8,000 items on.
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--items", type=int, default=10**6, help="also the number of comparisons so far"
-    )
-    parser.add_argument("--pairs", type=int, default=10**4)
-    options = parser.parse_args()
-    X, y, pairs = synthetic(options.items)
-    model, targets = CalibratedRanking(regressor="linear"), np.sort(y)
+def report_time(name: str, seconds: float, fit_seconds: float) -> bool:
+    """Print a time beside the fit's, and return whether it is the shorter."""
+    measured = f"{seconds:.2f} s / {fit_seconds:.2f} s = {seconds / fit_seconds:.2f}"
+    return report(name, measured, "under 1× the fit", seconds < fit_seconds)
+
+
+def benchmark(n_items: int, n_pairs: int) -> bool:
+    """Print the figures for a batch of `n_pairs`, and return whether all meet their targets."""
+    X, y, comparisons = synthetic(n_items)
+    marginal = np.sort(y)
+    model = CalibratedRanking(regressor="linear")
 
     def fit() -> None:
         with warnings.catch_warnings(action="ignore"):  # Sparse pairs leave some items unlinked.
-            model.fit(X, comparisons=pairs, marginal=targets)
+            model.fit(X, comparisons=comparisons, marginal=marginal)
 
     def suggest() -> None:
-        assert len(model.suggest_pairs(options.pairs)) == options.pairs
+        assert len(model.suggest_pairs(n_pairs)) == n_pairs
 
-    # Each first call follows a fresh fit, so it pays for whatever the fit has put off.
-    fitting, first, again = cpu_seconds(fit, suggest, suggest, repeats=2)
+    # Each first batch follows a fresh fit, so it pays for whatever the fit has put off.
+    fit_seconds, first_seconds, second_seconds = cpu_seconds(fit, suggest, suggest, repeats=2)
     fit()
-    held = peak_bytes(suggest) / options.items
-    name = f"{options.pairs:,} pairs among {options.items:,} items"
+    bytes_per_item = peak_bytes(suggest) / n_items
     met = [
-        report(
-            name,
-            f"{first:.2f} s / {fitting:.2f} s = {first / fitting:.2f}",
-            "under 1× the fit",
-            first < fitting,
-        ),
-        report(
-            "a second batch from the same fit",
-            f"{again:.2f} s / {fitting:.2f} s = {again / fitting:.2f}",
-            "under 1× the fit",
-            again < fitting,
-        ),
+        report_time(f"{n_pairs:,} pairs among {n_items:,} items", first_seconds, fit_seconds),
+        report_time("a second batch from the same fit", second_seconds, fit_seconds),
         report(
             "peak memory",
-            f"{held:,.0f} bytes for each item",
-            f"under {BYTES_PER_ITEM:,}",
-            held < BYTES_PER_ITEM,
+            f"{bytes_per_item:,.0f} bytes for each item",
+            f"under {MAX_BYTES_PER_ITEM:,}",
+            bytes_per_item < MAX_BYTES_PER_ITEM,
         ),
     ]
-    return not all(met)
+    return all(met)
+
+
+def main() -> int:
+    """Run the benchmark at the sizes on the command line, and return the exit status."""
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--items", type=int, default=10**6, help="items, and comparisons so far")
+    parser.add_argument("--pairs", type=int, default=10**4, help="pairs to suggest")
+    options = parser.parse_args()
+    return 0 if benchmark(options.items, options.pairs) else 1
 
 
 if __name__ == "__main__":
