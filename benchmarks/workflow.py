@@ -20,9 +20,13 @@ N_DATASETS = 9
 
 
 def cpu_seconds(command: list[str], folder: str, mirror: str) -> float:
-    """Of a command and all of its descendants."""
-    env = os.environ | {"UNCOUPLED_OFFLINE": "1", "UNCOUPLED_MIRROR": mirror}
-    env |= {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+    """Run a command, and return the CPU time that it and its descendants took."""
+    env = os.environ | {
+        "UNCOUPLED_OFFLINE": "1",
+        "UNCOUPLED_MIRROR": mirror,
+        "PYTHONPATH": "",
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
     printed = Path(folder, "printed.txt")
     with printed.open("w") as file:
         process = subprocess.Popen(command, cwd=folder, env=env, stdout=file, stderr=file)
@@ -33,7 +37,7 @@ def cpu_seconds(command: list[str], folder: str, mirror: str) -> float:
 
 
 def first_run(commit: str, mirror: str) -> tuple[float, float]:
-    """The CPU seconds of the set-up, and of the run."""
+    """The CPU seconds of the set-up, and of the run, in a bare copy of a commit."""
     with TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
         subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)

@@ -14,10 +14,11 @@ from uncoupled.experiments.settings.consistency import RUN_COLUMNS, departures
 from uncoupled.experiments.settings.load import DEFAULT_FILES, load_settings, read_defaults
 
 DEFAULTS = read_defaults(ROOT / name for name in DEFAULT_FILES)
-USUAL = load_settings(DEFAULTS, {})
+USUAL = load_settings(DEFAULTS, {})  # The settings of a run with no config of its own.
 
 
 def load(**given):
+    """The settings of a run with these config keys."""
     return load_settings(DEFAULTS, given)
 
 
@@ -34,19 +35,24 @@ def run(name, dataset, **given):
     """The runs of an experiment on one dataset. Its splits stay in splits.npz."""
     plan = Plan(load(only_datasets=[dataset], **given))
     prepare(dataset, plan.settings)
-    design = name if name in plan.designs else "protocol"
-    source, files = plan.split_of(design), {"splits": "splits.npz", "labels": "labels.npz"}
-    drawn = {"seeds": plan.seeds(source), "conditions": plan.conditions(source)}
-    is_papers, digest = (
-        plan.settings.datasets[dataset].is_papers,
-        plan.split_digest(source, dataset),
+    design = plan.design_of(name)
+    split_design = plan.split_of(design)
+    split(
+        "table.csv",
+        "survey.npz",
+        seeds=plan.seeds(split_design),
+        conditions=plan.conditions(split_design),
+        is_from_paper=plan.dataset(dataset).is_from_paper,
+        digest=plan.split_digest(split_design, dataset),
+        splits="splits.npz",
+        labels="labels.npz",
     )
-    split("table.csv", "survey.npz", is_papers=is_papers, digest=digest, **drawn, **files)
     parts = []
     for batch in plan.batches(design):
         fit(
             [plan.job(design, dataset, batch)],
-            *([file] for file in files.values()),
+            ["splits.npz"],
+            ["labels.npz"],
             on_failure=plan.settings.on_failure,
             scores="fits.csv",
             predictions="fits.predictions.npz",
@@ -56,7 +62,7 @@ def run(name, dataset, **given):
 
 
 def results_of(folder, runs, **given):
-    """As if each experiment in `runs` had those rows."""
+    """The `Results` of a run in which each experiment in `runs` had those rows."""
     settings = load(**given)
     manifest = {"settings": settings.model_dump(), "departures": departures(settings, USUAL)}
     write_json(folder / "manifest.json", manifest)
@@ -64,7 +70,6 @@ def results_of(folder, runs, **given):
     for name, rows in runs.items():
         frame = pd.DataFrame(rows)
         frame["status"] = frame["status"].fillna("ok") if "status" in frame else "ok"
-        frame.reindex(columns=dict.fromkeys([*RUN_COLUMNS, *frame])).to_csv(
-            folder / f"runs/{name}.csv", index=False
-        )
+        frame = frame.reindex(columns=dict.fromkeys([*RUN_COLUMNS, *frame]))
+        frame.to_csv(folder / f"runs/{name}.csv", index=False)
     return Results(folder / "manifest.json")

@@ -1,4 +1,4 @@
-"""Where the package and its workflow are installed."""
+"""The folders in which the package and its workflow are installed."""
 
 from pathlib import Path
 
@@ -6,6 +6,6 @@ PACKAGE = Path(__file__).resolve().parent
 
 
 def workflow_root() -> Path:
-    """A wheel carries the workflow inside the package; a checkout has it at the top."""
+    """The folder of the Snakefile: inside the package for a wheel, and the top of a checkout."""
     packaged = PACKAGE / "_workflow"
     return packaged if packaged.is_dir() else PACKAGE.parents[1]

@@ -12,7 +12,7 @@ import pytest
 from faults.tiny import STAGES, TABLE, Tiny, unavailable, undisturbed
 from project import ROOT, rules_run
 
-from uncoupled.experiments.plan import memory_mb
+from uncoupled.experiments.jobs import memory_mb
 
 pytestmark = pytest.mark.slow
 

@@ -12,7 +12,7 @@ Y = 5 * np.random.default_rng(0).normal(size=4000)
 
 
 def judged(y=Y, **condition):
-    return judged_pairs(y, USUAL.protocol_of("table1").but(n_pairs=20_000, **condition), seed=1)
+    return judged_pairs(y, USUAL.protocol_of("table1").replace(n_pairs=20_000, **condition), seed=1)
 
 
 def share_right(pairs):

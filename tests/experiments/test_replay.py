@@ -20,7 +20,7 @@ from uncoupled.experiments.present.paper import DIFFERS, judge
 from uncoupled.experiments.protocol.case import Case
 
 PROTOCOL = USUAL.protocol_of("replay")
-SMALL = PROTOCOL.but(n_pairs=300)
+SMALL = PROTOCOL.replace(n_pairs=300)
 X, Y = load_diabetes(return_X_y=True)
 
 

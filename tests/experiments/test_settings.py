@@ -6,7 +6,7 @@ from steps import USUAL, load
 
 from uncoupled.experiments import paper
 from uncoupled.experiments.common import WorkflowProblem
-from uncoupled.experiments.manifest import check, check_method
+from uncoupled.experiments.manifest import check_method, check_user_code
 from uncoupled.experiments.plan import Plan, slugs
 from uncoupled.experiments.settings.consistency import departures, reasons_not_to_publish
 from uncoupled.experiments.settings.model import MEASURE, Settings
@@ -205,7 +205,7 @@ def test_in_a_grid_one_key_can_give_another_its_effect():
 )
 def test_a_wrong_grid_is_refused_by_key(sweep, message):
     with pytest.raises(WorkflowProblem, match=message):
-        check(load(experiments={"x": {"methods": ["RA"]} | sweep}), USUAL)
+        check_user_code(load(experiments={"x": {"methods": ["RA"]} | sweep}), USUAL)
 
 
 def test_a_timeout_refits_its_method_and_on_failure_refits_nothing():
@@ -303,16 +303,16 @@ def test_the_nine_share_their_quick_jobs_and_no_others():
 
 
 def test_a_parameter_that_no_method_has_is_refused():
-    check(
+    check_user_code(
         load(experiments={"x": {"methods": ["LR", "RA"], "vary": {"params.alpha": [0, 1]}}}), USUAL
     )
     with pytest.raises(WorkflowProblem, match=r"params\.alhpa: none of LR, RA"):
-        check(
+        check_user_code(
             load(experiments={"x": {"methods": ["LR", "RA"], "vary": {"params.alhpa": [0, 1]}}}),
             USUAL,
         )
     with pytest.raises(WorkflowProblem, match=r"x\.vary, for RA.*alpha"):
-        check(load(experiments={"x": {"methods": ["RA"], "vary": {"params.alpha": [-1]}}}), USUAL)
+        check_user_code(load(experiments={"x": {"methods": ["RA"], "vary": {"params.alpha": [-1]}}}), USUAL)
 
 
 @pytest.mark.parametrize(
@@ -334,7 +334,7 @@ def test_a_parameter_that_no_method_has_is_refused():
 )
 def test_a_users_function_is_tried_before_any_fit(given, message):
     with pytest.raises(WorkflowProblem, match=message):
-        check(load(**given), USUAL)
+        check_user_code(load(**given), USUAL)
 
 
 def test_a_key_that_matters_in_some_condition_is_accepted():

@@ -1,173 +1,117 @@
-# The settings and the plan, and the functions that the rules call. Nothing here downloads.
+# The functions that give the rules their inputs and params, and that speak at the end of a run.
 
-import os
 import sys
-import time
 from pathlib import Path
 
-from uncoupled.experiments.common import WorkflowProblem, read_json
+from uncoupled.experiments.common import read_json
 from uncoupled.experiments.datasets.download import dropped_note, missing_note
-from uncoupled.experiments.plan import Plan, memory_mb, runtime_minutes
-from uncoupled.experiments.report.terminal import shorten_output
+from uncoupled.experiments.jobs import Bundle
+from uncoupled.experiments.predictions import SUFFIX as PREDICTIONS_SUFFIX
 from uncoupled.experiments.settings.consistency import reasons_not_to_publish
-from uncoupled.experiments.settings.load import (
-    DEFAULT_FILES,
-    check_writable,
-    load_settings,
-    read_defaults,
-)
-from uncoupled.experiments.settings.model import MEASURE, Bundle
-from uncoupled.locations import workflow_root
-
-STARTED = time.time()
-# Where a user's files and modules are looked for.
-SEARCH_DIRS = (".", *(os.path.relpath(Path(file).parent) for file in users_files()))
-DEFAULTS = read_defaults([workflow.source_path(f"../../{name}") for name in DEFAULT_FILES])
-try:
-    SETTINGS = load_settings(DEFAULTS, config, SEARCH_DIRS)
-    USUAL = load_settings(DEFAULTS, {})
-    check_writable(SETTINGS.results_dir)
-except WorkflowProblem as problem:
-    sys.exit(f"Error: {problem}")
-
-# Scripts find these in the config. As `params` they would rerun jobs for nothing.
-config = config | {
-    "search_dirs": SEARCH_DIRS,
-    "require_all_data": SETTINGS.require_all_data,
-    "on_failure": SETTINGS.on_failure,
-    "run": str(STARTED),
-}
-PLAN = Plan(SETTINGS, SEARCH_DIRS)
-RESULTS = SETTINGS.results_dir
-MANIFEST = f"{RESULTS}/manifest.json"
-DOWNLOAD = "data/downloads/{dataset}.json"
-STATUS = "data/status/{dataset}.json"
-SPLITS = f"{RESULTS}/splits/{{design}}/{{dataset}}.npz"
-LABELS = f"{RESULTS}/splits/{{design}}/{{dataset}}.labels.npz"
-
-
-wildcard_constraints:
-    dataset=r"[\w-]+",
-    datasets=r"[\w+-]+",
-    batch=r"[\w-]+",
-    design=r"\w+",
-    experiment=r"\w+",
-    digest=r"[0-9a-f]+",
-    block=r"\d+of\d+",
-
-
-def declared(wildcards):
-    return SETTINGS.datasets[PLAN.datasets[wildcards.dataset]]
-
-
-def data_sources(wildcards):
-    return PLAN.data_sources(wildcards.dataset)
 
 
 def run_sources(wildcards):
+    """The files that a job watches, if it may depend on any code of the run."""
     return PLAN.run_sources()
 
 
-def bundle(wildcards):
-    """The datasets of a fit job."""
+def datasets_of_fit(wildcards):
+    """The slugs of the datasets that share a fit job."""
     return tuple(wildcards.datasets.split("+"))
 
 
 def split_files(pattern):
+    """An input function for a fit job's splits or labels. Generated data has neither."""
+
     def files(wildcards):
         design = PLAN.split_of(wildcards.design)
-        return expand(pattern, design=design, dataset=bundle(wildcards)) if design else []
+        if design is None:
+            return []
+        return expand(pattern, design=design, dataset=datasets_of_fit(wildcards))
 
     return files
 
 
 def fit_bundle(wildcards):
-    """A cluster's job reads the config and the code again, and they may have changed."""
-    design, batch = wildcards.design, wildcards.batch
-    if wildcards.digest != PLAN.fit_digest(design, bundle(wildcards), batch):
+    """What a fit job measures."""
+    design = wildcards.design
+    batch = wildcards.batch
+    datasets = datasets_of_fit(wildcards)
+    # A cluster's job reads the config and the code again, and they may have changed.
+    if wildcards.digest != PLAN.fit_digest(design, datasets, batch):
         sys.exit(
-            "Error: the settings, code or data of a fit have changed since it was planned. Run again."
+            "Error: the settings, code or data of a fit have changed since it was planned."
+            " Run the command again."
         )
-    return Bundle([PLAN.job(design, each, batch, wildcards.block) for each in bundle(wildcards)])
+    return Bundle([PLAN.job(design, dataset, batch, wildcards.block) for dataset in datasets])
+
+
+def fit_sources(wildcards):
+    """The files that a fit job watches. They are the same for each of its datasets."""
+    first_dataset, *_ = datasets_of_fit(wildcards)
+    return PLAN.fit_sources(wildcards.design, first_dataset, wildcards.batch)
 
 
 def fit_files(wildcards):
-    return sorted({file for files in PLAN.fits(wildcards.experiment).values() for file in files})
+    """The scores of all the fit jobs of an experiment."""
+    files_by_dataset = PLAN.fits(wildcards.experiment)
+    return sorted({file for files in files_by_dataset.values() for file in files})
+
+
+def fit_prediction_files(wildcards):
+    """The predictions of those same jobs."""
+    return [file.removesuffix(".csv") + PREDICTIONS_SUFFIX for file in fit_files(wildcards)]
 
 
 def file_rows(wildcards):
+    """For each dataset of an experiment, the file of its rows' positions in the original."""
     datasets = PLAN.datasets_of(wildcards.experiment)
-    return {name: f"data/processed/{slug}.rows.npy" for slug, name in datasets.items()}
+    return {name: FILE_ROWS.format(dataset=slug) for slug, name in datasets.items()}
 
 
-def shared_methods(wildcards):
+def methods_to_keep(wildcards):
+    """The methods whose rows an experiment takes from its fit jobs. None stands for all rows."""
     experiment = SETTINGS.experiments[wildcards.experiment]
-    return experiment.methods if experiment.measure == MEASURE else None
+    return experiment.methods if experiment.has_default_measure else None
 
 
 def runs_of(names):
+    """The runs of those of the experiments that measure anything."""
     return [f"{RESULTS}/runs/{name}.csv" for name in names if SETTINGS.experiments[name].measure]
 
 
 def predictions_of(names):
-    return [
-        f"{RESULTS}/predictions/{name}.parquet"
-        for name in names
-        if SETTINGS.saves_predictions(name)
-    ]
+    """The predictions of those of the experiments that save them."""
+    saving = [name for name in names if SETTINGS.saves_predictions(name)]
+    return [f"{RESULTS}/predictions/{name}.parquet" for name in saving]
 
 
 def results_of(names):
-    return [file for name in names for file in PRESENTED[name]]
+    """All the files of these experiments. The rules in present.smk must have been defined."""
+    return [file for name in names for file in RESULTS_OF_EXPERIMENT[name]]
 
 
-def publishable(wildcards):
-    """Refuses before any fit is made."""
-    if reasons := reasons_not_to_publish(SETTINGS, USUAL):
+def full_report_if_publishable(wildcards):
+    """The input of `publish`. As an input function, it can refuse before any fit is made."""
+    reasons = reasons_not_to_publish(SETTINGS, DEFAULT_SETTINGS)
+    if reasons:
         sys.exit(f"Error: publish needs a complete run, but {'; '.join(reasons)}.")
     return rules.extend_report.output
 
 
-def size_of(design, dataset):
-    """The rows and the cells of the data that a job works on. They are exact once it is prepared."""
-    n_rows = PLAN.rows(design, dataset)
-    if not PLAN.split_of(design):
-        return n_rows, 10 * n_rows + 10**6
-    status = read_json(STATUS.format(dataset=dataset))
-    return status.get("rows", n_rows), status.get("rows", 0) * status.get("d", 0)
-
-
-def split_memory(wildcards, attempt):
-    _, n_cells = size_of(wildcards.design, wildcards.dataset)
-    return memory_mb(n_cells, attempt)
-
-
-def split_runtime(wildcards, attempt):
-    _, n_cells = size_of(wildcards.design, wildcards.dataset)
-    return runtime_minutes(len(SETTINGS.seeds) * (0.2 + n_cells / 10**6), attempt)
-
-
-def fit_memory(wildcards, attempt):
-    sizes = [size_of(wildcards.design, dataset) for dataset in bundle(wildcards)]
-    return memory_mb(max(n_cells for _, n_cells in sizes), attempt)
-
-
-def fit_runtime(wildcards, attempt):
-    sizes = [size_of(wildcards.design, dataset) for dataset in bundle(wildcards)]
-    seconds = sum(PLAN.seconds(wildcards.design, wildcards.batch, n_rows) for n_rows, _ in sizes)
-    n_blocks = int(wildcards.block.split("of")[1])
-    return runtime_minutes(seconds / n_blocks, attempt)
-
-
 def print_summary():
+    """Print the report's summary, if this run has written it."""
     summary = Path(RESULTS, "summary.txt")
     if summary.exists() and summary.stat().st_mtime > STARTED:
         print(summary.read_text(encoding="utf-8"), end="", flush=True)
 
 
 def print_gaps_in_the_data():
-    paths = {name: STATUS.format(dataset=dataset) for dataset, name in PLAN.datasets.items()}
-    statuses = {name: read_json(path) for name, path in paths.items()}
-    own = {name: status for name, status in statuses.items() if name not in USUAL.datasets}
-    for note in filter(None, [dropped_note(own), missing_note(statuses)]):
-        print(f"\n{note}", file=sys.stderr)
+    """Say which datasets are missing, and how many rows the user's own have lost."""
+    statuses = {
+        name: read_json(STATUS.format(dataset=slug)) for slug, name in PLAN.datasets.items()
+    }
+    own = {name: statuses[name] for name in statuses if name not in DEFAULT_SETTINGS.datasets}
+    for note in (dropped_note(own), missing_note(statuses)):
+        if note:
+            print(f"\n{note}", file=sys.stderr)

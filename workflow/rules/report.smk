@@ -1,3 +1,7 @@
+# From the tables and figures to the report, and to the published results.
+
+from uncoupled.locations import workflow_root
+
 REPORT = {
     "html": f"{RESULTS}/report.html",
     "origin": f"{RESULTS}/provenance.json",
@@ -6,6 +10,7 @@ REPORT = {
 
 
 rule report:
+    """Write the report on the default experiments."""
     input:
         results_of(PLAN.scope(full=False)),
         manifest=MANIFEST,
@@ -25,12 +30,13 @@ rule report:
 
 
 rule extend_report:
-    """Write the report again with every experiment. Its files have one rule, so this has a flag."""
+    """Write the report again, with every experiment in it."""
     input:
         results_of(PLAN.scope(full=True)),
         REPORT.values(),
         manifest=MANIFEST,
     output:
+        # Only one rule can have the report as its output, so this one has a flag.
         touch(f"{RESULTS}/.report-is-full"),
     log:
         f"{RESULTS}/logs/extend_report.log",
@@ -48,7 +54,7 @@ rule extend_report:
 rule publish:
     """Copy a complete run to results/published."""
     input:
-        publishable,
+        full_report_if_publishable,
         origin=rules.report.output.origin,
         manifest=MANIFEST,
     log:
@@ -79,6 +85,7 @@ rule verify:
         "../scripts/verify_run.py"
 
 
+# The same for the tables of every experiment.
 use rule verify as verify_full with:
     input:
         expand(f"{RESULTS}/tables/{{name}}.csv", name=PLAN.scope(full=True)),

@@ -29,15 +29,20 @@ def users_files():
 
 
 def conda_environment(wildcards):
-    """The one that environment.yml creates. Given a name, Snakemake calls conda even without
-    `--sdm conda`."""
+    """The environment that environment.yml creates, if the run asks for conda.
+
+    Given a name, Snakemake would call conda even without `--sdm conda`.
+    """
     methods = undocumented("deployment_settings.deployment_method", [])
     return "uncoupled" if any("conda" in str(method).lower() for method in methods) else None
 
 
 def lift_default_job_rate():
-    """Under a limit on the rate of jobs, each job starts a timer that renews itself, and in a long
-    run these take a whole core. No option lifts the default limit, which we never reach."""
+    """Lift Snakemake's default limit on the rate of jobs, which we never reach.
+
+    Under a limit, each job starts a timer that renews itself, and in a long run these take a whole
+    core. No option lifts it.
+    """
     max_jobs = undocumented("scheduler.job_rate_limiter.max_jobs", None)
     timespan = undocumented("scheduler.job_rate_limiter.timespan", None)
     if (max_jobs, timespan) == (100, 1):

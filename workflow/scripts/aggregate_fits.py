@@ -1,3 +1,5 @@
+"""The script of the rule `aggregate`."""
+
 from uncoupled.experiments.runs import aggregate
 from uncoupled.experiments.step import step
 

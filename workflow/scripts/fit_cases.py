@@ -1,3 +1,5 @@
+"""The script of the rule `fit`."""
+
 from uncoupled.experiments.runs import fit
 from uncoupled.experiments.step import step
 

@@ -1,3 +1,5 @@
+"""The script of the rule `predictions`."""
+
 from uncoupled.experiments.predictions import join
 from uncoupled.experiments.step import step
 

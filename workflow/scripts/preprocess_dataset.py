@@ -1,3 +1,5 @@
+"""The script of the rule `preprocess`."""
+
 from uncoupled.experiments.common import check_fresh, read_json
 from uncoupled.experiments.datasets.prepare import preprocess
 from uncoupled.experiments.step import step

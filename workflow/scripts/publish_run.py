@@ -1,3 +1,5 @@
+"""The script of the rule `publish`."""
+
 from uncoupled.experiments.report.publish import publish
 from uncoupled.experiments.step import step
 

@@ -1,3 +1,5 @@
+"""The script of the rules `report` and `extend_report`."""
+
 from uncoupled.experiments.report.write import write_report
 from uncoupled.experiments.step import step
 

@@ -1,101 +1,134 @@
-"""The manifest step: before any fit, try whatever the user's config declares, and record the
-settings."""
+"""The manifest step, which comes before any fit.
+
+It imports and tries the user's own code, so that a mistake in it shows at once. Then it records the
+settings, from which every table and figure is made. `defaults` are the built-in config's settings.
+"""
 
 import inspect
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from uncoupled.experiments.common import Record, WorkflowProblem
 from uncoupled.experiments.protocol.metrics import perfect_and_poor
 from uncoupled.experiments.settings.consistency import departures
-from uncoupled.experiments.settings.model import Method, Settings
-from uncoupled.experiments.settings.values import Declared, resolve
+from uncoupled.experiments.settings.model import Condition, Method, Settings
+from uncoupled.experiments.settings.values import Declared, is_built_in, resolve
+
+EXAMPLE_TARGETS = (0.0, 1.0, 2.0, 3.0, 4.0)
 
 
-def manifest(settings: Settings, usual: Settings, digest: str) -> Record:
-    """Every table and figure is made from this."""
-    check(settings, usual)
+def manifest(settings: Settings, defaults: Settings, digest: str) -> Record:
+    """Try the user's code, and return the content of manifest.json."""
+    check_user_code(settings, defaults)
     return {
         "digest": digest,
-        "departures": departures(settings, usual),
+        "departures": departures(settings, defaults),
         "settings": settings.model_dump(),
     }
 
 
-def check(settings: Settings, usual: Settings) -> None:
-    """What is built in is left to the tests, since importing it takes seconds."""
+def check_user_code(settings: Settings, defaults: Settings) -> None:
+    """Try each class and function that the user has declared or changed.
+
+    What is built in is left to the tests, since importing all of it takes seconds.
+    """
     for label, method in settings.methods.items():
-        if method != usual.methods.get(label):
+        if method != defaults.methods.get(label):
             check_method(f"methods.{label}", method)
     for metric in settings.own_metrics:
-        _try("metrics", metric.path, partial(perfect_and_poor, metric))
-    for name, experiment in settings.experiments.items():
-        for key in ("measure", "present"):
-            if (path := getattr(experiment, key)) and not path.startswith("uncoupled."):
-                _try(f"experiments.{name}.{key}", path, partial(resolve, path))
-        methods = {label: settings.methods[label] for label in experiment.methods or ()}
+        with _naming_the_key("metrics", metric.path):
+            perfect_and_poor(metric)
+    for name in settings.experiments:
+        _check_measure_and_present(settings, name)
         for condition in settings.conditions_of(name).values():
-            for key in ("judge", "pairing"):
-                if isinstance(declared := getattr(condition, key), Declared):
-                    place = (
-                        key if declared == getattr(settings, key) else f"experiments.{name}: {key}"
-                    )
-                    _try(place, declared.path, declared)
-            if condition.params and methods:
-                part = "grid" if experiment.grid else "vary"
-                _check_varied(f"experiments.{name}.{part}", methods, condition.params)
-
-
-def _check_varied(key: str, methods: dict[str, Method], params: dict[str, Any]) -> None:
-    """A method without the parameter stands beside the others as it is, but one of them must have
-    it."""
-    for name in params:
-        probed = [method.varied({name: "probe"}) for method in methods.values()]
-        if all("probe" not in str(method.params) for method in probed):
-            raise WorkflowProblem(
-                f"Config key {key}.params.{name}: none of {', '.join(methods)} has that parameter."
-            )
-    for label, method in methods.items():
-        check_method(f"{key}, for {label}", method.varied(params))
+            _check_judge_and_pairing(settings, name, condition)
+            _check_varied_params(settings, name, condition.params)
 
 
 def check_method(key: str, method: Method) -> None:
-    model = _try(key, method.path, method)
+    """Build a method and its marginal, and check its interface and its parameters."""
+    with _naming_the_key(key, method.path):
+        model = method()
     if isinstance(method.marginal, Declared):
-        _try(
-            f"{key}.marginal",
-            method.marginal.path,
-            partial(method.marginal, [0.0, 1.0, 2.0, 3.0, 4.0]),
-        )
-    if not (
-        hasattr(model, "fit") and (hasattr(model, "predict") or hasattr(model, "estimate_items"))
-    ):
+        with _naming_the_key(f"{key}.marginal", method.marginal.path):
+            method.marginal(list(EXAMPLE_TARGETS))
+    _check_interface(key, method, model)
+    with _naming_the_key(key, method.path):
+        if hasattr(model, "_check_parameters"):  # An estimator of this library.
+            model._check_parameters()
+        elif hasattr(model, "_parameter_constraints"):  # One of scikit-learn.
+            model._validate_params()
+
+
+def _check_interface(key: str, method: Method, model: Any) -> None:
+    can_estimate = hasattr(model, "predict") or hasattr(model, "estimate_items")
+    if not (hasattr(model, "fit") and can_estimate):
         raise WorkflowProblem(
             f"Config key {key}.import: {method.path} has no fit and predict methods."
         )
     signature = inspect.signature(model.fit)
-    if method.supervised and "comparisons" in signature.parameters:
-        raise WorkflowProblem(
-            f"Config key {key}.supervised: {method.path} takes no labels. Remove the key."
-        )
+    if method.supervised:
+        if "comparisons" in signature.parameters:
+            raise WorkflowProblem(
+                f"Config key {key}.supervised: {method.path} takes no labels. Remove the key."
+            )
+        return
     try:
-        if not method.supervised:
-            signature.bind_partial(None, comparisons=None, marginal=None)
+        signature.bind_partial(None, comparisons=None, marginal=None)
     except TypeError:
         raise WorkflowProblem(
             f"Config key {key}.import: {method.path} has no fit(X, comparisons=, marginal=). "
             f"For a regressor that takes labels, set {key}.supervised to true."
         ) from None
-    if hasattr(model, "_check_parameters"):
-        _try(key, method.path, model._check_parameters)
-    elif hasattr(model, "_parameter_constraints"):
-        _try(key, method.path, model._validate_params)
 
 
-def _try(key: str, path: str, attempt: Callable[[], Any]) -> Any:
+def _check_measure_and_present(settings: Settings, name: str) -> None:
+    for key in ("measure", "present"):
+        path = getattr(settings.experiments[name], key)
+        if path and not is_built_in(path):
+            with _naming_the_key(f"experiments.{name}.{key}", path):
+                resolve(path)
+
+
+def _check_judge_and_pairing(settings: Settings, name: str, condition: Condition) -> None:
+    for key in ("judge", "pairing"):
+        declared = getattr(condition, key)
+        if isinstance(declared, Declared):
+            is_for_whole_run = declared == getattr(settings, key)
+            place = key if is_for_whole_run else f"experiments.{name}: {key}"
+            with _naming_the_key(place, declared.path):
+                declared()
+
+
+def _check_varied_params(settings: Settings, name: str, params: dict[str, Any]) -> None:
+    """A method that lacks a varied parameter runs as it is, but some method must have it."""
+    experiment = settings.experiments[name]
+    if not (params and experiment.methods):
+        return
+    key = f"experiments.{name}.{experiment.sweep_key}"
+    methods = {label: settings.methods[label] for label in experiment.methods}
+    for parameter in params:
+        if not any(_has_parameter(method, parameter) for method in methods.values()):
+            raise WorkflowProblem(
+                f"Config key {key}.params.{parameter}: none of {', '.join(methods)} has that"
+                " parameter."
+            )
+    for label, method in methods.items():
+        check_method(f"{key}, for {label}", method.varied(params))
+
+
+def _has_parameter(method: Method, parameter: str) -> bool:
+    """`varied` ignores a parameter that is not there, so see whether a new value leaves a trace."""
+    probed = method.varied({parameter: "probe"})
+    return "probe" in str(probed.params)
+
+
+@contextmanager
+def _naming_the_key(key: str, path: str) -> Iterator[None]:
+    """Report an error of the code at the import `path` as a mistake under the config `key`."""
     try:
-        return attempt()
+        yield
     except (TypeError, ValueError) as error:
         raise WorkflowProblem(f"Config key {key}.params: {error}") from None
     except Exception as error:

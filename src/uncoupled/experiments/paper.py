@@ -1,4 +1,4 @@
-"""What is printed in Table 1 of Xu, Honda, Niu and Sugiyama (NeurIPS 2019)."""
+"""The figures that are printed in Table 1 of Xu, Honda, Niu and Sugiyama (NeurIPS 2019)."""
 
 N_SEEDS = 30
 METHODS = ("LR", "SVMRank", "RA", "TT")
@@ -18,6 +18,6 @@ DATASETS = tuple(_TABLE1)
 
 
 def cell(dataset: str, method: str) -> tuple[str, str]:
-    """Table 1's mean and sd."""
+    """The mean and the sd of a method's test MSE on a dataset, as they are printed."""
     mean, sd = _TABLE1[dataset][METHODS.index(method)].split()
     return mean, sd.strip("()")

@@ -1,5 +1,21 @@
-"""From settings to jobs: which ones an experiment needs, what each is given, and a digest of all
-that."""
+"""The plan of a run: which jobs each experiment needs, and what each job is given.
+
+The path of a fit job's output, `fits/DESIGN/DATASETS/BATCH.DIGEST.BLOCK.csv`, has these parts:
+
+design
+    Experiments that share their splits and fits. Those that change nothing of the protocol share
+    the design `protocol`. Any other experiment is a design of its own name.
+datasets
+    One dataset, or a bundle of the paper's datasets that are quick enough to share a job.
+batch
+    The methods that share the job.
+digest
+    A hash of the job's settings, data and code, so that a change to any of them asks for a new job.
+block
+    The job's share of the seeds, such as `2of5`.
+
+In paths and in the arguments of `Plan`, a dataset or a batch goes by its slug: see `slugs`.
+"""
 
 import math
 import re
@@ -10,8 +26,18 @@ from typing import Any
 
 from uncoupled.experiments import paper
 from uncoupled.experiments.common import digest
+from uncoupled.experiments.jobs import Job
 from uncoupled.experiments.settings.consistency import FIT_KEYS
-from uncoupled.experiments.settings.model import MEASURE, PROTOCOL, Condition, Job, Settings
+from uncoupled.experiments.settings.model import (
+    MEASURE,
+    PROTOCOL,
+    Condition,
+    Dataset,
+    Experiment,
+    Method,
+    Settings,
+)
+from uncoupled.experiments.settings.values import is_built_in
 from uncoupled.experiments.sources import (
     NO_PART_IN_FITS,
     Sources,
@@ -20,184 +46,214 @@ from uncoupled.experiments.sources import (
     our_code,
 )
 
-REPLAY = "uncoupled.experiments.methods.replay"
-BYTES_PER_ROW = 50  # A guess, which only sizes the blocks of seeds.
-# Measured: a process that has imported scikit-learn and pandas, and the copies of X that a fit may
-# hold.
-BASE_MEMORY_MB, COPIES_OF_X = 600, 40
-# The methods of a plan that many jobs call alike.
-REMEMBERED = ["batches", "conditions", "data_sources", "split_sources", "fit_sources"]
-REMEMBERED += ["run_sources", "data_digest", "split_digest", "fit_digest", "run_digest"]
+# Guesses at a dataset's size, which only decide how its seeds are cut into blocks.
+BYTES_PER_ROW = 50
+MIN_ROWS = 100
+ROWS_AT_A_URL = 5000
+ROWS_PER_COST = 1000  # A `cost` is the seconds that a fit to this many rows takes.
+
+# The methods of `Plan` that many jobs call with the same arguments.
+CACHED_METHODS = (
+    "batches",
+    "conditions",
+    "data_sources",
+    "data_digest",
+    "split_sources",
+    "split_digest",
+    "fit_sources",
+    "fit_digest",
+    "run_sources",
+    "run_digest",
+)
 
 
 def slugs(names: Iterable[str]) -> dict[str, str]:
-    """Each name under a safe part of a path. No two differ in letter case alone, as many disks
-    ignore it."""
-    found: dict[str, str] = {}
+    """Map a slug, which is safe as part of a path, to each name.
+
+    A safe name is its own slug. No two slugs differ in case alone, as many disks ignore it.
+    """
+    names_by_slug: dict[str, str] = {}
     for name in names:
-        safe = re.sub(r"[^A-Za-z0-9_-]+", "-", name)
-        is_free = safe == name and name.lower() not in map(str.lower, found)
-        found[name if is_free else f"{safe.strip('-') or 'x'}-{digest(name)[:6]}"] = name
-    return found
+        slug = re.sub(r"[^A-Za-z0-9_-]+", "-", name)
+        is_taken = any(name.lower() == other.lower() for other in names_by_slug)
+        if slug != name or is_taken:
+            slug = f"{slug.strip('-') or 'x'}-{digest(name)[:6]}"
+        names_by_slug[slug] = name
+    return names_by_slug
 
 
-def memory_mb(n_cells: int, attempt: int) -> int:
-    return (BASE_MEMORY_MB + COPIES_OF_X * 8 * n_cells // 2**20) * 2 ** (attempt - 1)
-
-
-def runtime_minutes(seconds: float, attempt: int) -> int:
-    return math.ceil(5 + 4 * seconds / 60) * 4 ** (attempt - 1)
+def parse_block(block: str) -> tuple[int, int]:
+    """The number of a block, from 1, and the count of blocks: (2, 5) for `2of5`."""
+    number, count = block.split("of")
+    return int(number), int(count)
 
 
 class Plan:
-    """Experiments that change nothing of the protocol share the design `protocol`: its splits and
-    its fits.
-
-    Any other experiment is a design of its own. In paths, a dataset or a batch goes by its slug.
-    """
+    """The jobs that some settings call for. It is made before anything is downloaded."""
 
     def __init__(self, settings: Settings, search_dirs: Iterable[str] = ()) -> None:
-        self.settings, self.search_dirs = settings, tuple(search_dirs)
+        self.settings = settings
+        self.search_dirs = tuple(search_dirs)
         self.datasets = slugs(settings.datasets)
-        self.designs: dict[str, list[str]] = {}
-        for name, experiment in settings.experiments.items():
-            shares = (
-                experiment.measure == MEASURE
-                and experiment.data == "datasets"
-                and self._is_plain(name)
-            )
-            self.designs.setdefault(PROTOCOL if shares else name, []).append(name)
-        for name in REMEMBERED:
-            setattr(self, name, cache(getattr(self, name)))
+        self.designs: dict[str, list[str]] = {}  # The experiments of each design.
+        for name in settings.experiments:
+            self.designs.setdefault(self.design_of(name), []).append(name)
+        for method in CACHED_METHODS:
+            setattr(self, method, cache(getattr(self, method)))
+
+    # What an experiment needs.
 
     def scope(self, full: bool) -> list[str]:
-        """The experiments of the default target, or of `full`."""
-        declared = self.settings.experiments
-        chosen = [name for name, experiment in declared.items() if full or experiment.default]
-        chosen += ["ranks"] * (self.settings.ranks.experiment in chosen)
-        return [name for name in declared if name in chosen]
+        """The experiments of the default target, or of the target `full`."""
+        experiments = self.settings.experiments
+        chosen = {name for name, experiment in experiments.items() if full or experiment.default}
+        if self.settings.ranks.experiment in chosen:
+            chosen.add("ranks")
+        return [name for name in experiments if name in chosen]
 
-    def cases(self, experiment: str) -> dict[str, str]:
-        names = self.settings.cases_of(experiment)
-        return self.datasets_of(experiment) or slugs(names)
+    def design_of(self, name: str) -> str:
+        """The design whose fits an experiment uses."""
+        experiment = self.settings.experiments[name]
+        fits_like_table1 = experiment.has_default_measure and experiment.data == "datasets"
+        return PROTOCOL if fits_like_table1 and _keeps_protocol(experiment) else name
 
-    def datasets_of(self, experiment: str) -> dict[str, str]:
-        names = set(self.settings.datasets_of(experiment))
-        return {slug: name for slug, name in self.datasets.items() if name in names}
+    def datasets_of(self, name: str) -> dict[str, str]:
+        """An experiment's datasets, by slug."""
+        wanted = set(self.settings.datasets_of(name))
+        return {slug: dataset for slug, dataset in self.datasets.items() if dataset in wanted}
 
-    def fits(self, experiment: str) -> dict[str, list[str]]:
-        """The files of an experiment's fits, for each dataset. Several may share a file."""
-        design = experiment if experiment in self.designs else PROTOCOL
-        wanted = set(self.settings.experiments[experiment].methods or ())
-        names = self.cases(experiment)
-        files: dict[str, list[str]] = {name: [] for name in names.values()}
+    def cases_of(self, name: str) -> dict[str, str]:
+        """An experiment's datasets, or the generated problems that stand in for them, by slug."""
+        return self.datasets_of(name) or slugs(self.settings.cases_of(name))
+
+    def fits(self, name: str) -> dict[str, list[str]]:
+        """The files of an experiment's fit jobs, by dataset. Several datasets may share a file."""
+        design = self.design_of(name)
+        cases = self.cases_of(name)
+        wanted = set(self.settings.experiments[name].methods or ())
+        files: dict[str, list[str]] = {dataset: [] for dataset in cases.values()}
         for batch, labels in self.batches(design).items():
-            if labels and not wanted & set(labels):
-                continue
-            for bundle in self.bundles(design, batch, list(names)):
+            if labels and wanted.isdisjoint(labels):
+                continue  # Only other experiments of this design use it.
+            for bundle in self.bundles(design, batch, list(cases)):
                 folder = f"{self.settings.results_dir}/fits/{design}/{'+'.join(bundle)}"
                 stem = f"{folder}/{batch}.{self.fit_digest(design, bundle, batch)}"
                 for slug in bundle:
                     blocks = self.blocks(design, slug, batch)
-                    files[names[slug]] += [f"{stem}.{block}.csv" for block in blocks]
+                    files[cases[slug]] += [f"{stem}.{block}.csv" for block in blocks]
         return files
 
+    # What the jobs of a design are given.
+
+    def dataset(self, slug: str) -> Dataset:
+        """The config's entry for a dataset."""
+        return self.settings.datasets[self.datasets[slug]]
+
     def split_of(self, design: str) -> str | None:
-        """The design whose splits this one reads. None if it generates its data."""
-        if design == PROTOCOL or not self.datasets_of(design):
-            return design if design == PROTOCOL else None
-        is_survey = self.settings.experiments[design].data == "surveys"
-        return PROTOCOL if self._is_plain(design) and not is_survey else design
+        """The design whose splits this one reads, or None if it generates its data."""
+        if design == PROTOCOL:
+            return PROTOCOL
+        if not self.datasets_of(design):
+            return None
+        experiment = self.settings.experiments[design]
+        return PROTOCOL if _keeps_protocol(experiment) and experiment.data != "surveys" else design
 
     def conditions(self, design: str) -> dict[str, Condition]:
-        return self.settings.conditions_of(self._first(design))
+        """The protocol of each of a design's settings."""
+        return self.settings.conditions_of(self._representative(design))
 
     def seeds(self, design: str) -> list[int]:
-        return self.settings.seeds_of(self._first(design))
+        """The seeds of all of a design's blocks."""
+        return self.settings.seeds_of(self._representative(design))
 
     def batches(self, design: str) -> dict[str, list[str]]:
-        """The methods that share each job. A measure of its own gets all of its methods at once."""
+        """The labels of the methods in each batch. Only the default measure has several batches."""
         experiments = [self.settings.experiments[name] for name in self.designs[design]]
         wanted = {label for experiment in experiments for label in experiment.methods or ()}
         labels = [label for label in self.settings.methods if label in wanted]
-        if experiments[0].measure != MEASURE:
-            return {"all": labels} if labels or experiments[0].data != "paper" else {}
-        taken, found = (
-            {method.batch for method in self.settings.methods.values()},
-            dict[str, list[str]](),
-        )
+        experiment = self._experiment(design)
+        if not experiment.has_default_measure:
+            has_nothing_to_fit = experiment.data == "paper" and not labels
+            return {} if has_nothing_to_fit else {"all": labels}
+        batches: dict[str, list[str]] = {}
         for label in labels:
-            batch = self.settings.methods[label].batch or (
-                f"{label} alone" if label in taken else label
-            )
-            found.setdefault(batch, []).append(label)
-        return {slug: found[batch] for slug, batch in slugs(found).items()}
+            batches.setdefault(self._batch_name(label), []).append(label)
+        return {slug: batches[name] for slug, name in slugs(batches).items()}
 
     def job(self, design: str, dataset: str, batch: str, block: str = "1of1") -> Job:
-        experiment, split = self.settings.experiments[self._first(design)], self.split_of(design)
-        name = self.datasets[dataset] if split else self.cases(design)[dataset]
-        seeds, (number, count) = self.seeds(design), map(int, block.split("of"))
+        """What a fit job measures on one of its datasets."""
+        experiment = self._experiment(design)
+        split = self.split_of(design)
+        name = self.datasets[dataset] if split else self.cases_of(design)[dataset]
+        is_theorem = experiment.data == "theorems"
         return Job(
             measure=experiment.measure or MEASURE,
             dataset=name,
-            seeds=seeds[(number - 1) * len(seeds) // count : number * len(seeds) // count],
-            methods={label: self.settings.methods[label] for label in self.batches(design)[batch]},
+            seeds=_seeds_in_block(self.seeds(design), block),
+            methods=self._methods(design, batch),
             conditions=self.conditions(design),
             metrics=self.settings.own_metrics,
-            params=self.settings.theorems[name]
-            if experiment.data == "theorems"
-            else experiment.params,
+            params=self.settings.theorems[name] if is_theorem else experiment.params,
             synthetic=self.settings.synthetic if experiment.data == "synthetic" else None,
             save_predictions=self._saves_predictions(design, batch),
             split_digest=self.split_digest(split, dataset) if split else None,
         )
 
+    def _representative(self, design: str) -> str:
+        """The name of an experiment that has the design's protocol and seeds."""
+        if design in self.designs:
+            return self.designs[design][0]
+        # No experiment fits under `protocol`, but others read its splits. Table 2 changes no key.
+        return "table2"
+
+    def _experiment(self, design: str) -> Experiment:
+        return self.settings.experiments[self._representative(design)]
+
+    def _methods(self, design: str, batch: str) -> dict[str, Method]:
+        return {label: self.settings.methods[label] for label in self.batches(design)[batch]}
+
+    def _batch_name(self, label: str) -> str:
+        """A method that names no batch is alone in one, even if a batch is called like it."""
+        methods = self.settings.methods
+        is_taken = any(method.batch == label for method in methods.values())
+        return methods[label].batch or (f"{label} alone" if is_taken else label)
+
     def _saves_predictions(self, design: str, batch: str) -> bool:
-        """Whether one of the experiments that use this batch's fits asks for them."""
+        """Whether one of the experiments that use this batch's fits asks for their predictions."""
         labels = set(self.batches(design)[batch])
         return any(
             self.settings.saves_predictions(name)
             for name in self.designs[design]
-            if labels & set(self.settings.experiments[name].methods or ())
+            if labels.intersection(self.settings.experiments[name].methods or ())
         )
 
-    def _is_plain(self, name: str) -> bool:
-        experiment = self.settings.experiments[name]
-        return not (experiment.varied or experiment.settings or experiment.max_seeds)
-
-    def _first(self, design: str) -> str:
-        # It has the run's own protocol, if no other has.
-        return self.designs.get(design, ["table2"])[0]
-
-    # How long the fits take.
+    # How the work is cut into jobs. None of this changes a result.
 
     def rows(self, design: str, dataset: str) -> int:
-        """Known before any download, so that every job can be planned from the start."""
+        """Roughly how many rows a job works on, as far as can be told before any download."""
         if not self.split_of(design):
             is_synthetic = self.settings.experiments[design].data == "synthetic"
-            return self.settings.synthetic.n_unlabeled if is_synthetic else 1000
-        declared = self.settings.datasets[self.datasets[dataset]]
-        guess = Path(declared.path).stat().st_size // BYTES_PER_ROW if declared.path else 5000
-        return declared.rows or max(guess, 100)
+            return self.settings.synthetic.n_unlabeled if is_synthetic else ROWS_PER_COST
+        declared = self.dataset(dataset)
+        if declared.rows:
+            return declared.rows
+        if declared.path:
+            return max(Path(declared.path).stat().st_size // BYTES_PER_ROW, MIN_ROWS)
+        return ROWS_AT_A_URL
 
     def seconds(self, design: str, batch: str, n_rows: int) -> float:
-        """A rough time for a batch's fits to a dataset. Up to 10⁵ rows, it grows like the rows'
-        root."""
-        n_fits = sum(c.batches if c.is_chosen else 1 for c in self.conditions(design).values())
-        methods = map(self.settings.methods.__getitem__, self.batches(design)[batch])
-        cost = sum(method.cost * (1 if method.supervised else n_fits) for method in methods)
-        cost = self.settings.experiments[self._first(design)].cost or cost
-        return len(self.seeds(design)) * cost * max(math.sqrt(n_rows / 1000), n_rows / 10_000)
+        """A rough time for all of a batch's fits to a dataset."""
+        cost_per_seed = self._experiment(design).cost or self._cost_of_methods(design, batch)
+        # The time grows like the root of the rows up to 10⁵ of them, and in proportion after that.
+        size_factor = max(math.sqrt(n_rows / ROWS_PER_COST), n_rows / 10_000)
+        return len(self.seeds(design)) * cost_per_seed * size_factor
 
     def blocks(self, design: str, dataset: str, batch: str) -> list[str]:
-        """Names such as `2of5`: enough blocks of seeds for each to take about `blocks.seconds`."""
-        limits, seconds = (
-            self.settings.blocks,
-            self.seconds(design, batch, self.rows(design, dataset)),
-        )
-        count = min(
-            max(math.ceil(seconds / limits.seconds), 1), limits.max, len(self.seeds(design))
-        )
+        """The names of enough blocks of seeds for each to take about `blocks.seconds`."""
+        limits = self.settings.blocks
+        seconds = self.seconds(design, batch, self.rows(design, dataset))
+        needed = max(math.ceil(seconds / limits.seconds), 1)
+        count = min(needed, limits.max, len(self.seeds(design)))
         return [f"{number}of{count}" for number in range(1, count + 1)]
 
     def bundles(self, design: str, batch: str, datasets: list[str]) -> list[tuple[str, ...]]:
@@ -207,13 +263,8 @@ class Plan:
         quickly, they share jobs of up to `blocks.seconds`. Any other dataset has its own, so that
         adding it redoes no fit.
         """
-        experiment = self.settings.experiments[self._first(design)]
-        methods = [self.settings.methods[label] for label in self.batches(design)[batch]]
-        # We know the time of the replay, and a declared batch says that its methods are quick.
-        is_replay = str(experiment.measure).startswith(REPLAY)
-        is_quick = is_replay or (experiment.measure == MEASURE and all(m.batch for m in methods))
-        shared = paper.DATASETS if is_quick and set(paper.DATASETS) <= set(datasets) else ()
-
+        has_all_nine = set(paper.DATASETS) <= set(datasets)
+        shared = paper.DATASETS if has_all_nine and self._may_share_jobs(design, batch) else ()
         bundles: list[tuple[str, ...]] = []
         seconds_left = 0.0
         for dataset in shared:
@@ -225,55 +276,103 @@ class Plan:
             seconds_left -= seconds
         return bundles + [(dataset,) for dataset in datasets if dataset not in shared]
 
-    # What each result depends on: its settings, its data and its code.
+    def _may_share_jobs(self, design: str, batch: str) -> bool:
+        """Whether the time of these fits is known well enough to put several datasets in a job."""
+        experiment = self._experiment(design)
+        if experiment.has_default_measure:
+            # By naming a batch, a method says that it is quick.
+            return all(method.batch for method in self._methods(design, batch).values())
+        return is_built_in(experiment.measure or "")  # We have measured its `cost`.
+
+    def _cost_of_methods(self, design: str, batch: str) -> float:
+        """A supervised method is fitted once for a seed, and another once for each set of pairs."""
+        n_fits = sum(
+            condition.batches if condition.is_chosen else 1
+            for condition in self.conditions(design).values()
+        )
+        return sum(
+            method.cost if method.supervised else method.cost * n_fits
+            for method in self._methods(design, batch).values()
+        )
+
+    # What each step depends on. Its sources are files, and its digest adds the settings to them.
 
     def data_sources(self, dataset: str) -> Sources:
-        declared = self.settings.datasets[self.datasets[dataset]]
-        paths = filter(None, [declared.path, *(declared.comparisons or {}).get("path", [])])
-        return data_files(paths) | self._code({"import": declared.reader})
+        """The user's files of a dataset, and the code that reads it."""
+        declared = self.dataset(dataset)
+        paths = [declared.path] if declared.path else []
+        if declared.comparisons:
+            paths += declared.comparisons["path"]
+        return data_files(paths) | self._code_for({"import": declared.reader})
 
     def data_digest(self, dataset: str) -> str:
-        name = self.datasets[dataset]
+        """The digest of a prepared dataset. Where its file comes from plays no part."""
         irrelevant = {"urls", "carried", "rows", "source", "credit"}
-        described = self.settings.datasets[name].model_dump(exclude=irrelevant)
-        return digest(name, described, self.data_sources(dataset).digest)
+        described = self.dataset(dataset).model_dump(exclude=irrelevant)
+        return digest(self.datasets[dataset], described, self.data_sources(dataset).digest)
 
     def split_sources(self, design: str) -> Sources:
-        return self._code(self.conditions(design))
+        """The code that splits, with the user's own judge or pairing."""
+        return self._code_for(self.conditions(design))
 
     def split_digest(self, design: str, dataset: str) -> str:
-        drawn = self.seeds(design), self.conditions(design)
-        return digest(self.data_digest(dataset), *drawn, self.split_sources(design).digest)
+        """The digest of a dataset's splits, which covers the dataset's own."""
+        return digest(
+            self.data_digest(dataset),
+            self.seeds(design),
+            self.conditions(design),
+            self.split_sources(design).digest,
+        )
 
     def fit_sources(self, design: str, dataset: str, batch: str) -> Sources:
+        """The code that fits, with the user's own methods, metrics or measure."""
         job = self.job(design, dataset, batch)
-        return self._code([vars(job), {"import": job.measure}])
+        return self._code_for([vars(job), {"import": job.measure}])
 
     def fit_digest(self, design: str, datasets: tuple[str, ...], batch: str) -> str:
-        keys = {*FIT_KEYS, "timeout"}
-        parts = []
+        """The digest in the name of a fit job's files, which covers those of its splits."""
+        relevant = FIT_KEYS | {"timeout"}
+        parts: list[Any] = []
         for dataset in datasets:
             job = self.job(design, dataset, batch)
-            methods = {label: each.model_dump(include=keys) for label, each in job.methods.items()}
-            parts += [
-                vars(job) | {"methods": methods},
-                self.fit_sources(design, dataset, batch).digest,
-            ]
+            methods = {
+                label: method.model_dump(include=relevant) for label, method in job.methods.items()
+            }
+            parts.append(vars(job) | {"methods": methods})
+            parts.append(self.fit_sources(design, dataset, batch).digest)
         return digest(parts)
 
-    def users_code(self) -> Sources:
-        experiments = self.settings.experiments.values()
-        functions = [{"import": path} for e in experiments for path in (e.measure, e.present)]
+    def user_code(self) -> Sources:
+        """All the code outside this package that the config names, except datasets' readers."""
+        functions = [
+            {"import": path}
+            for experiment in self.settings.experiments.values()
+            for path in (experiment.measure, experiment.present)
+        ]
         declared = self.settings.model_dump(exclude={"datasets"})
         return imported_by([declared, functions], self.search_dirs)
 
     def run_sources(self) -> Sources:
-        return our_code() | self.users_code()
+        """All the code of the run, including that of the tables and the report."""
+        return our_code() | self.user_code()
 
     def run_digest(self) -> str:
-        """Of everything, since the tables, the figures and the report are quick to make again."""
-        data = list(map(self.data_digest, self.datasets))
-        return digest(self.settings, data, self.run_sources().digest)
+        """The digest of everything. The tables, figures and report are quick to make again."""
+        data_digests = [self.data_digest(dataset) for dataset in self.datasets]
+        return digest(self.settings, data_digests, self.run_sources().digest)
 
-    def _code(self, settings: Any) -> Sources:
-        return our_code(NO_PART_IN_FITS) | imported_by(settings, self.search_dirs)
+    def _code_for(self, settings: Any) -> Sources:
+        """Our code that can affect a score, and the code that these settings name."""
+        return our_code(without=NO_PART_IN_FITS) | imported_by(settings, self.search_dirs)
+
+
+def _keeps_protocol(experiment: Experiment) -> bool:
+    """Whether it has the run's own protocol and seeds."""
+    return not (experiment.varied or experiment.settings or experiment.max_seeds)
+
+
+def _seeds_in_block(seeds: list[int], block: str) -> list[int]:
+    number, count = parse_block(block)
+    start = (number - 1) * len(seeds) // count
+    stop = number * len(seeds) // count
+    return seeds[start:stop]

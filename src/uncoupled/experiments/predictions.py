@@ -1,4 +1,4 @@
-"""Each test row's prediction: as a fit job stores them, and joined into an experiment's file."""
+"""The predictions for the test rows: each fit job stores its own, and a later step joins them."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,9 +15,10 @@ FIELDS = np.dtype([("rows", np.int64), ("truth", float), ("predicted", float)])
 
 def save_block(path: str, fits: Sequence[Predictions | None]) -> None:
     """Store the predictions of a job's fits, each under the number of its row in the job's CSV."""
-    arrays: Record = {
-        str(number): np.rec.fromarrays(fit, dtype=FIELDS) for number, fit in enumerate(fits) if fit
-    }
+    arrays: Record = {}
+    for number, predictions in enumerate(fits):
+        if predictions is not None:
+            arrays[str(number)] = np.rec.fromarrays(predictions, dtype=FIELDS)
     with replacing(path) as scratch:
         np.savez(scratch, **arrays)
 
@@ -33,32 +34,44 @@ def join(
     import pyarrow as pa  # A fit job does without it.
     from pyarrow.parquet import ParquetWriter
 
-    names = [(name, pa.string()) for name in ("dataset", "setting", "method")]
-    positions = [(name, pa.int64()) for name in ("seed", "row")]
-    values = [(name, pa.float64()) for name in ("truth", "prediction")]
-    schema = pa.schema([*names, *positions, *values])
+    schema = pa.schema(
+        {
+            "dataset": pa.string(),
+            "setting": pa.string(),
+            "method": pa.string(),
+            "seed": pa.int64(),
+            "row": pa.int64(),
+            "truth": pa.float64(),
+            "prediction": pa.float64(),
+        }
+    )
     with replacing(out) as scratch, ParquetWriter(scratch, schema) as writer:
         for dataset, files in fits.items():
-            original = np.load(file_rows[dataset])
+            original_rows = np.load(file_rows[dataset])
             for file in files:
-                parts = _columns(file, dataset, methods, original)
+                parts = _columns_of_each_fit(file, dataset, methods, original_rows)
                 tables = [pa.table(part, schema) for part in parts]
                 if tables:
                     writer.write_table(pa.concat_tables(tables))
 
 
-def _columns(
-    scores: str, dataset: str, methods: list[str], file_rows: np.ndarray
+def _columns_of_each_fit(
+    scores: str, dataset: str, methods: list[str], original_rows: np.ndarray
 ) -> Iterator[Record]:
-    """For each fit of a job that has predictions."""
+    """The stored predictions of the job that wrote the CSV file `scores`."""
     with np.load(Path(scores).with_suffix(SUFFIX)) as stored:
-        for number, row in enumerate(read_csv(scores)):
-            if row["dataset"] == dataset and row["method"] in methods and str(number) in stored:
-                fit = np.sort(stored[str(number)], order="rows")
-                yield {
-                    **{key: [row[key]] * len(fit) for key in ("dataset", "setting", "method")},
-                    "seed": np.full(len(fit), int(row["seed"])),
-                    "row": file_rows[fit["rows"]],
-                    "truth": fit["truth"],
-                    "prediction": fit["predicted"],
-                }
+        for number, fit in enumerate(read_csv(scores)):
+            is_wanted = fit["dataset"] == dataset and fit["method"] in methods
+            if not is_wanted or str(number) not in stored:
+                continue
+            predictions = np.sort(stored[str(number)], order="rows")
+            n_rows = len(predictions)
+            yield {
+                "dataset": [dataset] * n_rows,
+                "setting": [fit["setting"]] * n_rows,
+                "method": [fit["method"]] * n_rows,
+                "seed": np.full(n_rows, int(fit["seed"])),
+                "row": original_rows[predictions["rows"]],
+                "truth": predictions["truth"],
+                "prediction": predictions["predicted"],
+            }

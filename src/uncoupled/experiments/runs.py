@@ -1,9 +1,12 @@
-"""The fit step, which measures a block of cases, and the aggregate step, which joins the blocks."""
+"""The two steps that make an experiment's runs, a CSV file with a row for each fit.
+
+The fit step measures a block of seeds. The aggregate step joins the blocks. It runs often and
+needs no NumPy, so whatever loads NumPy is imported inside the functions of the fit step.
+"""
 
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
 from pathlib import Path
 
 from uncoupled.atomic import replacing
@@ -17,8 +20,8 @@ from uncoupled.experiments.common import (
     failure_message,
     read_csv,
 )
+from uncoupled.experiments.jobs import Job
 from uncoupled.experiments.settings.consistency import RUN_COLUMNS
-from uncoupled.experiments.settings.model import Job
 from uncoupled.experiments.settings.values import resolve
 
 
@@ -31,19 +34,28 @@ def fit(
     scores: str,
     predictions: str,
 ) -> None:
-    """Write all the rows of these jobs, or none. Each has its files of `splits` and `labels`,
-    unless it generates its data."""
-    from uncoupled.experiments.predictions import save_block  # The aggregate step needs no NumPy.
+    """Measure the jobs, and write all of their rows or none.
+
+    `splits` and `labels` have an input file for each job, unless the jobs generate their data.
+    `scores` and `predictions` are the output files.
+    """
+    from uncoupled.experiments.predictions import save_block
 
     rows: list[Record] = []
-    for job, *files in zip_longest(jobs, splits, labels):
-        rows += _measured(job, _load(job, *files) if splits else {}, on_failure)
-    is_saved = jobs[0].save_predictions
-    save_block(predictions, [row.pop("predictions", None) for row in rows if is_saved])
-    _write(scores, [column for row in rows for column in row], rows)
+    for number, job in enumerate(jobs):
+        data = _load_data(job, splits[number], labels[number]) if splits else {}
+        is_missing_survey = bool(data) and len(data["y"]) == 0
+        if not is_missing_survey:
+            rows += _measure(job, data, on_failure)
+    if jobs[0].save_predictions:
+        save_block(predictions, [row.pop("predictions", None) for row in rows])
+    else:
+        save_block(predictions, [])
+    _write_runs(scores, [column for row in rows for column in row], rows)
 
 
-def _load(job: Job, splits: str, labels: str) -> Record:
+def _load_data(job: Job, splits: str, labels: str) -> Record:
+    """The fields of a `Case` that the split step has stored."""
     import numpy as np
 
     stored = np.load(splits)
@@ -51,19 +63,18 @@ def _load(job: Job, splits: str, labels: str) -> Record:
     return {"X": stored["features"], "y": np.load(labels)["labels"], "splits": stored}
 
 
-def _measured(job: Job, data: Record, on_failure: str) -> Iterator[Record]:
+def _measure(job: Job, data: Record, on_failure: str) -> Iterator[Record]:
+    """Call the job's measure on each seed, and fill in the columns that it leaves out."""
     from uncoupled.experiments.protocol.case import Case
 
-    if data and not len(data["y"]):
-        return  # The survey is missing.
     for seed in job.seeds:
         case = Case(
-            job.dataset,
-            seed,
-            job.methods,
-            job.conditions,
-            job.metrics,
-            job.params,
+            dataset=job.dataset,
+            seed=seed,
+            methods=job.methods,
+            conditions=job.conditions,
+            metrics=job.metrics,
+            params=job.params,
             synthetic=job.synthetic,
             on_failure=on_failure,
             save_predictions=job.save_predictions,
@@ -76,33 +87,42 @@ def _measured(job: Job, data: Record, on_failure: str) -> Iterator[Record]:
             "test_share": case.protocol.test_share if data else 0,  # Generated rows never overlap.
             "status": OK,
         }
-        yield from (defaults | row for row in resolve(job.measure)(case))
+        measure = resolve(job.measure)
+        for row in measure(case):
+            yield defaults | row
 
 
 def aggregate(
     fits: dict[str, list[str]], methods: list[str] | None, on_failure: str, out: str
 ) -> None:
-    """Join the files in `fits`, dataset by dataset. Other experiments may share them, so only these
-    `methods` are kept, if any are named."""
-    n_sharing = Counter(file for files in fits.values() for file in files)
+    """Join the files of an experiment's fit jobs, which `fits` lists for each dataset.
 
-    def rows_of(dataset: str) -> Iterator[Record]:
-        found = [
-            row
-            for file in fits[dataset]
-            for row in read_csv(file)
-            if n_sharing[file] == 1 or row["dataset"] == dataset
-        ]
-        if methods is not None:
-            found = [row for name in methods for row in found if row["method"] == name]
-        for row in found:
-            # An earlier run may have recorded it.
-            if on_failure == "stop" and row["status"] in (FAILED, TIMEOUT):
-                raise WorkflowProblem(failure_message(row))
-            yield row
+    Other experiments may share those files, so only the rows of `methods` are kept, if it is given.
+    """
+    n_datasets_in = Counter(file for files in fits.values() for file in files)
 
-    columns = [column for file in n_sharing for column in _header(file)]
-    _write(out, columns, (row for dataset in fits for row in rows_of(dataset)))
+    def kept_rows() -> Iterator[Record]:
+        for dataset, files in fits.items():
+            rows = []
+            for file in files:
+                # A user's measure has a file to itself, and may name its datasets as it likes.
+                is_shared = n_datasets_in[file] > 1
+                rows += [r for r in read_csv(file) if not is_shared or r["dataset"] == dataset]
+            if methods is not None:
+                rows = [row for label in methods for row in rows if row["method"] == label]
+            if on_failure == "stop":
+                _refuse_failures(rows)
+            yield from rows
+
+    columns = [column for file in n_datasets_in for column in _header(file)]
+    _write_runs(out, columns, kept_rows())
+
+
+def _refuse_failures(rows: list[Record]) -> None:
+    """Stop at a failure that an earlier run has recorded."""
+    for row in rows:
+        if row["status"] in (FAILED, TIMEOUT):
+            raise WorkflowProblem(failure_message(row))
 
 
 def _header(path: str) -> list[str]:
@@ -110,9 +130,11 @@ def _header(path: str) -> list[str]:
         return next(csv.reader(file))
 
 
-def _write(path: str, columns: list[str], rows: Iterable[Record]) -> None:
-    header = [column for column in dict.fromkeys([*RUN_COLUMNS, *columns]) if column != "status"]
+def _write_runs(path: str, columns: list[str], rows: Iterable[Record]) -> None:
+    """Write the standard columns, then any other `columns`, and `status` last."""
+    distinct = dict.fromkeys([*RUN_COLUMNS, *columns])
+    header = [column for column in distinct if column != "status"] + ["status"]
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, [*header, "status"], lineterminator="\n")
+        writer = csv.DictWriter(file, header, lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)

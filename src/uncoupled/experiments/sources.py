@@ -25,7 +25,9 @@ from pydantic import BaseModel
 from uncoupled.experiments.common import WorkflowProblem, digest, sha256
 from uncoupled.locations import PACKAGE, workflow_root
 
+# The folders of this package whose code cannot change a score.
 NO_PART_IN_FITS = ("cli", "present", "report")
+# The libraries that count by their version, each with the name of its distribution.
 KNOWN_BY_VERSION = {
     "numpy": "numpy",
     "pandas": "pandas",
@@ -33,9 +35,16 @@ KNOWN_BY_VERSION = {
     "sklearn": "scikit-learn",
 }
 NOT_FOLLOWED = {"uncoupled", "__main__", *KNOWN_BY_VERSION, *sys.stdlib_module_names}
-INSTALLED = {"site-packages", "dist-packages"}
+INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 CODE_SUFFIXES = (".py", *EXTENSION_SUFFIXES)
-IMPORTERS = ("import_module", "__import__")
+IMPORT_FUNCTIONS = ("import_module", "__import__")
+
+
+class FileState(NamedTuple):
+    """A file at one moment of a job."""
+
+    content_hash: str
+    change_time: int
 
 
 class Source(NamedTuple):
@@ -46,20 +55,22 @@ class Source(NamedTuple):
     """Its place in its package, which stays the same when the project is moved."""
     content_hash: str
     meaning_hash: str
+    """The same for two versions that differ only in comments, docstrings or layout."""
 
-    def state(self) -> tuple[str, int]:
-        """Its content's hash now, and when it was last written. An error if its meaning changed."""
+    def checked_state(self) -> FileState:
+        """The file's state now. It is an error if the file no longer means what was planned."""
         if not self.path.is_file():
-            raise self.changed()
-        written = self.path.stat().st_ctime_ns
+            raise self.changed_error()
+        change_time = self.path.stat().st_ctime_ns
         content = self.path.read_bytes()
         content_hash = sha256(content)
         is_edited = content_hash != self.content_hash
         if is_edited and _meaning_hash(self.path, content) != self.meaning_hash:
-            raise self.changed()
-        return content_hash, written
+            raise self.changed_error()
+        return FileState(content_hash, change_time)
 
-    def changed(self) -> WorkflowProblem:
+    def changed_error(self) -> WorkflowProblem:
+        """The error that ends a job whose file has changed."""
         return WorkflowProblem(f"{self.path} was changed during the run. Run the command again.")
 
 
@@ -76,6 +87,7 @@ class Sources:
 
     @property
     def digest(self) -> str:
+        """A hash of what the files mean, and of the installed packages."""
         meanings = sorted((file.name, file.meaning_hash) for file in self.files)
         return digest(meanings, sorted(self.installed))
 
@@ -85,13 +97,14 @@ class Sources:
 
         A result of edited code must not be stored under the digest of the planned code.
         """
-        before = {file: file.state() for file in self.files}
+        states_before = {file: file.checked_state() for file in self.files}
         yield
-        for file, (old_content, old_time) in before.items():
-            content, time = file.state()
+        for file, before in states_before.items():
+            after = file.checked_state()
             # An edit may have been imported, and then undone.
-            if content == old_content and time != old_time:
-                raise file.changed()
+            is_same_content = after.content_hash == before.content_hash
+            if is_same_content and after.change_time != before.change_time:
+                raise file.changed_error()
 
     def compile_by_content(self) -> None:
         """Have Python check these files' bytecode against their content, from now on.
@@ -104,18 +117,22 @@ class Sources:
 
 
 def data_files(paths: Iterable[str]) -> Sources:
-    return Sources(frozenset(_read(Path(path), str(number)) for number, path in enumerate(paths)))
+    """A dataset's files. They are named by their position, so that they can be moved."""
+    files = [_read(Path(path), name=str(number)) for number, path in enumerate(paths)]
+    return Sources(frozenset(files))
 
 
 @cache
 def our_code(without: tuple[str, ...] = ()) -> Sources:
-    """The package, less the parts that are named, and the workflow's scripts."""
-    paths = [path for pattern in ("*.py", "*.j2") for path in PACKAGE.rglob(pattern)]
-    inner = [path.relative_to(PACKAGE) for path in paths]
-    kept = [path for path in inner if not {"_workflow", *without} & set(path.parts)]
-    files = [_read_ours(PACKAGE / path, path.as_posix()) for path in kept]
-    scripts = workflow_root().glob("workflow/scripts/*.py")
-    files += [_read_ours(path, f"scripts/{path.name}") for path in scripts]
+    """Our package `without` some of its folders, the workflow's scripts, and the libraries."""
+    skipped_folders = {"_workflow", *without}
+    files = []
+    for path in [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.j2")]:
+        inner_path = path.relative_to(PACKAGE)
+        if skipped_folders.isdisjoint(inner_path.parts):
+            files.append(_read_once(path, inner_path.as_posix()))
+    for path in workflow_root().glob("workflow/scripts/*.py"):
+        files.append(_read_once(path, f"scripts/{path.name}"))
     versions = [f"{name} {metadata.version(name)}" for name in KNOWN_BY_VERSION.values()]
     return Sources(frozenset(files), frozenset(versions))
 
@@ -136,11 +153,14 @@ def imported_by(settings: Any, search_dirs: tuple[str, ...]) -> Sources:
         for module in _top_level_modules(name, folders):
             found |= module.sources
             # A module may put its own folder on the path, to import those beside it.
-            waiting += [(each, (*search_dirs, folder)) for each, folder in module.imports]
+            for imported, importers_folder in module.imports:
+                waiting.append((imported, (*search_dirs, importers_folder)))
     return found
 
 
 class _Module(NamedTuple):
+    """A top-level module or package."""
+
     sources: Sources
     imports: set[tuple[str, str]]
     """Each top-level name that it imports, and the folder of the file that does so."""
@@ -148,38 +168,43 @@ class _Module(NamedTuple):
 
 @cache
 def _top_level_modules(name: str, folders: tuple[str, ...]) -> list[_Module]:
-    """Each one of that name, since code can reorder the path. If there is none, the manifest step
-    says so, with the config key."""
-    places = [str(Path(folder).absolute()) for folder in folders]
-    specs = [find_spec(name), *(PathFinder.find_spec(name, [place]) for place in places)]
+    """Every module of this name on the path or in the folders, since code can reorder the path.
+
+    If there is none, the manifest step says so, with the config key.
+    """
+    specs = [find_spec(name)]
+    specs += [PathFinder.find_spec(name, [str(Path(folder).absolute())]) for folder in folders]
     modules = []
     for spec in filter(None, specs):
         if spec.submodule_search_locations:
-            modules.append(_module_at(tuple(map(Path, spec.submodule_search_locations))))
+            package_folders = tuple(Path(folder) for folder in spec.submodule_search_locations)
+            modules.append(_module_at(package_folders))
         elif spec.origin and spec.has_location:
             modules.append(_module_at((Path(spec.origin),)))
     return modules
 
 
 @cache
-def _module_at(tops: tuple[Path, ...]) -> _Module:
-    """From a module's file, or from a package's folders."""
-    files, installed, imports = set(), set(), set()
-    for top in tops:
-        paths = [top] if top.is_file() else _code_under(top)
-        if INSTALLED & set(top.parts):
+def _module_at(roots: tuple[Path, ...]) -> _Module:
+    """Read a module from its file, or a package from its folders."""
+    files = set()
+    installed = set()
+    imports = set()
+    for root in roots:
+        paths = [root] if root.is_file() else _code_under(root)
+        if INSTALL_FOLDERS.intersection(root.parts):
             # Its compiled parts can be huge, and they change only with its version.
-            python = (path for path in paths if path.suffix == ".py")
-            installed.add(digest(sorted(sha256(path.read_bytes()) for path in python)))
+            hashes = [sha256(path.read_bytes()) for path in paths if path.suffix == ".py"]
+            installed.add(digest(sorted(hashes)))
             continue
         for path in paths:
-            files.add(_read(path, path.relative_to(top.parent).as_posix()))
+            files.add(_read(path, name=path.relative_to(root.parent).as_posix()))
             imports |= {(name, str(path.parent)) for name in _imported_names(path)}
     return _Module(Sources(frozenset(files), frozenset(installed)), imports)
 
 
 def _code_under(folder: Path) -> list[Path]:
-    """Without what Python cannot import, such as an editor's or a notebook's hidden copies."""
+    """The modules under a folder, without the hidden copies of an editor or a notebook."""
     paths = []
     for parent, children, names in os.walk(folder, followlinks=True):
         children[:] = [name for name in children if not name.startswith(".")]
@@ -192,10 +217,11 @@ def _read(path: Path, name: str) -> Source:
     return Source(path.absolute(), name, sha256(content), _meaning_hash(path, content))
 
 
-_read_ours = cache(_read)  # The fits and the report share most of our files.
+_read_once = cache(_read)  # The fits and the report share most of our files.
 
 
 def _meaning_hash(path: Path, content: bytes) -> str:
+    """The hash of Python's syntax tree without its docstrings, or of any other file's content."""
     tree = _parsed(path, content)
     if tree is None:
         return sha256(content)
@@ -211,35 +237,45 @@ def _does_nothing(statement: ast.stmt) -> bool:
 
 
 def _parsed(path: Path, content: bytes) -> ast.Module | None:
-    """None unless it is valid Python. A mistake in it is reported by the step that imports it."""
+    """The syntax tree of valid Python. A mistake is reported by the step that imports the file."""
+    if path.suffix != ".py":
+        return None
     try:
-        return ast.parse(content, path) if path.suffix == ".py" else None
+        return ast.parse(content, path)
     except (SyntaxError, ValueError):
         return None
 
 
 def _imported_names(path: Path) -> set[str]:
-    """Those of its import statements, at any depth, and of calls like `import_module("x")`."""
+    """The top-level modules that a file imports, by a statement or as in `import_module("x")`."""
     tree = _parsed(path, path.read_bytes())
+    if tree is None:
+        return set()
     names: list[str] = []
-    for node in ast.walk(tree) if tree else ():
+    for node in ast.walk(tree):
         match node:
             case ast.Import(names=aliases):
                 names += [alias.name for alias in aliases]
             case ast.ImportFrom(module=str(name), level=0):
                 names.append(name)
-            case ast.Call(func=function) if ast.unparse(function).endswith(IMPORTERS):
-                constants = (each for each in ast.walk(node) if isinstance(each, ast.Constant))
-                names += [each.value for each in constants if isinstance(each.value, str)]
-    return {name.partition(".")[0] for name in names} - {""}
+            case ast.Call(func=function) if ast.unparse(function).endswith(IMPORT_FUNCTIONS):
+                constants = [part for part in ast.walk(node) if isinstance(part, ast.Constant)]
+                names += [part.value for part in constants if isinstance(part.value, str)]
+    return {_top_level_name(name) for name in names} - {""}
 
 
 def _named_in(value: Any) -> Iterator[str]:
-    """The top-level module of each `import` key, however deep it lies."""
-    value = value.model_dump() if isinstance(value, BaseModel) else value
-    if isinstance(value, dict):
+    """The top-level module of each `import` key in some settings, however deep it lies."""
+    if isinstance(value, BaseModel):
+        yield from _named_in(value.model_dump())
+    elif isinstance(value, dict):
         if isinstance(value.get("import"), str):
-            yield re.split("[.:]", value["import"])[0]
-        value = list(value.values())
-    for item in value if isinstance(value, list) else ():
-        yield from _named_in(item)
+            yield _top_level_name(value["import"])
+        yield from _named_in(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _named_in(item)
+
+
+def _top_level_name(import_path: str) -> str:
+    return re.split("[.:]", import_path)[0]

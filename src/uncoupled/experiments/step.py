@@ -1,4 +1,4 @@
-"""What surrounds every script of the workflow: its log, its errors, and a watch on its sources."""
+"""The frame of every script of the workflow, which logs it, and watches its source files."""
 
 import gc
 import logging
@@ -12,7 +12,7 @@ from uncoupled.experiments.common import Record, WorkflowProblem
 
 @contextmanager
 def step(snakemake: Any) -> Iterator[Record]:
-    """Run a job with a user's modules within reach, and yield its `params`.
+    """Run a job with the user's modules importable, and yield the rule's `params`.
 
     The job fails if the files in the param `sources` are not those that it was planned with.
     """
@@ -20,9 +20,10 @@ def step(snakemake: Any) -> Iterator[Record]:
     gc.set_threshold(100_000)  # Imports make many objects, and hardly any garbage.
     params = dict(snakemake.params.items())
     sources = params.pop("sources")
-    with _logged(snakemake.log[0]), sources.watched():
+    (log,) = snakemake.log
+    with _logged(log), sources.watched():
         yield params
-    gc.freeze()  # Otherwise a seventh of a short job goes on taking its imports apart.
+    gc.freeze()  # Otherwise a short job spends a seventh of its time collecting garbage at exit.
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def _logged(log: str) -> Iterator[None]:
         logging.getLogger("uncoupled").setLevel(logging.INFO)
         yield
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(130)  # What a shell reports after Ctrl-C.
     except WorkflowProblem as problem:
         logging.error(problem, exc_info=problem.__cause__)
         sys.exit(f"\nError: {problem}\n")

@@ -1,5 +1,7 @@
-"""The download step. It fills data/raw, a cache that no rule lists, as Snakemake deletes
-outputs."""
+"""The download step, which fills data/raw with the original files, verified by their checksums.
+
+No rule lists those files as its outputs, since Snakemake would delete them before a rerun.
+"""
 
 import io
 import logging
@@ -25,88 +27,106 @@ from uncoupled.experiments.datasets.fetch import (
 )
 from uncoupled.experiments.settings.model import RAW_DIR, Dataset, File, Limits
 
-DOWN_DIR = Path("data/downloads/hosts-down")
+HOSTS_DOWN_DIR = Path("data/downloads/hosts-down")
+# Colons separate the mirrors, as in PATH, except for those after a URL's scheme and its host.
+MIRROR_PATTERN = r"(?:https?://[^/:]*(?::\d+)?|file:)?[^:]*"
 
 log = logging.getLogger(__name__)
 
 
-def download(name: str, dataset: Dataset, limits: Limits, run: str = "") -> Record:
-    """The checksum of each of the dataset's `files` that could be had, and the others' `failures`.
+def download(name: str, dataset: Dataset, limits: Limits, run_id: str = "") -> Record:
+    """Get a dataset's files, and return the record of the download.
 
-    Only a survey, or a table that has a `package` to fall back on, can do without its files.
-    A host that is down is asked only once in the same `run`.
+    Its `files` has the checksum of each file that could be had, and its `failures` the reasons for
+    the others. A host that is down is asked only once under the same `run_id`.
     """
-    files, failures = {}, {}
+    files = {}
+    failures = {}
     if dataset.path:
-        files[dataset.path] = sha256(Path(dataset.path).read_bytes())
-        if dataset.sha256 not in (None, files[dataset.path]):
+        files[dataset.path] = _checksum(dataset.path)
+        if dataset.sha256 and dataset.sha256 != files[dataset.path]:
             raise WorkflowProblem(
                 f"Config key datasets.{name}.sha256: {dataset.path} has another checksum."
             )
     for file in dataset.downloads:
         try:
-            files[str(RAW_DIR / file.file)] = sha256(obtain(file, limits, run).read_bytes())
+            path = obtain(file, limits, run_id)
         except Unavailable as reason:
-            if dataset.url:
-                raise WorkflowProblem(
-                    f"Config key datasets.{name}.url: {reason}. Mend it, or save the file and give"
-                    " its path."
-                ) from None
-            if not (dataset.is_survey or dataset.package):
-                raise WorkflowProblem(
-                    f"{name} cannot be had: {reason}. Install the packages in requirements.txt, "
-                    f"or put {file.file} in {RAW_DIR}."
-                ) from None
+            _refuse_if_needed(name, dataset, file, reason)
             failures[file.file] = str(reason)
+        else:
+            files[str(path)] = _checksum(path)
     return {"files": files, "failures": failures}
+
+
+def _refuse_if_needed(name: str, dataset: Dataset, file: File, reason: Unavailable) -> None:
+    """Only a built-in survey, or a table with a `package` to fall back on, can lack its file."""
+    if dataset.url:
+        raise WorkflowProblem(
+            f"Config key datasets.{name}.url: {reason}."
+            " Mend it, or save the file and give its path."
+        ) from None
+    if not (dataset.is_survey or dataset.package):
+        raise WorkflowProblem(
+            f"{name} cannot be had: {reason}."
+            f" Install the packages in requirements.txt, or put {file.file} in {RAW_DIR}."
+        ) from None
 
 
 def is_intact(record: Record) -> bool:
     """Whether the files are still those that a download recorded."""
-    return all(
-        Path(p).is_file() and sha256(Path(p).read_bytes()) == s
-        for p, s in record.get("files", {}).items()
-    )
+    files = record.get("files", {})
+    return all(Path(path).is_file() and _checksum(path) == files[path] for path in files)
 
 
 def can_obtain(dataset: Dataset) -> bool:
     """Whether each file is there, or has a place to try. Nothing is written or sent."""
-    return all(any(map(may_fetch, [str(RAW_DIR / f.file), *_places(f)])) for f in dataset.downloads)
+    for file in dataset.downloads:
+        places = [str(RAW_DIR / file.file), *_places(file)]
+        if not any(may_fetch(place) for place in places):
+            return False
+    return True
 
 
 def missing_note(statuses: dict[str, Record]) -> str:
+    """A note on the datasets that could not be downloaded. It is empty if there are none."""
     missing = {name: status["missing"] for name, status in statuses.items() if "missing" in status}
+    if not missing:
+        return ""
     files = ", ".join(file for failures in missing.values() for file in failures)
-    return bool(missing) * (
+    return (
         f"Missing datasets: {', '.join(missing)}. To add them, run again with a network, or put"
         f" {files} in data/raw, or set UNCOUPLED_MIRROR to a folder or URL that has them."
     )
 
 
 def dropped_note(statuses: dict[str, Record]) -> str:
+    """A note on the rows that the datasets have lost. It is empty if there are none."""
     counts = [
         f"{status['dropped']:,} of {status['dropped'] + status['rows']:,} in {name}"
         for name, status in statuses.items()
         if status.get("dropped")
     ]
-    return bool(counts) * f"Rows with a missing value were dropped: {'; '.join(counts)}."
+    if not counts:
+        return ""
+    return f"Rows with a missing value were dropped: {'; '.join(counts)}."
 
 
-def obtain(file: File, limits: Limits, run: str = "") -> Path:
-    """See that data/raw holds the file: as it is, or from a mirror, its addresses or a package."""
-    path, failures = RAW_DIR / file.file, []
+def obtain(file: File, limits: Limits, run_id: str = "") -> Path:
+    """Return the file's path in data/raw, after trying each of its places if it is not there."""
+    path = RAW_DIR / file.file
+    failures = []
     if path.is_file():
-        if _is_the_file(content := path.read_bytes(), file):
+        if _is_the_file(path.read_bytes(), file):
             return path
-        aside = path.rename(path.with_name(f"{path.name}.damaged-{sha256(content)[:8]}"))
-        failures.append(f"{path} had the wrong checksum, and was set aside as {aside}")
-        print(f"{failures[0]}.", file=sys.stderr)
+        failures.append(_set_aside(path))
     for place in _places(file):
         try:
-            content = _verified(_fetch_unless_down(place, limits, run), file)
+            served = _fetch_unless_down(place, limits, run_id)
+            content = _original_in(served, file)
         except Unavailable as reason:
             failures.append(f"{place}: {reason}")
-            log.info(failures[-1])
+            log.info("%s: %s", place, reason)
             continue
         with replacing(path) as scratch:
             scratch.write_bytes(content)
@@ -115,69 +135,99 @@ def obtain(file: File, limits: Limits, run: str = "") -> Path:
     raise Unavailable("; ".join(failures))
 
 
-def _fetch_unless_down(place: str, limits: Limits, run: str) -> bytes:
-    """The jobs of a run tell each other which hosts are down, so that none waits for one again."""
-    note = DOWN_DIR / quote(urlsplit(place).netloc.rpartition("@")[2], safe="")
-    if run and note.is_file() and note.read_text(encoding="utf-8") == run:
+def _checksum(path: str | Path) -> str:
+    return sha256(Path(path).read_bytes())
+
+
+def _set_aside(path: Path) -> str:
+    """Rename a damaged file, tell the user, and return what was said."""
+    aside = path.rename(path.with_name(f"{path.name}.damaged-{_checksum(path)[:8]}"))
+    message = f"{path} had the wrong checksum, and was set aside as {aside}"
+    print(f"{message}.", file=sys.stderr)
+    return message
+
+
+def _fetch_unless_down(place: str, limits: Limits, run_id: str) -> bytes:
+    """A job leaves a note on a host that is down, so that no other job waits for it again."""
+    _credentials, _, host = urlsplit(place).netloc.rpartition("@")
+    note = HOSTS_DOWN_DIR / quote(host, safe="")
+    if run_id and note.is_file() and note.read_text(encoding="utf-8") == run_id:
         raise Unavailable("not tried, as its host was down earlier in this run")
     try:
         return fetch(place, limits.timeout, limits.attempts)
     except HostDown:
-        write_text(note, run)
+        write_text(note, run_id)
         raise
 
 
 def _places(file: File) -> list[str]:
+    """The paths and URLs at which the file may be, in the order in which they are tried."""
+    return [*_in_mirrors(file.file), *file.urls, *_in_package(file.carried)]
+
+
+def _in_mirrors(name: str) -> list[str]:
     places = []
-    # Mirrors are parted as in PATH, but the colons of an address and of its port part nothing.
-    for mirror in re.findall(
-        r"(?:https?://[^/:]*(?::\d+)?|file:)?[^:]*", os.environ.get("UNCOUPLED_MIRROR", "")
-    ):
+    for mirror in re.findall(MIRROR_PATTERN, os.environ.get("UNCOUPLED_MIRROR", "")):
         if is_url(mirror):
-            places.append(f"{mirror.rstrip('/')}/{quote(file.file)}")
+            places.append(f"{mirror.rstrip('/')}/{quote(name)}")
         elif mirror:
             folder = url2pathname(urlsplit(mirror).path) if mirror.startswith("file:") else mirror
-            places.append(str(Path(folder, file.file).expanduser()))
-    return places + file.urls + _in_package(file.carried)
+            places.append(str(Path(folder, name).expanduser()))
+    return places
 
 
 def _in_package(path: str | None) -> list[str]:
     """Where a package has put a file, if it is installed. None of the package's code runs."""
-    package, _, inner = (path or "").partition("/")
+    package, _, inner_path = (path or "").partition("/")
     spec = find_spec(package) if package else None
-    folders = spec.submodule_search_locations if spec else None
-    return [str(Path(folder, inner)) for folder in folders or ()]
+    if spec is None:
+        return []
+    return [str(Path(folder, inner_path)) for folder in spec.submodule_search_locations or ()]
 
 
-def _verified(content: bytes, file: File) -> bytes:
-    """The original file. A place may serve it as it is, with Unix line ends, inside a zip, or as
-    the one member that we read."""
-    if content[:1024].lstrip().lower().startswith((b"<!doctype html", b"<html")):
+def _original_in(served: bytes, file: File) -> bytes:
+    """Recover the original file from what a place has served.
+
+    That may be the file as it is, with Unix line ends, or inside a zip. If the original is itself
+    a zip, it may be just the member that we read.
+    """
+    if served[:1024].lstrip().lower().startswith((b"<!doctype html", b"<html")):
         raise Unavailable("it answered with a web page, not the file")
-    for candidate in (content, content.replace(b"\n", b"\r\n"), *_zip_members(content, file.file)):
+    with_windows_line_ends = served.replace(b"\n", b"\r\n")
+    for candidate in (served, with_windows_line_ends, *_zip_members(served, file.file)):
         if _is_the_file(candidate, file):
             return candidate
-    if file.member and sha256(content) == file.member_sha256:
-        with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-            # With no date, so always the same bytes.
-            archive.writestr(zipfile.ZipInfo(file.member), content)
-        return buffer.getvalue()
+    if file.member and sha256(served) == file.member_sha256:
+        return _zipped(file.member, served)
     raise Unavailable("its content does not have the expected SHA-256")
 
 
 def _is_the_file(content: bytes, file: File) -> bool:
-    members = _zip_members(content, PurePosixPath(file.member).name) if file.member else []
-    return file.sha256 in (None, sha256(content)) or file.member_sha256 in list(
-        map(sha256, members)
-    )
+    """Whether it has the file's checksum, or is a zip whose member has the member's checksum."""
+    if file.sha256 is None or sha256(content) == file.sha256:
+        return True
+    if not file.member:
+        return False
+    members = _zip_members(content, PurePosixPath(file.member).name)
+    return any(sha256(member) == file.member_sha256 for member in members)
+
+
+def _zipped(name: str, content: bytes) -> bytes:
+    """A zip with one member. It has no date, so its bytes are always the same."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(name), content)
+    return buffer.getvalue()
 
 
 def _zip_members(content: bytes, name: str) -> list[bytes]:
+    """The members of this name, in any folder. There are none if the content is no sound zip."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = [
-                info for info in archive.infolist() if PurePosixPath(info.filename).name == name
+            return [
+                archive.read(member)
+                for member in archive.infolist()
+                if PurePosixPath(member.filename).name == name and member.file_size <= MAX_BYTES
             ]
-            return [archive.read(info) for info in members if info.file_size <= MAX_BYTES]
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         return []

@@ -1,4 +1,8 @@
-"""Reading a file from a folder or a URL, with timeouts and bounded retries."""
+"""Reading a file from a place, which is a path or a URL, with timeouts and bounded retries.
+
+requests and urllib3 are imported inside the functions, since every start of the workflow loads this
+module, and few of them download.
+"""
 
 import os
 import time
@@ -10,33 +14,44 @@ from urllib.parse import urlsplit
 
 MAX_BYTES = 1 << 30
 MAX_SECONDS = 600
-MAX_PAUSE = 30
+MAX_PAUSE_SECONDS = 30
 HEADERS = {"User-Agent": "uncoupled"}
-BUSY = (429, *range(500, 600))
+BUSY_STATUSES = (429, *range(500, 600))
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Unavailable(Exception):
-    """This place cannot supply the file now."""
+    """The place cannot supply the file now."""
 
 
 class HostDown(Unavailable):
     """The host is silent, or keeps failing, so its other addresses are not worth a wait."""
 
 
+class _Transient(Exception):
+    """The server is busy, or the line was dropped, so it is worth asking again."""
+
+    def __init__(self, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
 def is_url(place: str) -> bool:
+    """Whether a place is a web address, and not a path."""
     return place.startswith(("http://", "https://"))
 
 
 def may_fetch(place: str) -> bool:
     """Whether `fetch` could succeed, as far as can be told without the network."""
     if not is_url(place):
-        return os.path.isfile(place)  # noqa: PTH113 (Path.is_file raises in a folder that cannot be read)
-    online = os.environ.get("UNCOUPLED_OFFLINE", "").lower() in ("", "0", "false", "no")
-    return online or urlsplit(place).hostname in LOOPBACK
+        # Path.is_file would raise in a folder that cannot be read.
+        return os.path.isfile(place)  # noqa: PTH113
+    is_online = os.environ.get("UNCOUPLED_OFFLINE", "").lower() in ("", "0", "false", "no")
+    return is_online or urlsplit(place).hostname in LOOPBACK
 
 
 def fetch(place: str, timeout: float, attempts: int) -> bytes:
+    """The content of the file at a place. It raises `Unavailable` if that cannot be had."""
     if not is_url(place):
         try:
             return Path(place).read_bytes()
@@ -44,35 +59,45 @@ def fetch(place: str, timeout: float, attempts: int) -> bytes:
             raise Unavailable(error.strerror) from None
     if not may_fetch(place):
         raise Unavailable("not tried, as UNCOUPLED_OFFLINE is set")
-    # Imported here, since every start of the workflow loads this module, and few of them download.
+    return _get_with_retries(place, timeout, attempts)
+
+
+def _get_with_retries(url: str, timeout: float, attempts: int) -> bytes:
+    for attempt in range(1, attempts + 1):
+        try:
+            return _get(url, timeout)
+        except _Transient as failure:
+            reason = str(failure)
+            pause = failure.retry_after or 0.5 * 2 ** (attempt - 1)
+        if attempt < attempts:
+            time.sleep(min(pause, MAX_PAUSE_SECONDS))
+    raise HostDown(reason)
+
+
+def _get(url: str, timeout: float) -> bytes:
+    """Ask once. A timeout is not `_Transient`, as the next place is then a better bet."""
     from requests import Timeout
     from urllib3 import Retry
     from urllib3.exceptions import HTTPError, ProtocolError
 
-    # Only a busy server or a dropped line is asked again. After a timeout, the next place is a
-    # better bet.
-    for attempt in range(1, attempts + 1):
-        pause = 0.5 * 2 ** (attempt - 1)
-        try:
-            with _answer(place, timeout) as response:
-                if response.ok:
-                    return _body(response.raw)
-                failure = f"HTTP {response.status_code} {response.reason}"
-                is_passing = response.status_code in BUSY
-                pause = Retry().get_retry_after(response.raw) or pause
-        except (TimeoutError, Timeout):
-            raise HostDown(f"timed out after {timeout:g} seconds") from None
-        except (OSError, ValueError, HTTPError) as error:
-            failure = _first_cause(error)
-            is_passing = any(isinstance(cause, ProtocolError) for cause in (error, *error.args))
-        if not is_passing:
-            raise Unavailable(failure)
-        if attempt < attempts:
-            time.sleep(min(pause, MAX_PAUSE))
-    raise HostDown(failure)
+    try:
+        with _start_response(url, timeout) as response:
+            if response.ok:
+                return _read_body(response.raw)
+            reason = f"HTTP {response.status_code} {response.reason}"
+            if response.status_code in BUSY_STATUSES:
+                raise _Transient(reason, Retry().get_retry_after(response.raw))
+            raise Unavailable(reason)
+    except (TimeoutError, Timeout):
+        raise HostDown(f"timed out after {timeout:g} seconds") from None
+    except (OSError, ValueError, HTTPError) as error:
+        was_dropped = any(isinstance(cause, ProtocolError) for cause in (error, *error.args))
+        if was_dropped:
+            raise _Transient(_first_cause(error)) from None
+        raise Unavailable(_first_cause(error)) from None
 
 
-def _answer(url: str, timeout: float) -> Any:
+def _start_response(url: str, timeout: float) -> Any:
     """The start of the response, within `timeout` seconds in all.
 
     The timeout of requests leaves out the look-up of the name, and starts again for each of the
@@ -85,18 +110,21 @@ def _answer(url: str, timeout: float) -> Any:
 
     def ask() -> None:
         try:
-            answer.set_result(
-                requests.get(url, headers=HEADERS, timeout=timeout, stream=True, verify=verify)
+            response = requests.get(
+                url, headers=HEADERS, timeout=timeout, stream=True, verify=verify
             )
         except Exception as error:
             answer.set_exception(error)
+        else:
+            answer.set_result(response)
 
     Thread(target=ask, daemon=True).start()
     return answer.result(timeout)
 
 
-def _body(stream: Any) -> bytes:
-    deadline, body = time.monotonic() + MAX_SECONDS, bytearray()
+def _read_body(stream: Any) -> bytes:
+    deadline = time.monotonic() + MAX_SECONDS
+    body = bytearray()
     # `read1` returns what has arrived, so a trickle cannot outlast the deadline.
     while chunk := stream.read1(1 << 16, decode_content=True):
         body += chunk
@@ -107,6 +135,5 @@ def _body(stream: Any) -> bytes:
 
 def _first_cause(error: BaseException) -> str:
     """The error under the wrappers of requests and urllib3, such as "Connection refused"."""
-    while cause := error.__cause__ or error.__context__:
-        error = cause
-    return str(error)
+    cause = error.__cause__ or error.__context__
+    return _first_cause(cause) if cause else str(error)

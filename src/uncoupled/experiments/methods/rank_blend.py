@@ -19,7 +19,7 @@ ITEM_SD = 7.0
 KERNEL_GAMMA = 0.3
 N_LANDMARKS = 150
 HALF_WEIGHT_COUNT = 3  # An item with this many comparisons counts half as much as one with many.
-MAX_DEVIATION = 4  # In sds. A feature is clipped there, so that no wild cell rules the fit.
+MAX_DEVIATION = 4  # In sds. A feature is clipped there, so that no outlier rules the fit.
 FEATURE_SHARE = 0.5  # Of the features, for each split of a tree.
 N_TREES = 20
 
@@ -52,35 +52,30 @@ class RankBlend(ScoreRanker):
         counts = np.bincount(pairs.ravel(), np.tile(weights, 2))
         item_weights = counts / (counts + HALF_WEIGHT_COUNT)
         columns = self._columns(X[compared])
-        features = _halfway(columns)
 
-        self.linear_coef_, item_scores = pairwise_logistic(LINEAR_SD * columns, pairs, weights)
-        pilot = self._extra_trees(n_estimators=10, min_samples_leaf=5)
-        pilot.fit(features, item_scores, item_weights)
-        self.feature_scales_ = np.sqrt(pilot.feature_importances_)
-
-        self.kernel_ = Nystroem(
-            gamma=KERNEL_GAMMA,
-            n_components=min(N_LANDMARKS, len(compared)),
-            random_state=self.random_state,
-        ).fit(features * self.feature_scales_)
+        # The steps are numbered as in the class's docstring.
+        self.linear_coef_, linear_scores = pairwise_logistic(LINEAR_SD * columns, pairs, weights)
+        self._fit_kernel(columns, linear_scores, item_weights)  # Step 1.
         basis = self._basis(columns)
-        self.kernel_coef_, item_scores = pairwise_logistic(basis, pairs, weights)
-
+        self.kernel_coef_, item_scores = pairwise_logistic(basis, pairs, weights)  # Step 2.
         tree_inputs = self._tree_inputs(columns)
-        self.boosting_ = HistGradientBoostingRegressor(
-            max_iter=60,
-            learning_rate=0.15,
-            max_leaf_nodes=12,
-            min_samples_leaf=10,
-            max_features=FEATURE_SHARE,
-            max_bins=63,
-            early_stopping=False,
-            random_state=self.random_state,
-        ).fit(tree_inputs, item_scores)
+        self.boosting_ = self._boosted_trees().fit(tree_inputs, item_scores)  # Step 3.
         residuals = item_scores - self._average(basis, tree_inputs)
         self.forest_ = self._extra_trees(n_estimators=N_TREES, min_samples_leaf=1)
-        self.forest_.fit(tree_inputs, residuals, item_weights)
+        self.forest_.fit(tree_inputs, residuals, item_weights)  # Step 4.
+
+    def _fit_kernel(self, columns: Floats, item_scores: Floats, item_weights: Floats) -> None:
+        """Scale each feature by its importance in a small forest, and draw the landmarks."""
+        features = _halfway(columns)
+        forest = self._extra_trees(n_estimators=10, min_samples_leaf=5)
+        forest.fit(features, item_scores, item_weights)
+        self.feature_scales_ = np.sqrt(forest.feature_importances_)
+        self.kernel_ = Nystroem(
+            gamma=KERNEL_GAMMA,
+            n_components=min(N_LANDMARKS, len(features)),
+            random_state=self.random_state,
+        )
+        self.kernel_.fit(features * self.feature_scales_)
 
     def _score(self, X: Floats) -> Floats:
         columns = self._columns(X)
@@ -94,15 +89,29 @@ class RankBlend(ScoreRanker):
         return np.hstack([values, ranks])
 
     def _basis(self, columns: Floats) -> Floats:
+        """The linear and kernel terms, scaled so that their coefficients are standard normal."""
         kernel_features = self.kernel_.transform(_halfway(columns) * self.feature_scales_)
         return np.hstack([LINEAR_SD * columns, KERNEL_SD * kernel_features])
 
     def _tree_inputs(self, columns: Floats) -> Floats:
-        """With the linear score, as trees need many splits to follow a slanted line."""
+        """The features and the linear score, as trees need many splits to follow a slanted line."""
         return np.column_stack([_halfway(columns), columns @ self.linear_coef_])
 
     def _average(self, basis: Floats, tree_inputs: Floats) -> Floats:
+        """The mean of the kernel ranker's score and the boosted trees'."""
         return (basis @ self.kernel_coef_ + self.boosting_.predict(tree_inputs)) / 2
+
+    def _boosted_trees(self) -> HistGradientBoostingRegressor:
+        return HistGradientBoostingRegressor(
+            max_iter=60,
+            learning_rate=0.15,
+            max_leaf_nodes=12,
+            min_samples_leaf=10,
+            max_features=FEATURE_SHARE,
+            max_bins=63,
+            early_stopping=False,
+            random_state=self.random_state,
+        )
 
     def _extra_trees(self, n_estimators: int, min_samples_leaf: int) -> ExtraTreesRegressor:
         return ExtraTreesRegressor(
@@ -148,10 +157,12 @@ def pairwise_logistic(basis: Floats, pairs: Indices, weights: Floats) -> tuple[F
         scores = scores_at(parameters)
         deficits = scores[losers] - scores[winners]
         loss = weights @ np.logaddexp(0, deficits) + parameters @ parameters / 2
-        pulls = weights * expit(deficits)
-        slopes = np.bincount(losers, pulls, n_items) - np.bincount(winners, pulls, n_items)
+        # The derivatives of the loss, by each pair's deficit and then by each item's score.
+        by_pair = weights * expit(deficits)
+        slopes = np.bincount(losers, by_pair, n_items) - np.bincount(winners, by_pair, n_items)
         return loss, np.append(slopes @ basis, ITEM_SD * slopes) + parameters
 
     options = {"maxiter": 100, "ftol": 1e-6}
-    found = minimize(objective, np.zeros(d + n_items), jac=True, method="L-BFGS-B", options=options)
-    return found.x[:d], scores_at(found.x)
+    start = np.zeros(d + n_items)
+    mode = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
+    return mode[:d], scores_at(mode)

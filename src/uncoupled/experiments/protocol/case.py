@@ -1,4 +1,4 @@
-"""What an experiment's `measure` is given: one dataset and one seed."""
+"""The `Case`, which is what an experiment's `measure` is given: one dataset and one seed."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -6,24 +6,54 @@ from typing import Any
 
 import numpy as np
 
-from uncoupled.arrays import Floats
+from uncoupled.arrays import Floats, Indices
 from uncoupled.experiments.protocol.judges import judged_pairs
-from uncoupled.experiments.protocol.trial import Labels, Trial, known_rows, stream
+from uncoupled.experiments.protocol.trial import Labels, Trial, known_rows, stream, tie_details
 from uncoupled.experiments.settings.model import Condition, Method, Metric, Synthetic
+
+Arrays = dict[str, np.ndarray]
 
 
 @dataclass
 class Case:
+    """One dataset and one seed of an experiment.
+
+    Parameters
+    ----------
+    dataset : str
+        The name of the dataset, or of the generated problem.
+    seed : int
+        The seed of the split, and of every other random draw.
+    methods : dict of str to Method
+        The methods to measure, by label. Calling one builds its estimator.
+    conditions : dict of str to Condition
+        The values of the protocol's keys in each of the experiment's settings, by name.
+    metrics : list of Metric
+        The user's own metrics.
+    params : dict
+        The experiment's `params`.
+    X : ndarray of shape (n_rows, n_features)
+        The features of all rows, in the file's order. It is empty where the data is generated.
+    y : ndarray of shape (n_rows,)
+        The targets of those rows.
+    splits : mapping of str to ndarray
+        The arrays of the split step, which `trials` reads.
+    synthetic : Synthetic or None
+        The sizes of the problem, where the data is generated.
+    on_failure : {"stop", "record"}
+        What the config asks for when a fit fails.
+    save_predictions : bool
+        Whether the config asks for the predictions.
+    """
+
     dataset: str
     seed: int
     methods: dict[str, Method]
     conditions: dict[str, Condition]
-    """The experiment's settings, by name. `protocol` is the first."""
     metrics: list[Metric] = field(default_factory=list)
     params: dict[str, Any] = field(default_factory=dict)
     X: Floats = field(default_factory=lambda: np.empty((0, 0)))
     y: Floats = field(default_factory=lambda: np.empty(0))
-    """All rows and their labels, in file order. Both are empty where the data is generated."""
     splits: Mapping[str, np.ndarray] = field(default_factory=dict)
     synthetic: Synthetic | None = None
     on_failure: str = "stop"
@@ -31,67 +61,97 @@ class Case:
 
     @property
     def protocol(self) -> Condition:
+        """The first of the `conditions`, which is the only one unless the experiment varies."""
         return next(iter(self.conditions.values()))
 
     def trials(self) -> Iterator[tuple[str, Trial, Labels]]:
-        """For each setting, what an uncoupled method may see, with the labels apart."""
-        return self._generated(self.synthetic) if self.synthetic else self._stored()
+        """Go through the settings, leaving out any for which the dataset is too small.
 
-    def _stored(self) -> Iterator[tuple[str, Trial, Labels]]:
+        Yields
+        ------
+        setting : str
+            The setting's name.
+        trial : Trial
+            All that an uncoupled method may see.
+        labels : Labels
+            The true targets of the training and test rows.
+        """
+        if self.synthetic:
+            return self._generated_trials(self.synthetic)
+        return self._stored_trials()
+
+    def _stored_trials(self) -> Iterator[tuple[str, Trial, Labels]]:
         for setting, condition in self.conditions.items():
-            if not (drawn := self._arrays(f"{self.seed}/{setting}/")):
-                continue
-            rows, test, verdicts = drawn["rows"], drawn["test_rows"], self._arrays("survey/")
-            if verdicts:  # Every verdict on a held-out item is withheld.
-                positions = np.full(len(self.y), -1)
-                positions[rows] = np.arange(len(rows))
-                verdicts |= {"pairs": positions[verdicts["pairs"]]}
-                kept = (verdicts["pairs"] >= 0).all(axis=1)
-                verdicts = {
-                    part: array[kept] for part, array in verdicts.items() if part != "groups"
-                }
-            else:
-                verdicts = {part: drawn[part] for part in ("pairs", "ties") if part in drawn}
-            targets, is_own = (
-                drawn["targets"],
-                not (condition.n_targets or condition.marginal_shift),
-            )
-            known = dict(zip(drawn["known"].tolist(), drawn["known_values"].tolist(), strict=True))
-            marginal = targets, is_own and len(targets) == len(rows)
-            trial = Trial(
-                self.X[rows], verdicts.pop("pairs"), verdicts, *marginal, known, self.X[test]
-            )
-            labels = Labels(self.y[rows], self.y[test], test)
-            yield setting, trial._replace(bandwidth=float(drawn["bandwidth"])), labels
+            split = self._arrays_under(f"{self.seed}/{setting}/")
+            if split:
+                test_rows = split["test_rows"]
+                labels = Labels(self.y[split["rows"]], self.y[test_rows], test_rows)
+                yield setting, self._stored_trial(split, condition), labels
 
-    def _arrays(self, prefix: str) -> dict[str, np.ndarray]:
-        return {
-            key.removeprefix(prefix): self.splits[key]
-            for key in self.splits
-            if key.startswith(prefix)
-        }
+    def _stored_trial(self, split: Arrays, condition: Condition) -> Trial:
+        rows = split["rows"]
+        survey = self._arrays_under("survey/")
+        if survey:
+            pairs, details = _verdicts_among(rows, survey, n_items=len(self.y))
+        else:
+            pairs = split["pairs"]
+            details = {"ties": split["ties"]} if "ties" in split else {}
+        targets = split["targets"]
+        has_other_targets = condition.n_targets or condition.marginal_shift
+        return Trial(
+            X=self.X[rows],
+            pairs=pairs,
+            details=details,
+            targets=targets,
+            is_census=not has_other_targets and len(targets) == len(rows),
+            known=dict(zip(split["known"].tolist(), split["known_values"].tolist(), strict=True)),
+            X_test=self.X[split["test_rows"]],
+            bandwidth=float(split["bandwidth"]),
+        )
 
-    def _generated(self, sizes: Synthetic) -> Iterator[tuple[str, Trial, Labels]]:
+    def _arrays_under(self, prefix: str) -> Arrays:
+        keys = [key for key in self.splits if key.startswith(prefix)]
+        return {key.removeprefix(prefix): self.splits[key] for key in keys}
+
+    def _generated_trials(self, sizes: Synthetic) -> Iterator[tuple[str, Trial, Labels]]:
         """Generated data is quicker to draw again than to store."""
         from uncoupled.experiments.protocol.synthetic import draw  # It loads SciPy's distributions.
 
-        n = sizes.n_unlabeled
-        X, y, exact = draw(
-            self.dataset, n + sizes.n_test, sizes.d, sizes.noise, stream(self.seed, "data")
-        )
+        n_train = sizes.n_unlabeled
+        rng = stream(self.seed, "data")
+        X, y, exact = draw(self.dataset, n_train + sizes.n_test, sizes.d, sizes.noise, rng)
         # A method that takes a sample gets the exact marginal too, as evenly spaced quantiles.
-        quantiles = exact.ppf((np.arange(n) + 0.5) / n)
+        quantiles = exact.ppf((np.arange(n_train) + 0.5) / n_train)
         for setting, condition in self.conditions.items():
-            if (size := condition.n_unlabeled or n) > n or 2 * condition.n_known > size:
+            n_rows = condition.n_unlabeled or n_train
+            if n_rows > n_train or 2 * condition.n_known > n_rows:
                 continue
-            pairs, ties = judged_pairs(y[:size], condition, self.seed)
+            pairs, ties = judged_pairs(y[:n_rows], condition, self.seed)
+            known = known_rows(n_rows, condition.n_known, self.seed)
             shift = condition.marginal_shift * exact.std()
-            known = {
-                int(row): float(y[row]) for row in known_rows(size, condition.n_known, self.seed)
-            }
-            marginal = exact.dist(*exact.args, **exact.kwds, loc=shift) if shift else exact
-            details = {"ties": ties} if ties.any() else {}
             trial = Trial(
-                X[:size], pairs, details, quantiles + shift, False, known, X[n:], None, marginal
+                X=X[:n_rows],
+                pairs=pairs,
+                details=tie_details(ties),
+                targets=quantiles + shift,
+                is_census=False,
+                known={int(row): float(y[row]) for row in known},
+                X_test=X[n_train:],
+                exact_marginal=exact.dist(*exact.args, **exact.kwds, loc=shift) if shift else exact,
             )
-            yield setting, trial, Labels(y[:size], y[n:])
+            yield setting, trial, Labels(y[:n_rows], y[n_train:])
+
+
+def _verdicts_among(rows: Indices, survey: Arrays, n_items: int) -> tuple[Indices, Arrays]:
+    """A survey's pairs as positions in `rows`, and their details.
+
+    Every verdict on an item that is not among the rows is withheld.
+    """
+    position_of_item = np.full(n_items, -1)
+    position_of_item[rows] = np.arange(len(rows))
+    pairs = position_of_item[survey["pairs"]]
+    is_kept = (pairs >= 0).all(axis=1)
+    details = {
+        name: values[is_kept] for name, values in survey.items() if name not in ("pairs", "groups")
+    }
+    return pairs[is_kept], details

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from threading import Thread
 from typing import TypeVar, cast
 
@@ -28,7 +29,7 @@ class TimedOut(Failed):
 
 
 def describe(error: BaseException) -> str:
-    """One short line, such as `ValueError: X contains NaN.`"""
+    """An error in one short line, such as "ValueError: X contains NaN"."""
     text = str(error) if isinstance(error, Failed) else f"{type(error).__name__}: {error}"
     return textwrap.shorten(text, MAX_DESCRIPTION, placeholder=" …")
 
@@ -39,35 +40,46 @@ def isolated(function: Callable[[], T], timeout: float | None) -> T:
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_answer, args=(function, sender))
     child.start()
-    deadline = time.monotonic() + (timeout or math.inf)
     try:
-        # The method's own workers may keep the pipe open, so its end would show no crash.
-        while not receiver.poll(POLL_SECONDS):
-            if child.exitcode is not None and not receiver.poll():
-                raise Failed(_cause_of_death(child.exitcode))
-            if time.monotonic() > deadline:
-                raise TimedOut(f"it took over its timeout of {timeout:g} seconds")
+        _wait_for_answer(child, receiver, timeout)
         result, failure = receiver.recv()
     finally:
-        child.kill()
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(cast(int, child.pid), signal.SIGKILL)
-        child.join()
+        _kill_with_workers(child)
     if failure:
         raise Failed(failure)
     return result
 
 
+def _wait_for_answer(child: BaseProcess, receiver: Connection, timeout: float | None) -> None:
+    deadline = time.monotonic() + (timeout or math.inf)
+    # The method's own workers may keep the pipe open, so waiting for its end would miss a crash.
+    while not receiver.poll(POLL_SECONDS):
+        if child.exitcode is not None and not receiver.poll():
+            raise Failed(_cause_of_death(child.exitcode))
+        if time.monotonic() > deadline:
+            raise TimedOut(f"it took over its timeout of {timeout:g} seconds")
+
+
+def _kill_with_workers(child: BaseProcess) -> None:
+    child.kill()
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(cast(int, child.pid), signal.SIGKILL)
+    child.join()
+
+
 def _answer(function: Callable[[], T], sender: Connection) -> None:
+    """Run in the child, and send the function's result and the description of its failure."""
     os.setpgid(0, 0)  # In a group of its own, it can be killed with any workers that it starts.
     Thread(target=_die_with_parent, daemon=True).start()
+    result = None
+    failure = None
     try:
-        answer: tuple[T | None, str] = function(), ""
+        result = function()
     except (Exception, SystemExit) as error:
         logging.getLogger(__name__).exception("The fit raised an error.")
-        answer = None, describe(error)
+        failure = describe(error)
     sys.stdout.flush()
-    sender.send(answer)
+    sender.send((result, failure))
 
 
 def _die_with_parent() -> None:

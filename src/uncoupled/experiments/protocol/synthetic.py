@@ -13,7 +13,7 @@ KINDS = ("normal", "uniform", "lognormal")
 def draw(
     kind: str, n: int, d: int, noise: float, rng: np.random.Generator
 ) -> tuple[Floats, Floats, Any]:
-    """(n, d) features, their targets, and the targets' frozen scipy distribution.
+    """Draw (n, d) features and their targets, and give the targets' frozen SciPy distribution.
 
     With x ~ N(0, I), θ a random unit vector and ε ~ N(0, noise²), "normal" is y = θᵀx + ε and
     "lognormal" is its exponential. "uniform" is y ~ U(0, 1) with x₁ = y + ε. Each call draws a new
@@ -28,7 +28,9 @@ def draw(
         y = rng.random(n)
         X[:, 0] = y + errors
         return X, y, stats.uniform()
-    score, sd = X @ (direction / np.linalg.norm(direction)) + errors, np.hypot(1, noise)
+    theta = direction / np.linalg.norm(direction)
+    score = X @ theta + errors
+    sd = np.hypot(1, noise)
     if kind == "normal":
         return X, score, stats.norm(scale=sd)
     return X, np.exp(score), stats.lognorm(sd)

@@ -1,7 +1,9 @@
-"""Every key of the config, with its type. config/README.md says what each means."""
+"""Every key of the config, with its type. config/README.md says what each key means.
+
+`Settings`, at the end, is the whole config. The classes before it are its sections.
+"""
 
 import re
-from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
@@ -31,24 +33,34 @@ from uncoupled.experiments.settings.values import (
     Share,
     Url,
     from_text,
+    is_built_in,
+    last_name,
     matching,
     shown,
 )
 
 PROTOCOL = "protocol"
-RAW_DIR = Path("data/raw")
+"""The name of the only setting of an experiment that varies nothing."""
 MEASURE = "uncoupled.experiments.protocol.measure.measure"
+"""The default measure, which fits and scores each method."""
+RAW_DIR = Path("data/raw")
+
+FeatureName = Annotated[str, matching(r"(?!-?\d+$).+", "above 0")]  # Any text but an integer.
+Palette = Literal["uncoupled", "supervised", "own"]
 
 
 class Bandwidths(Section):
+    """The KDE's candidate bandwidths: `count` evenly spaced values from `low` to `high`."""
+
     low: PositiveFloat
     high: PositiveFloat
     count: PositiveInt
 
 
 class Protocol(Section):
-    """The keys that an experiment can set or vary."""
+    """The keys that say what a method is given. An experiment can set or vary them."""
 
+    # The rows and the marginal.
     test_share: Share
     n_unlabeled: Annotated[int, Field(ge=4)] | None
     n_targets: Annotated[int, Field(ge=2)] | None
@@ -57,16 +69,15 @@ class Protocol(Section):
     n_known: NonNegativeInt
     coverage: Share
 
+    # Which pairs are compared.
     n_pairs: Annotated[int, Field(ge=1, le=10**7)]
     pairing: Literal["random", "rounds", "close", "groups", "chosen"] | Declared
     per_item: PositiveInt | None
     window: Share
-    groups: Annotated[
-        PositiveInt | Annotated[str, matching(r"(?!-?\d+$).+", "above 0")],
-        BeforeValidator(from_text),
-    ]
+    groups: Annotated[PositiveInt | FeatureName, BeforeValidator(from_text)]
     batches: Annotated[int, Field(ge=2)]
 
+    # How the simulated judges err.
     flip: Annotated[float, Field(ge=0, le=0.5)]
     blur: NonNegativeFloat
     tie_gap: NonNegativeFloat
@@ -75,32 +86,37 @@ class Protocol(Section):
 
 
 class Condition(Protocol):
-    """One setting of an experiment."""
+    """The values of the keys in one setting of an experiment, such as `n_pairs=20`."""
 
     params: Params = {}
-    """For the methods that take them."""
+    """The parameters that this setting changes, in the methods that take them."""
     scored: Literal["new", "compared"] = "new"
     """The rows whose estimates are scored: the held-out ones or, in a survey, the compared ones."""
 
     @property
     def is_chosen(self) -> bool:
+        """Whether the method chooses its own pairs."""
         return self.pairing == "chosen" and not self.per_item
 
-    def but(self, **changes: Any) -> Self:
-        return type(self)(**dict(self) | changes)
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some keys changed, whose values are validated."""
+        return type(self)(**(dict(self) | changes))
 
     def varied(self, changes: dict[str, Any]) -> Self:
-        """With keys of the protocol changed, and methods' parameters, which go by `params.NAME`."""
-        params = {
-            key.removeprefix("params."): value
-            for key, value in changes.items()
-            if key.startswith("params.")
-        }
-        protocol = {key: value for key, value in changes.items() if not key.startswith("params.")}
-        return self.but(params=params, **protocol)
+        """A copy with the changes of a setting, where `params.NAME` is a method's parameter."""
+        params = {}
+        protocol = {}
+        for key, value in changes.items():
+            if key.startswith("params."):
+                params[key.removeprefix("params.")] = value
+            else:
+                protocol[key] = value
+        return self.replace(params=params, **protocol)
 
 
 class Method(Declared):
+    """An entry of `methods`: an estimator, and what its `fit` is given."""
+
     supervised: bool = False
     marginal: Literal["sample", "census", "kde"] | Declared = "sample"
     judges: bool | None = None
@@ -110,30 +126,33 @@ class Method(Declared):
     experiments: Many[str] | None = None
     tuned_on: Many[str] = []
     """The datasets on which some of its constants were chosen. Tables mark its results on them."""
-    look: tuple[Literal["uncoupled", "supervised", "own"], int] = ("own", 0)
-    """Its palette in the figures, and its place there. Loading the config sets it."""
+    look: tuple[Palette, int] = ("own", 0)
+    """Its palette in the figures, and its place in that palette. Loading the config sets it."""
 
     @property
     def gets_judges(self) -> bool:
-        """Whether it is made for surveys: it takes a `Comparisons`, and perhaps rows with no
-        features."""
-        return self.path.startswith("uncoupled.") if self.judges is None else self.judges
+        """Whether it takes a survey's verdicts as a `Comparisons`, which says who judged."""
+        return is_built_in(self.path) if self.judges is None else self.judges
 
 
 class Metric(Declared):
+    """A user's entry of `metrics`: a function of the true targets and the predictions."""
+
     name: Identifier
     greater_is_better: bool | None = None
 
 
 def _as_metric(value: Any) -> Any:
-    declared = {"import": value} if isinstance(value, str) and re.search("[.:]", value) else value
-    is_own = isinstance(declared, dict) and "import" in declared
-    return {"name": re.split("[.:]", str(declared["import"]))[-1]} | declared if is_own else value
+    """Let an import path stand for a `Metric`, which is named after its function by default."""
+    if isinstance(value, str) and re.search("[.:]", value):
+        value = {"import": value}
+    if isinstance(value, dict) and "import" in value:
+        return {"name": last_name(str(value["import"]))} | value
+    return value
 
 
 class File(Section):
-    """A file to download. If it is a zip, the checksum of the member that we read identifies it
-    too."""
+    """A file to download."""
 
     file: FileName
     sha256: Checksum | None = None
@@ -141,13 +160,17 @@ class File(Section):
     carried: str | None = None
     """Its path in an installed package, starting with the package's folder."""
     member: str | None = None
+    """If it is a zip, the member that we read. That member's checksum identifies it too."""
     member_sha256: Checksum | None = None
 
 
 class Layout(Section):
+    """How to read the file of a built-in table."""
+
     columns: Many[str] = []
     """Without them, the header names the columns."""
     separator: str | None = None
+    """Without one, the file is an Excel workbook."""
     skip: NonNegativeInt = 0
     """The lines above the table, such as a KEEL file's declarations."""
     header: bool = False
@@ -158,6 +181,8 @@ class Layout(Section):
 
 
 class Package(Declared):
+    """A package's function that returns a built-in table, for when its file cannot be had."""
+
     fingerprint: Checksum
     columns: Many[str] = []
     dropped: Many[NonNegativeInt] = []
@@ -165,6 +190,8 @@ class Package(Declared):
 
 
 class Dataset(Section):
+    """An entry of `datasets`: where a table or a survey comes from, and how to read it."""
+
     # A user's table, or survey.
     path: str | None = None
     url: Url | None = None
@@ -179,6 +206,7 @@ class Dataset(Section):
     id: str | None = None
     group: str | None = None
     comparisons: dict[str, Any] | None = None
+
     # A built-in table.
     suite: Literal["paper", "wide"] = "paper"
     file: FileName | None = None
@@ -186,20 +214,24 @@ class Dataset(Section):
     carried: str | None = None
     layout: Layout | None = None
     package: Package | None = None
+
     # A built-in survey.
     files: list[File] = []
     reader: ImportPath | None = None
-    # No figure depends on these.
+
+    # No score depends on these.
     rows: PositiveInt | None = None
     source: str = "Own file"
     credit: str = "Supplied for this run"
 
     @property
     def is_survey(self) -> bool:
+        """Whether it comes with real people's comparisons."""
         return bool(self.comparisons or self.reader)
 
     @property
-    def is_papers(self) -> bool:
+    def is_from_paper(self) -> bool:
+        """Whether it is one of the paper's datasets."""
         return bool(self.layout) and self.suite == "paper"
 
     def belongs_to(self, data: str) -> bool:
@@ -208,21 +240,36 @@ class Dataset(Section):
             return data == "surveys"
         if self.suite == "wide":
             return data == "wide"
-        return data == "datasets" or (data == "paper" and self.is_papers)
+        return data == "datasets" or (data == "paper" and self.is_from_paper)
 
     @property
     def downloads(self) -> list[File]:
+        """The files that it needs in data/raw."""
         if self.url:
-            suffix = PurePosixPath(urlsplit(self.url).path).suffix
-            name = sha256(self.url.encode())[:12] + (
-                suffix if re.fullmatch(r"\.\w+", suffix) else ".csv"
-            )
-            return [File(file=name, sha256=self.sha256, urls=[self.url])]
+            return [File(file=_file_name_for(self.url), sha256=self.sha256, urls=[self.url])]
         if self.file and self.layout:
-            member = self.layout.model_dump(include={"member", "member_sha256"})
-            places = self.model_dump(include={"urls", "carried"})
-            return [File(file=self.file, sha256=self.sha256, **places, **member)]
+            file = File(
+                file=self.file,
+                sha256=self.sha256,
+                urls=self.urls,
+                carried=self.carried,
+                member=self.layout.member,
+                member_sha256=self.layout.member_sha256,
+            )
+            return [file]
         return self.files
+
+
+def _file_name_for(url: str) -> str:
+    """A hash of the address, with the suffix that tells the file's format."""
+    suffix = PurePosixPath(urlsplit(url).path).suffix
+    if not re.fullmatch(r"\.\w+", suffix):
+        suffix = ".csv"
+    return sha256(url.encode())[:12] + suffix
+
+
+def _false_as_empty(value: Any) -> Any:
+    return [] if from_text(value) is False else value
 
 
 ValueLists = Annotated[
@@ -232,8 +279,11 @@ Data = Literal["datasets", "paper", "wide", "synthetic", "surveys", "theorems", 
 
 
 class Experiment(Section):
-    """Cases, which `data` names; a function that measures a case; and one that presents the
-    runs."""
+    """An entry of `experiments`.
+
+    `data` names its cases, `measure` turns each case into rows of the runs, and `present` turns
+    the runs into a table and figures.
+    """
 
     data: Data = "datasets"
     measure: ImportPath | None = MEASURE
@@ -242,6 +292,7 @@ class Experiment(Section):
     params: Params = {}
     cost: PositiveFloat | None = None
 
+    # What is fitted and scored.
     methods: Many[str] | None = None
     settings: Params = {}
     vary: ValueLists = {}
@@ -250,13 +301,17 @@ class Experiment(Section):
     metrics: Many[str] = []
     save_predictions: bool = False
 
+    # Its place in the report.
     default: bool = True
     section: str = "Your experiments"
     title: str = ""
     caption: str = ""
-    figure: Annotated[
-        Many[Identifier] | None, BeforeValidator(lambda v: [] if from_text(v) is False else v)
-    ] = None
+    figure: Annotated[Many[Identifier] | None, BeforeValidator(_false_as_empty)] = None
+
+    @property
+    def has_default_measure(self) -> bool:
+        """Whether it fits and scores its methods with `protocol.measure`."""
+        return self.measure == MEASURE
 
     @property
     def varied(self) -> dict[str, list[Any]]:
@@ -264,24 +319,33 @@ class Experiment(Section):
         return self.vary | self.grid
 
     @property
+    def sweep_key(self) -> str:
+        """The key that a message about its varied values names: `grid` or `vary`."""
+        return "grid" if self.grid else "vary"
+
+    @property
     def changes(self) -> list[dict[str, Any]]:
         """What each setting changes: one key of `vary`, and every key of `grid`."""
         if not self.varied:
             return []
         singles = [{key: value} for key, values in self.vary.items() for value in values]
-        points = [dict(zip(self.grid, each, strict=True)) for each in product(*self.grid.values())]
-        return [single | point for single in singles or [{}] for point in points]
+        combinations = product(*self.grid.values())
+        grid_points = [dict(zip(self.grid, values, strict=True)) for values in combinations]
+        return [single | point for single, point in product(singles or [{}], grid_points)]
 
     @property
     def variations(self) -> dict[str, dict[str, Any]]:
-        """The same, each under a name such as `n_pairs=20, flip=0.1`."""
-        return {
-            ", ".join(f"{key}={shown(value)}" for key, value in changes.items()): changes
-            for changes in self.changes
-        }
+        """The `changes` of each setting, under a name such as `n_pairs=20, flip=0.1`."""
+        return {_setting_name(changes): changes for changes in self.changes}
+
+
+def _setting_name(changes: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={shown(value)}" for key, value in changes.items())
 
 
 class Synthetic(Section):
+    """The sizes of the generated problems in `protocol.synthetic`."""
+
     targets: Annotated[Many[Literal["normal", "uniform", "lognormal"]], Field(min_length=1)]
     seeds: Seeds
     n_unlabeled: Annotated[int, Field(ge=10)]
@@ -290,49 +354,30 @@ class Synthetic(Section):
     noise: PositiveFloat
 
 
-@dataclass(frozen=True)
-class Job:
-    """What a job of the fit rule measures on one dataset."""
-
-    measure: str
-    dataset: str
-    seeds: list[int]
-    methods: dict[str, Method]
-    conditions: dict[str, Condition]
-    metrics: list[Metric]
-    params: dict[str, Any]
-    synthetic: Synthetic | None
-    save_predictions: bool
-    split_digest: str | None
-
-
-@dataclass(frozen=True)
-class Bundle:
-    """All that a job of the fit rule measures.
-
-    Snakemake would rerun the job if any text of a plain list in its `params` changed, such as a
-    method's `cost`. It leaves an object alone, so the digest in the job's path decides.
-    """
-
-    jobs: list[Job] = field(repr=False)
-
-
 class Ranks(Section):
+    """The experiment whose methods the table `ranks` ranks, and the method to compare them with."""
+
     experiment: str
     reference: str
 
 
 class Limits(Section):
+    """How many seconds a download waits for an answer, and how often it asks."""
+
     timeout: PositiveFloat
     attempts: Annotated[int, Field(ge=1, le=10)]
 
 
 class Blocks(Section):
+    """How the seeds are cut into jobs: at most `max` blocks, each of about `seconds`."""
+
     seconds: PositiveFloat
     max: PositiveInt
 
 
 class Settings(Protocol):
+    """The whole config. The methods that take a `name` describe the experiment of that name."""
+
     results_dir: Annotated[str, matching(r"[^{}]+", "a folder whose name has no braces")]
     banner: str
     require_all_data: bool
@@ -358,59 +403,76 @@ class Settings(Protocol):
 
     @property
     def own_metrics(self) -> list[Metric]:
+        """The metrics that are the user's own functions."""
         return [metric for metric in self.metrics if isinstance(metric, Metric)]
 
+    @property
+    def metric_names(self) -> list[str]:
+        """The names of the run's metrics, built in or not."""
+        return [metric if isinstance(metric, str) else metric.name for metric in self.metrics]
+
     def metrics_of(self, name: str) -> list[str]:
-        """Those that an experiment's table shows. Its figure shows the first."""
-        return self.experiments[name].metrics or [
-            m if isinstance(m, str) else m.name for m in self.metrics
-        ]
+        """The metrics that its table shows. Its figure shows the first."""
+        return self.experiments[name].metrics or self.metric_names
 
     def figures_of(self, name: str) -> list[str]:
-        return [name] if (figures := self.experiments[name].figure) is None else figures
+        """The names of its figures. By default it has one, with its own name."""
+        figures = self.experiments[name].figure
+        return [name] if figures is None else figures
 
     def seeds_of(self, name: str) -> list[int]:
+        """The seeds that it runs. A theorem takes its seed from its own parameters."""
         experiment = self.experiments[name]
-        seeds = {"synthetic": self.synthetic.seeds, "theorems": [0]}.get(
-            experiment.data, self.seeds
-        )
+        if experiment.data == "theorems":
+            return [0]
+        seeds = self.synthetic.seeds if experiment.data == "synthetic" else self.seeds
         return seeds[: experiment.max_seeds]
 
     def saves_predictions(self, name: str) -> bool:
-        """Only the usual measure gives them, and only a dataset has rows to name."""
+        """Whether it writes its predictions, which takes the default measure and a dataset."""
         experiment = self.experiments[name]
         is_wanted = self.save_predictions or experiment.save_predictions
-        return is_wanted and experiment.measure == MEASURE and experiment.data != "synthetic"
+        return is_wanted and experiment.has_default_measure and experiment.data != "synthetic"
 
     def datasets_of(self, name: str) -> list[str]:
+        """The names of the datasets that it runs on. There are none if it generates its data."""
         data = self.experiments[name].data
         return [label for label, dataset in self.datasets.items() if dataset.belongs_to(data)]
 
     def cases_of(self, name: str) -> list[str]:
-        """An experiment's datasets, or what stands in for them."""
-        generated: Any = {
-            "synthetic": self.synthetic.targets,
-            "theorems": self.theorems,
-            "scenarios": ["all"],
-        }
-        return list(generated.get(self.experiments[name].data) or self.datasets_of(name))
+        """The names of its datasets, or of the generated problems that stand in for them."""
+        match self.experiments[name].data:
+            case "synthetic":
+                return list(self.synthetic.targets)
+            case "theorems":
+                return list(self.theorems)
+            case "scenarios":
+                return ["all"]
+        return self.datasets_of(name)
 
     def protocol_of(self, name: str) -> Condition:
-        return Condition(**{key: getattr(self, key) for key in Protocol.model_fields}).but(
-            **self.experiments[name].settings
-        )
+        """The run's protocol with the experiment's `settings`, before anything is varied."""
+        of_the_run = Condition(**{key: getattr(self, key) for key in Protocol.model_fields})
+        return of_the_run.replace(**self.experiments[name].settings)
 
     def conditions_of(self, name: str) -> dict[str, Condition]:
-        """The protocol of each of an experiment's settings."""
+        """The protocol of each of its settings, by the setting's name."""
+        experiment = self.experiments[name]
         base = self.protocol_of(name)
-        variations = self.experiments[name].variations
-        conditions = {setting: base.varied(changes) for setting, changes in variations.items()}
-        if self.experiments[name].data != "surveys":
-            return conditions or {PROTOCOL: base}
-        return {  # Real people chose and judged these pairs.
-            f"{scored} items{setting and ', '}{setting}": condition.but(
+        varied = {label: base.varied(changes) for label, changes in experiment.variations.items()}
+        if experiment.data == "surveys":
+            return _survey_conditions(varied or {"": base})
+        return varied or {PROTOCOL: base}
+
+
+def _survey_conditions(conditions: dict[str, Condition]) -> dict[str, Condition]:
+    """Make two settings of each: one scores the compared items, and the other new items."""
+    doubled = {}
+    for scored in ("compared", "new"):
+        for setting, condition in conditions.items():
+            name = f"{scored} items, {setting}" if setting else f"{scored} items"
+            # Real people chose and judged these pairs, so nothing is simulated.
+            doubled[name] = condition.replace(
                 scored=scored, pairing="random", per_item=None, flip=0, n_targets=None
             )
-            for scored in ("compared", "new")
-            for setting, condition in (conditions or {"": base}).items()
-        }
+    return doubled

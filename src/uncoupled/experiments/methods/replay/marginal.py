@@ -1,4 +1,4 @@
-"""The authors' marginal."""
+"""The marginal as the authors computed it, which is a KDE on a grid."""
 
 import numpy as np
 from scipy.special import ndtr
@@ -6,7 +6,7 @@ from scipy.special import ndtr
 from uncoupled.arrays import Floats
 
 N_GRID = 1000
-N_PARTS = 50
+N_PARTS = 50  # The grid is computed in parts, each from only the values near it.
 REACH = 8.5  # In bandwidths. Beyond it, a kernel is below the rounding error of its peak.
 
 
@@ -18,17 +18,18 @@ class GridKDE:
         values, counts = np.unique(sample, return_counts=True)
         shares = counts / len(sample)
         parts = np.array_split(self.grid, N_PARTS)
-        self.cdf, self.density = np.hstack(
-            [_kde(part, values, shares, bandwidth) for part in parts]
-        )
+        curves = [_kde(points, values, shares, bandwidth) for points in parts]
+        self.cdf, self.density = np.hstack(curves)
 
     def ppf(self, u: Floats) -> Floats:
+        """The quantiles at the levels `u`, interpolated on the grid."""
         return np.interp(u, self.cdf, self.grid)
 
 
 def _kde(points: Floats, values: Floats, shares: Floats, bandwidth: float) -> Floats:
     """The CDF and the density at a few neighbouring points, from the sorted values within reach."""
-    first, last = np.searchsorted(values, points[[0, -1]] + np.array([-REACH, REACH]) * bandwidth)
+    reach = REACH * bandwidth
+    first, last = np.searchsorted(values, [points[0] - reach, points[-1] + reach])
     z = (points[:, None] - values[first:last]) / bandwidth
     cdf = shares[:first].sum() + ndtr(z) @ shares[first:last]
     density = np.exp(-(z**2) / 2) @ shares[first:last] / (bandwidth * np.sqrt(2 * np.pi))

@@ -1,4 +1,4 @@
-"""The paper's four methods on one split, under any setting of the switches."""
+"""The measures `replay` and `ladder`, which fit the paper's four methods under the switches."""
 
 import warnings
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LinearRegression
 from sklearn.svm import LinearSVC
 
-from uncoupled.arrays import Floats
+from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.bregman import pseudo_targets
 from uncoupled.estimators.rank_line import l1_line
@@ -23,65 +23,84 @@ from uncoupled.experiments.methods.replay.draws import Draws, authors_draws, our
 from uncoupled.experiments.methods.replay.marginal import GridKDE
 from uncoupled.experiments.methods.replay.switches import AS_PRINTED, STEPS, Switches
 from uncoupled.experiments.protocol.case import Case
+from uncoupled.experiments.protocol.metrics import mse
 from uncoupled.experiments.protocol.trial import train_test_rows
 from uncoupled.experiments.settings.model import PROTOCOL, Protocol
 
 
 def replay(case: Case) -> Iterator[Record]:
+    """Yield a row of the runs for each method, computed as the authors did."""
     fits = Replay(case.X, case.y, case.seed, case.protocol)
-    return (
-        fits.score(method, AS_PRINTED[case.dataset]) | {"setting": PROTOCOL}
-        for method in case.methods
-    )
+    for method in case.methods:
+        yield fits.score(method, AS_PRINTED[case.dataset]) | {"setting": PROTOCOL}
 
 
 def ladder(case: Case) -> Iterator[Record]:
-    """The fits between the replay and our Table 1. Those two have runs of their own."""
-    fits, switches = Replay(case.X, case.y, case.seed, case.protocol), AS_PRINTED[case.dataset]
+    """Yield a row for each step from the replay to our Table 1, and each method that it changes."""
+    fits = Replay(case.X, case.y, case.seed, case.protocol)
+    switches = AS_PRINTED[case.dataset]
     for name, step in STEPS.items():
         switches = switches._replace(**dict.fromkeys(step.switches, False))
-        yield from (
-            fits.score(m, switches) | {"setting": name} for m in case.methods if m in step.methods
-        )
+        for method in case.methods:
+            if method in step.methods:
+                yield fits.score(method, switches) | {"setting": name}
 
 
 class Fit(NamedTuple):
+    """A method's predictions for the test rows, and whether its solver converged."""
+
     predictions: Floats
     converged: bool = True
 
 
+class LinearSVM(NamedTuple):
+    """A fitted classifier of the difference between a pair's features."""
+
+    coef: Floats
+    intercept: float
+    converged: bool
+
+
 class Replay:
-    """One seed's split. The draws, the KDE and the SVM are shared by all settings that agree on
-    them."""
+    """One seed's split of a dataset, on which the methods are fitted under any switches.
+
+    The draws, the KDE and the SVM are slow, so they are shared by the switches that agree on them.
+    """
 
     def __init__(self, X: Floats, y: Floats, seed: int, protocol: Protocol) -> None:
         train, test = train_test_rows(len(y), protocol.test_share, seed)
-        self.X, self.y, self.X_test, self.y_test = X[train], y[train], X[test], y[test]
-        self.seed, self.protocol = seed, protocol
-        self._cached_draws, self._cached_svm = cache(self._draw), cache(self._fit_svm)
-        self._cached_kde = cache(
-            lambda draws, low, high: GridKDE(draws.sample, draws.bandwidth, low, high)
-        )
+        self.X = X[train]
+        self.y = y[train]
+        self.X_test = X[test]
+        self.y_test = y[test]
+        self.seed = seed
+        self.protocol = protocol
+        self._cached_draws = cache(self._draw)
+        self._cached_kde = cache(self._make_kde)
+        self._cached_svm = cache(self._fit_svm)
 
     def score(self, method: str, switches: Switches) -> Record:
-        """A row of the runs."""
-        predictions, converged = self.fit(method, switches)
-        mse = float(np.mean((predictions - self.y_test) ** 2))
+        """Fit a method, and return its row of the runs."""
+        fit = self.fit(method, switches)
         return {
             "method": method,
             "n_pairs": self.protocol.n_pairs,
-            "mse": mse,
-            "converged": converged,
+            "mse": mse(self.y_test, fit.predictions),
+            "converged": fit.converged,
         }
 
     def fit(self, method: str, switches: Switches) -> Fit:
-        return METHODS[method](self, switches)
+        """Fit the method that has this label in the paper's Table 1."""
+        fitters = {"LR": self._lr, "SVMRank": self._svm_rank, "RA": self._ra, "TT": self._tt}
+        return fitters[method](switches)
 
     def _lr(self, switches: Switches) -> Fit:
         return Fit(LinearRegression().fit(self.X, self.y).predict(self.X_test))
 
     def _ra(self, switches: Switches) -> Fit:
-        pairs, marginal = self._draws(switches).pairs, self._marginal(switches)
+        pairs = self._draws(switches).pairs
+        marginal = self._marginal(switches)
+        # The line y ≈ c₁ F(y) + c₂ (1 − F(y)), where F is the marginal's CDF.
         if switches.least_squares_line:
             slope, c2 = np.polyfit(marginal.cdf, marginal.grid, 1, w=np.sqrt(marginal.density))
             c1 = c2 + slope
@@ -90,88 +109,93 @@ class Replay:
         lam = (c1 + c2) / 2
         if switches.small_lambda:
             lam *= len(self.X) / (len(self.X) + 2 * len(pairs))
-        targets = pseudo_targets(Comparisons(pairs), len(self.X), c1 / 2, c2 / 2, lam)
+        targets = pseudo_targets(Comparisons(pairs), len(self.X), w1=c1 / 2, w2=c2 / 2, lam=lam)
         return Fit(LinearRegression().fit(self.X, targets).predict(self.X_test))
 
     def _tt(self, switches: Switches) -> Fit:
         draws = self._draws(switches)
         if switches.early_stop:
-            theta, converged = _default_bfgs(self.X, Comparisons(draws.pairs))
-            scores = theta[0] + self.X_test @ theta[1:]
+            intercept, coef, converged = _default_bfgs(self.X, Comparisons(draws.pairs))
         else:
             model = TargetTransformation()
-            converged = _fit_converges(
-                model, self.X, comparisons=draws.pairs, marginal=draws.sample
-            )
-            scores = model.intercept_ + self.X_test @ model.coef_
-        return Fit(self._marginal(switches).ppf(expit(scores)), converged)
+            converged = self._fit_library_model(model, draws)
+            intercept = model.intercept_
+            coef = model.coef_
+        levels = expit(intercept + self.X_test @ coef)
+        return Fit(self._marginal(switches).ppf(levels), converged)
 
     def _svm_rank(self, switches: Switches) -> Fit:
-        coef, intercept, converged = self._cached_svm(self._draws(switches), switches.raw_svm)
-        # Column by column, since BLAS breaks the ties of duplicate rows differently on each CPU.
-        columns = np.vstack([self.X_test, self.X]).T
-        scores = sum(weight * column for weight, column in zip(coef, columns, strict=True))
-        if switches.class_scores:
-            # The order of equal classes is an artefact of the sort. On int8, NumPy still has that
-            # of 2019.
-            order = np.argsort(np.array(scores + intercept > 0, dtype=np.int8), kind="quicksort")
-        else:
-            order = np.argsort(scores, kind="stable")
-        ranks = order if switches.argsort else np.argsort(order)
-        return Fit(
-            self._marginal(switches).ppf((ranks[: len(self.X_test)] + 1) / (len(ranks) + 1)),
-            converged,
-        )
+        svm = self._cached_svm(self._draws(switches), switches.raw_svm)
+        ranks = _ranks(np.vstack([self.X_test, self.X]), svm, switches)
+        test_ranks = ranks[: len(self.X_test)]
+        levels = (test_ranks + 1) / (len(ranks) + 1)
+        return Fit(self._marginal(switches).ppf(levels), svm.converged)
 
     def _draws(self, switches: Switches) -> Draws:
         return self._cached_draws(switches.authors_draws, switches.kde_subsample)
 
     def _marginal(self, switches: Switches) -> GridKDE:
-        labels = np.append(self.y, self.y_test) if switches.test_range else self.y
-        return self._cached_kde(self._draws(switches), labels.min(), labels.max())
+        return self._cached_kde(self._draws(switches), switches.test_range)
 
-    def _draw(self, authors: bool, kde_subsample: bool) -> Draws:
-        if authors:
+    def _draw(self, as_authors: bool, kde_subsample: bool) -> Draws:
+        if as_authors:
             return authors_draws(self.y, self.seed, self.protocol, kde_subsample=kde_subsample)
         return our_draws(self.y, self.seed, self.protocol)
 
-    def _fit_svm(self, draws: Draws, raw: bool) -> tuple[Floats, float, bool]:
-        """The coefficients and intercept that classify a pair's difference, and whether they
-        converged."""
-        if not raw:
+    def _make_kde(self, draws: Draws, test_range: bool) -> GridKDE:
+        labels = np.append(self.y, self.y_test) if test_range else self.y
+        return GridKDE(draws.sample, draws.bandwidth, labels.min(), labels.max())
+
+    def _fit_svm(self, draws: Draws, raw_svm: bool) -> LinearSVM:
+        if not raw_svm:
             model = SVMRank()
-            converged = _fit_converges(
-                model, self.X, comparisons=draws.pairs, marginal=draws.sample
-            )
-            return model.coef_, 0.0, converged
-        differences = self.X[draws.pairs[:, 0]] - self.X[draws.pairs[:, 1]]
-        both_orders, classes = (
-            np.vstack([differences, -differences]),
-            np.repeat([1, 0], len(differences)),
-        )
+            converged = self._fit_library_model(model, draws)
+            return LinearSVM(model.coef_, 0.0, converged)
+        winners, losers = draws.pairs.T
+        differences = self.X[winners] - self.X[losers]
+        both_orders = np.vstack([differences, -differences])
+        first_won = np.repeat([1, 0], len(differences))
         svm = LinearSVC(loss="hinge", random_state=self.seed)
-        converged = _fit_converges(svm, both_orders, classes)
-        return svm.coef_[0], svm.intercept_[0], converged
+        converged = _fit_and_check(svm, both_orders, first_won)
+        return LinearSVM(svm.coef_.ravel(), svm.intercept_.item(), converged)
+
+    def _fit_library_model(self, model: Any, draws: Draws) -> bool:
+        """Fit one of the library's estimators, and return whether it converged."""
+        return _fit_and_check(model, self.X, comparisons=draws.pairs, marginal=draws.sample)
 
 
-METHODS = {"LR": Replay._lr, "SVMRank": Replay._svm_rank, "RA": Replay._ra, "TT": Replay._tt}
+def _ranks(X: Floats, svm: LinearSVM, switches: Switches) -> Indices:
+    """The rank of each row's score, from 0, or what the authors took for it."""
+    # Column by column, since BLAS breaks the ties of duplicate rows differently on each CPU.
+    scores = sum(weight * column for weight, column in zip(svm.coef, X.T, strict=True))
+    if switches.class_scores:
+        # The order within a class is an artefact of the sort. For int8, NumPy sorts as in 2019.
+        classes = np.array(scores + svm.intercept > 0, dtype=np.int8)
+        order = np.argsort(classes, kind="quicksort")
+    else:
+        order = np.argsort(scores, kind="stable")
+    return order if switches.argsort else np.argsort(order)
 
 
-def _default_bfgs(X: Floats, comparisons: Comparisons) -> tuple[Floats, bool]:
-    """TT's θ, and whether SciPy takes it for a minimum."""
-    a = np.column_stack([np.ones(len(X)), X])
+def _default_bfgs(X: Floats, comparisons: Comparisons) -> tuple[float, Floats, bool]:
+    """TT's intercept and coefficients, and whether SciPy takes them for a minimum."""
+    design = np.column_stack([np.ones(len(X)), X])
     targets = pseudo_targets(comparisons, len(X), w1=1 / 2, w2=0, lam=1 / 2)
 
-    def risk(theta: Floats) -> tuple[float, Floats]:
-        u = expit(a @ theta)
-        return np.mean(u**2 - 2 * targets * u), 2 * ((u - targets) * u * (1 - u)) @ a / len(a)
+    def risk_and_gradient(theta: Floats) -> tuple[float, Floats]:
+        u = expit(design @ theta)
+        risk = np.mean(u**2 - 2 * targets * u)
+        gradient = 2 * ((u - targets) * u * (1 - u)) @ design / len(design)
+        return risk, gradient
 
-    result = minimize(risk, np.zeros(a.shape[1]), jac=True, method="BFGS")
-    return result.x, bool(result.success)
+    result = minimize(risk_and_gradient, np.zeros(design.shape[1]), jac=True, method="BFGS")
+    theta = result.x
+    return theta[0], theta[1:], bool(result.success)
 
 
-def _fit_converges(model: Any, *data: Any, **named: Any) -> bool:
+def _fit_and_check(model: Any, *arguments: Any, **keywords: Any) -> bool:
+    """Fit a model, and return whether it did so without a ConvergenceWarning."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        model.fit(*data, **named)
+        model.fit(*arguments, **keywords)
     return all(warning.category is not ConvergenceWarning for warning in caught)

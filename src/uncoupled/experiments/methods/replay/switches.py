@@ -49,6 +49,7 @@ _BOTH = Switches(authors_draws=True, test_range=True, early_stop=True, argsort=T
 FIRST_BATCH = _BOTH._replace(class_scores=True)
 SECOND_BATCH = _BOTH._replace(kde_subsample=True, least_squares_line=True, small_lambda=True)
 
+# The switches under which each dataset's row was printed.
 AS_PRINTED = {
     **dict.fromkeys(("housing", "diabetes", "airfoil", "concrete", "powerplant"), FIRST_BATCH),
     **dict.fromkeys(("mpg", "redwine", "whitewine", "abalone"), SECOND_BATCH),
@@ -56,6 +57,7 @@ AS_PRINTED = {
 
 
 def inferred(datasets: Iterable[str]) -> list[str]:
+    """Those of the datasets whose switches were inferred, since no commit holds their code."""
     return [dataset for dataset in dict.fromkeys(datasets) if AS_PRINTED[dataset] == FIRST_BATCH]
 
 
@@ -67,6 +69,7 @@ class Step(NamedTuple):
     methods: tuple[str, ...] = ("SVMRank", "RA", "TT")  # LR is the same at both ends.
 
 
+# The ladder, in its order.
 STEPS = {
     "draws": Step(
         ("authors_draws", "kde_subsample"), "our random pairs, and a KDE of all training targets"
