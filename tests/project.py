@@ -64,7 +64,19 @@ class Project:
         assert (done.returncode == 0) == succeeds, done.stdout[-6000:]
         return done.stdout
 
+    def runs_no_job(self, *arguments):
+        """Run Snakemake, and return whether it started no job. Every job writes a log."""
+        before = self.log_times()
+        assert before, "no job has run here yet"
+        self.run(*arguments)
+        return self.log_times() == before
+
+    def log_times(self):
+        """When each job last wrote its log."""
+        return {path: path.stat().st_mtime_ns for path in self.folder.glob("*/logs/**/*.log")}
+
     def tables(self, results="results"):
+        """The content of each file of the tables, by name."""
         return {
             path.name: path.read_bytes()
             for path in sorted((self / results / "tables").glob("[!.]*"))
@@ -80,7 +92,7 @@ class Project:
 
 def rules_run(output):
     """How many jobs of each rule a run, or a dry run, set out to do."""
-    table = output.partition("Job stats:\n")[2].partition("\ntotal ")[0]
-    return Counter(
-        {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
-    )
+    _, _, after_heading = output.partition("Job stats:\n")
+    table, _, _ = after_heading.partition("\ntotal ")
+    lines = re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)
+    return Counter({rule: int(count) for rule, count in lines})

@@ -1,5 +1,4 @@
-"""Both profiles on a real Slurm, from a path with a space. Jobs are cancelled and run out of
-memory."""
+"""Both profiles on a real Slurm, whose jobs are cancelled and run out of memory."""
 
 import subprocess
 import sys
@@ -57,23 +56,22 @@ def output_of(*command):
 def jobs_in(folder, inside):
     """Slurm's own record of the jobs that were submitted from a folder, by rule and in order."""
     jobs = defaultdict(list)
-    lines = output_of(
-        *inside, "squeue", "--noheader", "--states=all", "--sort=i", "--format=%i|%T|%m|%P|%j %k|%Z"
-    )
-    for number, state, memory, partition, names, workdir in (
-        line.split("|") for line in lines.splitlines()
-    ):
+    squeue = ["squeue", "--noheader", "--states=all", "--sort=i", "--format=%i|%T|%m|%P|%j %k|%Z"]
+    for line in output_of(*inside, *squeue).splitlines():
+        number, state, memory, partition, names, workdir = line.split("|")
         if Path(workdir) == folder:
             job = SimpleNamespace(
                 id=number, state=state, mb=int(memory.rstrip("M")), partition=partition
             )
-            jobs["split" if "split" in names else "fit" if "fit" in names else names].append(job)
+            rule = next((rule for rule in ("split", "fit") if rule in names), names)
+            jobs[rule].append(job)
     return jobs
 
 
 @pytest.fixture(scope="module", params=PROFILES)
 def run(request, inside, tmp_path_factory):
-    profile, (edit, polling) = f"profiles/{request.param}", PROFILES[request.param]
+    profile = f"profiles/{request.param}"
+    (edit, polling) = PROFILES[request.param]
     project = Tiny(tmp_path_factory.mktemp(request.param) / "my café")
     (project / ".venv").symlink_to(sys.prefix)
     config = project / profile / "config.yaml"

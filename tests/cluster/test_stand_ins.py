@@ -47,7 +47,8 @@ class Site:
     """A folder with a workflow of one job, where every scheduler's commands are stand-ins."""
 
     def __init__(self, folder):
-        self.folder, self.output = folder, folder / "my fit.txt"
+        self.folder = folder
+        self.output = folder / "my fit.txt"
         shutil.copytree(ROOT / "profiles", folder / "profiles")
         (folder / "Snakefile").write_text(SNAKEFILE)
         (folder / "bin").mkdir()

@@ -36,6 +36,8 @@ def zipped(content, name="folder/toy.data"):
 
 
 class Handler(BaseHTTPRequestHandler):
+    """The first part of the URL's path says how to answer."""
+
     def do_GET(self):
         kind = self.path.split("/")[1]
         self.server.hits[kind] += 1
@@ -75,8 +77,11 @@ def server(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("UNCOUPLED_OFFLINE", "1")
     monkeypatch.delenv("UNCOUPLED_MIRROR", raising=False)
+    monkeypatch.setattr("uncoupled.experiments.datasets.fetch.FIRST_PAUSE_SECONDS", 0.01)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.hits, running.release, running.bodies = Counter(), threading.Event(), {}
+        running.hits = Counter()
+        running.release = threading.Event()
+        running.bodies = {}
         running.url = f"http://127.0.0.1:{running.server_port}"
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running
@@ -222,10 +227,8 @@ def test_the_timeout_covers_a_name_server_that_is_silent(server, monkeypatch):
 
 def test_a_zip_whose_member_has_changed_is_set_aside(server):
     dataset = toy(server, "good").model_copy(update={"file": "toy.zip", "sha256": "0" * 64})
-    dataset.layout.member, dataset.layout.member_sha256 = (
-        "folder/toy.data",
-        hashlib.sha256(CONTENT).hexdigest(),
-    )
+    dataset.layout.member = "folder/toy.data"
+    dataset.layout.member_sha256 = hashlib.sha256(CONTENT).hexdigest()
     RAW_DIR.mkdir(parents=True)
     (RAW_DIR / "toy.zip").write_bytes(zipped(b"1,2\n"))
     assert zipfile.ZipFile(obtain(dataset)).read("folder/toy.data") == CONTENT

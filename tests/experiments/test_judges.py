@@ -22,16 +22,16 @@ def share_right(pairs):
 @pytest.mark.parametrize(("key", "sd_of_gap"), [("blur", 0.7), ("shared_error", 0.7 * np.sqrt(2))])
 def test_normal_errors_reverse_the_share_that_they_should(key, sd_of_gap):
     pairs, ties = judged(**{key: 0.7})
-    assert share_right(pairs) == pytest.approx(
-        1 - np.arctan(sd_of_gap / np.sqrt(2)) / np.pi, abs=0.012
-    )
+    expected = 1 - np.arctan(sd_of_gap / np.sqrt(2)) / np.pi
+    assert share_right(pairs) == pytest.approx(expected, abs=0.012)
     assert not ties.any()
 
 
 def test_a_shared_error_never_contradicts_itself_and_blur_does():
     def contradictions(**condition):
-        pairs = set(map(tuple, judged(Y[:20], **condition)[0]))
-        return sum(pair[::-1] in pairs for pair in pairs)
+        pairs, _ = judged(Y[:20], **condition)
+        verdicts = {tuple(pair) for pair in pairs}
+        return sum(pair[::-1] in verdicts for pair in verdicts)
 
     assert contradictions(shared_error=1) == 0 < contradictions(blur=1)
 
@@ -44,7 +44,8 @@ def test_close_pairs_tie_and_their_order_tells_nothing():
 
 
 def test_close_pairs_stay_within_their_window():
-    gaps = -np.diff(stats.rankdata(Y)[judged(pairing="close", window=0.01)[0]])
+    pairs, _ = judged(pairing="close", window=0.01)
+    gaps = -np.diff(stats.rankdata(Y)[pairs])
     assert set(gaps.ravel()) == set(range(1, 41))
 
 
@@ -60,7 +61,8 @@ def test_groups_by_a_feature_are_refused_where_there_are_no_named_features():
 
 
 def test_rounds_spend_about_the_budget():
-    assert set(np.bincount(judged(pairing="rounds")[0].ravel())) == {10}
+    pairs, _ = judged(pairing="rounds")
+    assert set(np.bincount(pairs.ravel())) == {10}
 
 
 class Backward:

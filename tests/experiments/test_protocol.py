@@ -18,6 +18,8 @@ from uncoupled.experiments.protocol.metrics import METRICS, interval_score
 from uncoupled.experiments.protocol.pairs import draw_pairs, draw_rounds
 from uncoupled.experiments.protocol.trial import train_test_rows
 from uncoupled.experiments.runs import fit
+from uncoupled.experiments.settings.checks import BUILT_IN_METRICS
+from uncoupled.experiments.settings.consistency import RUN_COLUMNS
 from uncoupled.experiments.settings.values import Declared
 
 X, Y = (part[:150] for part in load_diabetes(return_X_y=True))
@@ -64,10 +66,12 @@ class Drawing:
 
 
 def ours(name, **keys):
+    """The config's entry for a class of this file."""
     return {"import": f"{__name__}.{name}", **keys}
 
 
 def fits(method, y=Y, vary=None, seeds=(0,), **given):
+    """The runs of one method on the toy dataset."""
     SEEN.clear()
     table = pd.DataFrame(np.column_stack([X, y]), columns=["age", "sex, coded", *"abcdefgh", "y"])
     table.to_csv("toy.csv", index=False)
@@ -81,6 +85,7 @@ def fits(method, y=Y, vary=None, seeds=(0,), **given):
 
 
 def seen(y=Y, spy="Spy", marginal="sample", **given):
+    """What each call of a spy's `fit` was given."""
     fits(ours(spy, marginal=marginal), y, **given)
     return list(SEEN)
 
@@ -89,9 +94,7 @@ def seen(y=Y, spy="Spy", marginal="sample", **given):
 def test_the_split_is_scikit_learns(n):
     for seed in range(5):
         theirs = train_test_split(np.arange(n), test_size=0.2, random_state=seed)
-        assert [list(rows) for rows in train_test_rows(n, 0.2, seed)] == [
-            list(rows) for rows in theirs
-        ]
+        np.testing.assert_equal(train_test_rows(n, 0.2, seed), tuple(theirs))
 
 
 def test_pairs_are_uniform_distinct_and_ordered():
@@ -156,11 +159,8 @@ def test_generated_data_follows_the_same_keys():
         "methods": {"mine": ours("Spy", marginal="kde")},
         "synthetic": {"seeds": 1, "n_unlabeled": 100},
     }
-    fit(
-        [Plan(load(experiments={"x": experiment}, **given)).job("x", "uniform", "mine")],
-        scores="fits.csv",
-        predictions="fits.npz",
-    )
+    plan = Plan(load(experiments={"x": experiment}, **given))
+    fit([plan.job("x", "uniform", "mine")], scores="fits.csv", predictions="fits.npz")
     assert (len(SEEN[0]["X"]), len(SEEN[0]["known"])) == (40, 3)
     assert SEEN[0]["marginal"].mean() == pytest.approx(0.5 + 2 / np.sqrt(12))
 
@@ -169,10 +169,8 @@ def test_known_values_are_training_labels_for_the_methods_that_take_them():
     none, few, more = (trial["known"] for trial in seen(vary={"n_known": [0, 5, 20]}))
     assert (none, len(few), len(more)) == (None, 5, 20)
     assert few.items() <= more.items() <= dict(enumerate(Y[TRAIN])).items()
-    assert (
-        fits({"import": "uncoupled.RiskApproximation"}, vary={"n_known": [0, 20]})["mse"].nunique()
-        == 1
-    )
+    without_known = fits({"import": "uncoupled.RiskApproximation"}, vary={"n_known": [0, 20]})
+    assert without_known["mse"].nunique() == 1
 
 
 def test_chosen_pairs_are_asked_in_batches_and_answered_by_the_judges():
@@ -249,27 +247,29 @@ def test_convergence_and_time_are_recorded(max_iter, converged):
 
 def test_the_metrics_are_scikit_learns_and_scipys():
     truth, predicted = np.random.default_rng(0).integers(8, size=(2, 50)).astype(float)
-    assert [metric(truth, predicted) for metric in METRICS.values()] == pytest.approx(
-        [
-            metrics.mean_squared_error(truth, predicted),
-            metrics.mean_absolute_error(truth, predicted),
-            metrics.r2_score(truth, predicted),
-            stats.spearmanr(truth, predicted).statistic,
-        ]
-    )
+    expected = {
+        "mse": metrics.mean_squared_error(truth, predicted),
+        "mae": metrics.mean_absolute_error(truth, predicted),
+        "r2": metrics.r2_score(truth, predicted),
+        "spearman": stats.spearmanr(truth, predicted).statistic,
+    }
+    assert {name: METRICS[name](truth, predicted) for name in expected} == pytest.approx(expected)
+
+
+def test_each_built_in_metric_can_be_chosen_and_has_a_column():
+    assert load(metrics=list(METRICS)).metric_names == list(METRICS)
+    assert set(METRICS) <= set(BUILT_IN_METRICS) <= set(RUN_COLUMNS)
 
 
 def test_the_interval_score_is_two_pinball_losses_and_least_at_the_true_quantiles():
     truth = stats.norm.ppf((np.arange(2000) + 0.5) / 2000)
-    lower, upper = np.full(2000, -1.0), np.full(2000, 2.0)
-    pinball = metrics.mean_pinball_loss(truth, lower, alpha=0.05) + metrics.mean_pinball_loss(
-        truth, upper, alpha=0.95
-    )
+    lower = np.full(2000, -1.0)
+    upper = np.full(2000, 2.0)
+    pinball = metrics.mean_pinball_loss(truth, lower, alpha=0.05)
+    pinball += metrics.mean_pinball_loss(truth, upper, alpha=0.95)
     assert interval_score(truth, lower, upper, 0.9) == pytest.approx(20 * pinball)
-    assert (
-        min([0.5, 1.5, 1.645, 1.8, 1e6], key=lambda half: interval_score(truth, -half, half, 0.9))
-        == 1.645
-    )
+    half_widths = [0.5, 1.5, 1.645, 1.8, 1e6]
+    assert min(half_widths, key=lambda half: interval_score(truth, -half, half, 0.9)) == 1.645
 
 
 def test_the_scores_are_on_the_test_rows_and_a_users_metric_gets_the_truth_first():
@@ -288,9 +288,8 @@ def test_a_varied_parameter_refits_a_supervised_method_too():
         {"import": "sklearn.linear_model.Ridge", "supervised": True},
         vary={"params.alpha": [0.1, 1e9]},
     )
-    assert (
-        runs["mse"][0] < runs["mse"][1] == pytest.approx(np.mean((Y[TEST] - Y[TRAIN].mean()) ** 2))
-    )
+    mse_of_the_mean = np.mean((Y[TEST] - Y[TRAIN].mean()) ** 2)
+    assert runs["mse"][0] < runs["mse"][1] == pytest.approx(mse_of_the_mean)
 
 
 def test_a_varied_test_share_has_its_own_test_rows():
@@ -307,15 +306,13 @@ def test_splits_name_their_features_and_one_can_make_the_groups():
 
 @pytest.mark.parametrize("label", ["RA", "Logistic", "Rank-trees"])
 def test_ties_reach_the_methods(label):
-    runs = fits(
-        USUAL.methods[label].model_dump(exclude={"experiments"}), vary={"tie_gap": [0, 0.3]}
-    )
+    method = USUAL.methods[label].model_dump(exclude={"experiments"})
+    runs = fits(method, vary={"tie_gap": [0, 0.3]})
     assert runs["mse"][0] != runs["mse"][1] == pytest.approx(runs["mse"][0], rel=0.3)
 
 
 def test_the_own_leak_is_what_comparisons_add_to_the_features():
-    many = fits(
-        {"import": "uncoupled.CalibratedRanking", "params": {"regressor": "linear"}}, n_pairs=5000
-    ).iloc[0]
+    method = {"import": "uncoupled.CalibratedRanking", "params": {"regressor": "linear"}}
+    many = fits(method, n_pairs=5000).iloc[0]
     assert many["own_leak"] == pytest.approx(many["leak"] - many["r2"])
     assert many["own_leak"] > 0.3

@@ -78,7 +78,7 @@ def runs(fault=None, timeout=None, table=TABLE, **given):
         ("exits", None, "failed", "SystemExit"),
         ("is_killed", None, "failed", "signal 9"),
         ("is_killed_beside_its_worker", None, "failed", "signal 9"),
-        ("hangs", 1.5, "timeout", "timeout of 1.5 seconds"),
+        ("hangs", 1, "timeout", "timeout of 1 second"),
     ],
 )
 def test_a_failure_is_recorded_and_the_other_fits_go_on(fault, timeout, status, reason):
@@ -91,7 +91,7 @@ def test_a_failure_is_recorded_and_the_other_fits_go_on(fault, timeout, status, 
 
 def test_by_default_a_timeout_stops_the_run_and_leaves_no_process():
     with pytest.raises(WorkflowProblem, match=r"(?s)mine, seed 0.*timeout.*on_failure: record"):
-        runs("hangs", 1.5)
+        runs("hangs", 1)
 
     def has_ended(pid):
         return not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
@@ -123,9 +123,8 @@ def test_predictions_name_the_rows_of_the_users_own_file(on_failure):
     mine = saved.query("method == 'mine'")
     np.testing.assert_array_equal(mine["prediction"], table["a"][mine["row"]])
     keys = ["setting", "method", "seed"]
-    errors = (
-        saved.assign(mse=(saved["truth"] - saved["prediction"]) ** 2).groupby(keys)["mse"].mean()
-    )
+    saved["mse"] = (saved["truth"] - saved["prediction"]) ** 2
+    errors = saved.groupby(keys)["mse"].mean()
     pd.testing.assert_series_equal(errors, scores.groupby(keys)["mse"].mean())
 
 

@@ -37,14 +37,13 @@ def test_the_draws_are_those_of_the_legacy_choice():
 @pytest.mark.parametrize("y", [Y[:200], np.sort(Y[:200])], ids=["unsorted", "sorted"])
 def test_the_bandwidth_is_that_of_a_grid_search_in_the_rows_order(y):
     search = GridSearchCV(KernelDensity(), {"bandwidth": np.linspace(0.1, 20, 10)}).fit(y[:, None])
-    assert (
-        authors_draws(y, 0, SMALL, kde_subsample=False).bandwidth
-        == search.best_params_["bandwidth"]
-    )
+    draws = authors_draws(y, 0, SMALL, kde_subsample=False)
+    assert draws.bandwidth == search.best_params_["bandwidth"]
 
 
 def test_the_kde_is_scipys():
-    ours, scipys = GridKDE(Y, 9, 20, 350), gaussian_kde(Y, 9 / Y.std(ddof=1))
+    ours = GridKDE(Y, 9, 20, 350)
+    scipys = gaussian_kde(Y, 9 / Y.std(ddof=1))
     np.testing.assert_allclose(ours.density, scipys(ours.grid))
     assert ours.ppf(scipys.integrate_box_1d(-np.inf, 200)) == pytest.approx(200, abs=1e-3)
 
@@ -84,10 +83,8 @@ def test_test_labels_reach_a_prediction_only_through_the_range_switch(method):
 def test_only_the_replay_and_its_ladder_use_the_replays_code():
     assert not [path for path in (ROOT / "src").rglob("*.py") if b"replay.run" in path.read_bytes()]
     measures = {name: experiment.measure or "" for name, experiment in USUAL.experiments.items()}
-    assert [name for name, measure in measures.items() if "replay" in measure] == [
-        "replay",
-        "ladder",
-    ]
+    users = [name for name, measure in measures.items() if "replay" in measure]
+    assert users == ["replay", "ladder"]
 
 
 def verdicts(dataset, X, y):
@@ -116,12 +113,14 @@ def test_the_printed_row_of_diabetes_is_reproduced(on_diabetes):
 @pytest.mark.parametrize(
     ("method", "switch"),
     [
-        *[
-            ("RA", name)
-            for name in ("authors_draws", "test_range", "least_squares_line", "small_lambda")
-        ],
-        *[("TT", name) for name in ("authors_draws", "early_stop")],
-        *[("SVMRank", name) for name in ("class_scores", "argsort")],
+        ("RA", "authors_draws"),
+        ("RA", "test_range"),
+        ("RA", "least_squares_line"),
+        ("RA", "small_lambda"),
+        ("TT", "authors_draws"),
+        ("TT", "early_stop"),
+        ("SVMRank", "class_scores"),
+        ("SVMRank", "argsort"),
     ],
 )
 def test_a_verdict_turns_when_a_switch_is_flipped(on_diabetes, method, switch):
@@ -148,14 +147,14 @@ def test_with_every_switch_off_svm_rank_orders_the_rows_as_the_librarys():
 
 
 def test_the_ladder_turns_each_switch_off_once():
-    assert sorted(name for step in STEPS.values() for name in step.switches) == sorted(
-        Switches._fields
-    )
+    turned_off = [name for step in STEPS.values() for name in step.switches]
+    assert sorted(turned_off) == sorted(Switches._fields)
 
 
 @pytest.mark.parametrize("dataset", ["diabetes", "mpg"], ids=["first batch", "second batch"])
 def test_the_ladder_ends_with_every_switch_off_after_one_fit_of_the_slow_svm(dataset, monkeypatch):
-    fits, fit = [], LinearSVC.fit
+    fits = []
+    fit = LinearSVC.fit
     monkeypatch.setattr(LinearSVC, "fit", lambda *arguments: fits.append(fit(*arguments)))
     case = Case(dataset, 0, dict.fromkeys(paper.METHODS), {"protocol": SMALL}, X=X, y=Y)
     last = {row["method"]: row["mse"] for row in ladder(case)}

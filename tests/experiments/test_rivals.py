@@ -1,3 +1,5 @@
+"""The uncoupled rivals, against choix and against problems with a known answer."""
+
 import choix
 import numpy as np
 import pytest
@@ -13,21 +15,18 @@ from uncoupled.experiments.protocol.pairs import draw_pairs
 
 def test_ranknets_gradient_is_the_numerical_one():
     rng = np.random.default_rng(0)
-    first, last, rows, weights = (
-        rng.normal(size=(4, 5)),
-        rng.normal(size=(6, 1)),
-        rng.normal(size=(8, 3)),
-        rng.random(4),
-    )
+    first = rng.normal(size=(4, 5))
+    last = rng.normal(size=(6, 1))
+    rows = rng.normal(size=(8, 3))
+    weights = rng.random(4)
 
     def loss(flat):
         winners, losers = activations([flat.reshape(4, 5), last], rows)[-1].reshape(2, -1)
         return weights @ np.logaddexp(0, losers - winners)
 
     numerical = optimize.approx_fprime(first.ravel(), loss)
-    assert loss_gradients([first, last], rows, weights)[0].ravel() == pytest.approx(
-        numerical, abs=1e-5
-    )
+    first_gradient, _ = loss_gradients([first, last], rows, weights)
+    assert first_gradient.ravel() == pytest.approx(numerical, abs=1e-5)
 
 
 @pytest.mark.parametrize("ranker", [RankNet(), RankBlend()])
@@ -72,14 +71,12 @@ def test_bradley_terry_orders_the_items_as_choix_does():
     rng = np.random.default_rng(0)
     pairs = np.array([rng.choice(20, 2, replace=False) for _ in range(150)])
     ours = BradleyTerry(C=0.5).fit(np.empty((20, 0)), comparisons=pairs, marginal=np.arange(20.0))
-    assert list(ours.estimate_items() + 1) == list(
-        stats.rankdata(choix.opt_pairwise(20, pairs, alpha=0.5))
-    )
+    choixs_ranks = stats.rankdata(choix.opt_pairwise(20, pairs, alpha=0.5))
+    assert list(ours.estimate_items() + 1) == list(choixs_ranks)
 
 
 def test_the_ridge_uses_the_known_values_alone():
     X = np.random.default_rng(0).normal(size=(50, 2))
-    model = RidgeOnKnown().fit(
-        X, comparisons=None, marginal=None, known={row: 3 * X[row, 0] for row in range(9)}
-    )
+    known = {row: 3 * X[row, 0] for row in range(9)}
+    model = RidgeOnKnown().fit(X, comparisons=None, marginal=None, known=known)
     assert model.predict(X) == pytest.approx(3 * X[:, 0], abs=0.05)

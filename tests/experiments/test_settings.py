@@ -14,12 +14,8 @@ from uncoupled.experiments.settings.model import MEASURE, Settings
 
 def test_the_defaults_are_the_papers_protocol():
     assert (USUAL.seeds, USUAL.n_pairs, USUAL.test_share) == (list(range(paper.N_SEEDS)), 5000, 0.2)
-    assert (USUAL.pairing, USUAL.flip, USUAL.n_known, len(USUAL.synthetic.seeds)) == (
-        "random",
-        0,
-        0,
-        100,
-    )
+    assert (USUAL.pairing, USUAL.flip, USUAL.n_known) == ("random", 0, 0)
+    assert len(USUAL.synthetic.seeds) == 100
     assert tuple(USUAL.datasets_of("table1")) == paper.DATASETS
     assert tuple(USUAL.experiments["table1"].methods) == paper.METHODS
 
@@ -242,24 +238,17 @@ def test_only_a_complete_run_may_be_published(given, reason):
 
 
 def fits(experiment="table1", **given):
+    """The files of an experiment's fit jobs, whose names hold their digests."""
     return {file for files in Plan(load(**given)).fits(experiment).values() for file in files}
 
 
 def test_an_experiments_methods_and_a_methods_experiments_combine():
     methods = {"A": {"import": "a.b", "experiments": ["sweep"]}, "B": {"import": "a.b"}}
     settings = load(methods=methods, experiments={"sweep": {"methods": ["TT"]}, "open": {}})
-    assert [settings.experiments[name].methods for name in ("sweep", "open")] == [
-        ["TT", "A"],
-        ["B"],
-    ]
-    assert Plan(settings).scope(full=False) == [
-        "table1",
-        "replay",
-        "table2",
-        "pairs",
-        "sweep",
-        "open",
-    ]
+    assert settings.experiments["sweep"].methods == ["TT", "A"]
+    assert settings.experiments["open"].methods == ["B"]
+    built_in = ["table1", "replay", "table2", "pairs"]
+    assert Plan(settings).scope(full=False) == [*built_in, "sweep", "open"]
 
 
 @pytest.mark.parametrize(
@@ -300,19 +289,21 @@ def test_the_nine_share_their_quick_jobs_and_no_others():
     unbatched = {"Mine": {"import": "uncoupled.SVMRank"}}
     assert len(fits(methods=unbatched, only_methods=["Mine"])) == len(paper.DATASETS)
     assert len(fits(blocks={"seconds": 0.01, "max": 2})) == 2 * len(paper.DATASETS)
+    own_measure = {
+        "x": {"measure": "mine.measure", "data": "paper", "methods": ["RA"], "cost": 0.1}
+    }
+    assert len(fits("x", experiments=own_measure)) == len(paper.DATASETS)
 
 
 def test_a_parameter_that_no_method_has_is_refused():
-    check_user_code(
-        load(experiments={"x": {"methods": ["LR", "RA"], "vary": {"params.alpha": [0, 1]}}}), USUAL
-    )
+    def check_sweep(methods, vary):
+        check_user_code(load(experiments={"x": {"methods": methods, "vary": vary}}), USUAL)
+
+    check_sweep(["LR", "RA"], {"params.alpha": [0, 1]})
     with pytest.raises(WorkflowProblem, match=r"params\.alhpa: none of LR, RA"):
-        check_user_code(
-            load(experiments={"x": {"methods": ["LR", "RA"], "vary": {"params.alhpa": [0, 1]}}}),
-            USUAL,
-        )
+        check_sweep(["LR", "RA"], {"params.alhpa": [0, 1]})
     with pytest.raises(WorkflowProblem, match=r"x\.vary, for RA.*alpha"):
-        check_user_code(load(experiments={"x": {"methods": ["RA"], "vary": {"params.alpha": [-1]}}}), USUAL)
+        check_sweep(["RA"], {"params.alpha": [-1]})
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ SURVEY = {
     "id": "id",
     "target": "y",
     "group": "village",
-    "comparisons": {"path": "verdicts.csv"},
+    "comparisons": {"path": "verdicts.csv", "winner": "rich", "loser": "poor"},
 }
 SEEN = []
 
@@ -41,15 +41,10 @@ def fits(truth=TRUTH, methods=("Spy",), n_known=(0, 8), **changes):
     ids = np.array([f"h{number:03}" for number in range(N)])
     items = pd.DataFrame({"id": ids, "number": range(N), "village": np.arange(N) // 8, "y": truth})
     items.to_csv("items.csv", index=False)
-    verdicts = pd.DataFrame(ids[PAIRS], columns=["rich", "poor"]).assign(
-        judge=np.arange(len(PAIRS)) % 3
-    )
+    verdicts = pd.DataFrame(ids[PAIRS], columns=["rich", "poor"])
+    verdicts["judge"] = np.arange(len(PAIRS)) % 3
     verdicts.to_csv("verdicts.csv", index=False)
-    survey = (
-        SURVEY
-        | {"comparisons": {"path": "verdicts.csv", "winner": "rich", "loser": "poor"}}
-        | changes
-    )
+    survey = SURVEY | changes
     spy = {"Spy": {"import": f"{__name__}.Spy", "judges": True}}
     given = {
         "experiments": {"surveys": {"vary": {"n_known": list(n_known)}}},
@@ -60,7 +55,10 @@ def fits(truth=TRUTH, methods=("Spy",), n_known=(0, 8), **changes):
 
 def test_permuting_the_truths_changes_only_the_known_values_and_the_held_out_marginal():
     shuffled = RNG.permutation(TRUTH)
-    (_, first), (_, second) = ((fits(truth), list(SEEN)) for truth in (TRUTH, shuffled))
+    fits(TRUTH)
+    first = list(SEEN)
+    fits(shuffled)
+    second = list(SEEN)
     assert len(first) == len(second) == 4
     for before, after in zip(first, second, strict=True):
         for seen, truth in (before, TRUTH), (after, shuffled):
@@ -98,9 +96,8 @@ def test_known_values_are_not_scored():
 
 
 def test_a_method_that_cannot_run_gets_a_reason():
-    runs = fits(methods=["LR", "Bradley-Terry", "Ridge-known"], n_known=[0]).set_index(
-        ["method", "setting"]
-    )
+    runs = fits(methods=["LR", "Bradley-Terry", "Ridge-known"], n_known=[0])
+    runs = runs.set_index(["method", "setting"])
     assert runs["reason"].dropna().to_dict() == {
         ("LR", "compared items, n_known=0"): "would be fitted to the values that it is scored on",
         ("Bradley-Terry", "new items, n_known=0"): "cannot estimate new items",
@@ -111,9 +108,8 @@ def test_a_method_that_cannot_run_gets_a_reason():
 
 
 def test_a_survey_needs_no_features():
-    runs = fits(methods=["RA", "Bradley-Terry"], n_known=[0, 41], drop=["number"]).set_index(
-        "method"
-    )
+    runs = fits(methods=["RA", "Bradley-Terry"], n_known=[0, 41], drop=["number"])
+    runs = runs.set_index("method")
     assert list(runs["setting"]) == ["compared items, n_known=0"] * 2
     assert runs["reason"]["RA"] == "needs features"
     assert runs["r2"]["Bradley-Terry"] > 0.85

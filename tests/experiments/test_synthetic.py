@@ -1,3 +1,5 @@
+"""The paper's generated problems have the distributions that they state."""
+
 import numpy as np
 import pytest
 from scipy import stats

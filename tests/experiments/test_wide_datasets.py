@@ -47,7 +47,8 @@ def test_no_feature_and_no_sum_of_features_gives_the_target_away(name):
 @pytest.mark.parametrize("name", WIDE)
 def test_lr_is_least_squares_whatever_the_scales_of_the_features(name):
     values = items_of(name).table.to_numpy()
-    X, y = values[:, :-1], values[:, -1]
+    X = values[:, :-1]
+    y = values[:, -1]
     as_given = USUAL.methods["LR"]().fit(X, y).score(X, y)
     standardised = X / X.std(axis=0)
     assert as_given == pytest.approx(LinearRegression().fit(standardised, y).score(standardised, y))

@@ -6,7 +6,8 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_damaged_file_is_set_aside_and_fetched_again(tmp_path, reference):
-    project, damaged = Tiny(tmp_path, after=reference), RAW[: len(RAW) // 2]
+    project = Tiny(tmp_path, after=reference)
+    damaged = RAW[: len(RAW) // 2]
     (project / "data/raw/toy.csv").write_bytes(damaged)
 
     output = project.run("data/status/toy.json", TABLE)

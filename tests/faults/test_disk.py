@@ -33,13 +33,11 @@ def can_mount(tmp_path):
 def run_out_of_space(project, job):
     """Run, fill the disk as a job starts, and return what was printed."""
     project.arm(job, 0)
-    with project.running(
-        [*PRIVATELY, ON_A_SMALL_DISK, "sh", *project.command(TABLE, "--cores", 1)]
-    ) as shell:
+    command = [*PRIVATELY, ON_A_SMALL_DISK, "sh", *project.command(TABLE, "--cores", 1)]
+    with project.running(command) as shell:
         project.held(shell)
-        with Path(f"/proc/{shell.pid}/root{project.folder}/filler").open(
-            "wb", buffering=0
-        ) as filler:
+        on_its_disk = Path(f"/proc/{shell.pid}/root{project.folder}/filler")
+        with on_its_disk.open("wb", buffering=0) as filler:
             with pytest.raises(OSError) as full:
                 while True:
                     filler.write(bytes(1 << 20))

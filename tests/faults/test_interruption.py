@@ -73,7 +73,8 @@ def test_a_first_run_resumes_from_every_stage(tmp_path, tmp_path_factory, fault)
 @pytest.mark.sweep
 @pytest.mark.parametrize("fault", ["ctrl-c", "kill-all"])
 def test_a_run_resumes_from_snakemakes_own_bookkeeping(tmp_path, reference, fault):
-    project, rng = Tiny(tmp_path), random.Random(f"{SEED} {fault}")
+    project = Tiny(tmp_path)
+    rng = random.Random(f"{SEED} {fault}")
     for _ in range(4):  # Each gets under a quarter of the way, so none finishes.
         project.arm("snakemake", rng.randrange(reference.moments()["snakemake"] // 4))
         interrupt(project, TABLE, fault)

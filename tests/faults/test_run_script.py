@@ -109,14 +109,12 @@ def test_an_interrupted_set_up_starts_again(project, reference, fault):
 
 @pytest.fixture
 def choose_among(tmp_path, monkeypatch):
-    """The choice among stand-ins that report a version, or fail. `python3` is the one that runs
-    `./run`."""
+    """Choose among stand-ins that report a version, or fail. `python3` is running `./run`."""
 
     def choose(versions):
         for name, version in versions.items():
-            (tmp_path / name).write_text(
-                f"#!/bin/sh\n{f'printf {version}' if version else 'exit 1'}\n"
-            )
+            reply = f"printf {version}" if version else "exit 1"
+            (tmp_path / name).write_text(f"#!/bin/sh\n{reply}\n")
             (tmp_path / name).chmod(0o755)
         monkeypatch.setenv("PATH", str(tmp_path))
         monkeypatch.setattr(sys, "executable", "python3")

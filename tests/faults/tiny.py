@@ -65,11 +65,9 @@ class Tiny(Project):
             shutil.copytree(
                 after.folder, self.folder, ignore=shutil.ignore_patterns("*.snakemake.log")
             )
-        self.traps, self.mirror, self.printed = (
-            folder / "traps",
-            folder / "mirror",
-            folder / "printed",
-        )
+        self.traps = folder / "traps"
+        self.mirror = folder / "mirror"
+        self.printed = folder / "printed"
         for made in (self.traps / "armed", self.traps / "counts", self.mirror):
             made.mkdir(parents=True)
         (self.mirror / "toy.csv").write_bytes(RAW)
@@ -82,8 +80,7 @@ class Tiny(Project):
 
     @contextmanager
     def running(self, command, printed=None):
-        """Start a command as a terminal would: in a process group of its own, and open to
-        Ctrl-C."""
+        """Start a command as a terminal would: in its own process group, and open to Ctrl-C."""
         with (printed or self.printed).open("w") as file:
             process = subprocess.Popen(
                 command,
@@ -103,6 +100,7 @@ class Tiny(Project):
             process.wait()
 
     def arm(self, job, moment):
+        """Set a trap that holds the job still at that moment: see trap/sitecustomize.py."""
         (self.traps / "armed" / quote(job, safe="")).write_text(str(moment))
 
     def held(self, process):
@@ -113,6 +111,7 @@ class Tiny(Project):
         return json.loads(held.read_text())
 
     def release(self):
+        """Let the process that is held go on."""
         (self.traps / "held").unlink()
 
     def moments(self):
@@ -122,8 +121,7 @@ class Tiny(Project):
         }
 
     def assert_tables_survived(self, job, before, after):
-        """Each table is whole, as it was or as it will be. Only one whose own job failed may be
-        absent."""
+        """Each table is as it was or as it will be. Only its own job's failure may remove it."""
         lost = before.keys() - self.tables().keys()
         assert not lost or job == STAGES["table"]
         for name, content in self.tables().items():

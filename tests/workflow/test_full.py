@@ -1,5 +1,4 @@
-"""Every rule of `full` on the quick config, with an added method whose name is awkward; and its
-report."""
+"""Every rule of `full` on the quick config, with an added method whose name is awkward."""
 
 import shutil
 
@@ -47,28 +46,25 @@ def test_quick_results_cannot_pass_for_the_real_ones(project):
     assert len(texts) == 2 * len(TABLES)
     assert all(b"QUICK CHECK" in text for text in texts)
     assert "QUICK CHECK" in project.output[-1500:]
-    assert (
-        "cannot judge the paper"
-        in (project / "results-quick/report.html").read_text("utf-8").split("<h3>")[0]
-    )
+    verdict, *_ = (project / "results-quick/report.html").read_text("utf-8").split("<h3>")
+    assert "cannot judge the paper" in verdict
 
 
 def test_an_added_method_is_in_every_table_of_methods(project):
     for name in (name for name in TABLES if TABLES[name].measure == MEASURE or name == "ranks"):
-        assert NAME in set(pd.read_csv(project / f"results-quick/tables/{name}.csv")["method"]), (
-            name
-        )
+        table = pd.read_csv(project / f"results-quick/tables/{name}.csv")
+        assert NAME in set(table["method"]), name
 
 
 def test_a_second_run_has_nothing_to_do(project):
-    assert "Nothing to be done" in project.run("full", *QUICK)
+    assert project.runs_no_job("full", *QUICK)
 
 
 def test_snakemakes_own_report_has_captions_and_categories(project):
     project.run("full", "--report", "own.html", *QUICK)
     page = (project / "own.html").read_text(encoding="utf-8")
-    assert "Beyond the paper" in page
-    assert "Items that are compared often are not private" in page
+    assert TABLES["privacy"].section in page
+    assert TABLES["privacy"].caption[-40:] in page
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
@@ -78,14 +74,12 @@ def test_the_report_stands_alone_and_fits_the_screen(project, width, tmp_path):
     shutil.copy(project / "results-quick/report.html", alone)
     with browser(tmp_path / "profile") as page:
         page.open(alone, width)
-        assert [url for url in page.requests() if url.startswith(("http", "file"))] == [
-            alone.as_uri()
-        ]
+        requested = [url for url in page.requests() if url.startswith(("http", "file"))]
+        assert requested == [alone.as_uri()]
         page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.evaluate(
-            "[...document.images].filter(image => image.naturalWidth).length"
-        ) == len(FIGURES)
+        n_images = page.evaluate("[...document.images].filter(image => image.naturalWidth).length")
+        assert n_images == len(FIGURES)
         assert page.evaluate("document.querySelector('h2').innerText") == "Verdict"
         assert NAME in page.evaluate("[...document.querySelectorAll('th')].map(c => c.innerText)")
         links = page.evaluate("[...document.links].map(link => link.getAttribute('href'))")

@@ -1,5 +1,4 @@
-"""What a change makes the workflow do again: all that depends on it, by content, and no finished
-fit."""
+"""After a change, the workflow redoes all that depends on it, and no other finished fit."""
 
 import os
 import shutil
@@ -27,10 +26,9 @@ def extended_settings(method="mine.Line"):
 
 
 def rows(scale):
-    return (
-        pd.DataFrame(ROWS.round(3) * [1, 1, scale], columns=["a", "b", "y"]).to_csv(index=False)
-        + "1,,2\n"
-    )
+    """The toy dataset with its target scaled, and a last row that has a missing value."""
+    table = pd.DataFrame(ROWS.round(3) * [1, 1, scale], columns=["a", "b", "y"])
+    return table.to_csv(index=False) + "1,,2\n"
 
 
 def scores(project):
@@ -50,8 +48,7 @@ def reference(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def extended(tmp_path_factory):
-    """The reference, to which a user adds a dataset, a metric, and a method at the second
-    attempt."""
+    """The reference, to which a user adds a dataset, a metric and, after a typo, a method."""
     project = Tiny(tmp_path_factory.mktemp("extended"), after=undisturbed(tmp_path_factory))
     (project / "mine.py").write_text(LINE)
     (project / "mine.csv").write_text(rows(scale=2))
@@ -88,10 +85,8 @@ def test_names_that_differ_in_letter_case_alone_share_no_path(extended):
 
 @pytest.mark.parametrize(("replaced", "target"), [("source", TABLE), ("dataset", "table1")])
 def test_a_file_with_an_older_date_is_judged_by_content(tmp_path, extended, replaced, target):
-    project, expected = (
-        Tiny(tmp_path, after=extended).configure(extended_settings()),
-        scores(extended),
-    )
+    project = Tiny(tmp_path, after=extended).configure(extended_settings())
+    expected = scores(extended)
     if replaced == "source":
         replace_by_older(
             project / "mine.py", LINE.replace("return np.polyval", "return 1e9 + np.polyval")
@@ -133,9 +128,9 @@ def test_comments_docstrings_layout_and_a_loss_of_snakemakes_records_redo_nothin
     for source in [project / "mine.py", *ours]:
         text = source.read_text(encoding="utf-8")
         source.write_text(f'"""Edited."""\n\n{text}\n# Edited.\n', encoding="utf-8")
-    assert "Nothing to be done" in project.run(TABLE)
+    assert project.runs_no_job(TABLE)
     shutil.rmtree(project / ".snakemake")
-    assert "Nothing to be done" in project.run(TABLE)
+    assert project.runs_no_job(TABLE)
 
 
 @pytest.mark.parametrize(
@@ -151,7 +146,7 @@ def test_an_edit_to_our_code_refits_unless_it_is_to_the_tables(tmp_path, referen
     source = project / edited
     replace_by_older(source, source.read_text(encoding="utf-8") + "EDITED = True\n")
     planned = rules_run(project.run(TABLE, "--dry-run"))
-    assert (planned["fit"], planned["table1"]) == (2 * refits, 1)
+    assert (planned["fit"], planned["table1"]) == (2 if refits else 0, 1)
 
 
 SHIFTED = """

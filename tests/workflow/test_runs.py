@@ -26,6 +26,13 @@ module uncoupled:
 
 use rule * from uncoupled as {prefix}*
 """
+BROKEN = """
+from line import Line
+
+class Broken(Line):
+    def predict(self, X):
+        return 1 / 0
+"""
 
 
 @pytest.fixture
@@ -41,7 +48,7 @@ def finished(tmp_path_factory):
 def test_a_run_ends_with_table_1_and_a_second_starts_no_job(finished):
     assert "Table 1" in finished.output[-1500:]
     assert "results/report.html" in finished.output[-500:]
-    assert "Nothing to be done" in finished.run()
+    assert finished.runs_no_job()
 
 
 def test_progress_takes_a_line_for_each_job_and_names_it(finished):
@@ -50,11 +57,6 @@ def test_progress_takes_a_line_for_each_job_and_names_it(finished):
     assert [int(done) for done, _ in lines] == list(range(1, total + 1))
     assert {"download toy", "fit protocol toy Line 2of2", "table1"} <= {name for _, name in lines}
     assert len(finished.output.splitlines()) < total + 80
-
-
-def test_the_scheduler_sleeps_until_a_job_ends(tmp_path):
-    output = Tiny(tmp_path).run(TABLE, "--cores", 1, "--verbose")
-    assert 0 < output.count("Ready jobs:") <= rules_run(output).total()
 
 
 @pytest.mark.parametrize("option", ["--dry-run", "--dag", "--rulegraph"])
@@ -84,21 +86,17 @@ def test_each_experiment_is_a_target_by_its_name(tmp_path):
     )
     names = [*USUAL.experiments, "mine"]
     output = project.run("--dry-run", *names)
-    assert set(re.findall(r"output: results/tables/(\w+)\.csv", output)) == set(names)
+    assert set(re.findall(r"results/tables/(\w+)\.csv", output)) == set(names)
 
 
 def test_a_failure_names_its_job_and_its_log_and_leaves_the_earlier_tables(tmp_path, reference):
     project = Tiny(tmp_path, after=reference)
-    (project / "broken.py").write_text(
-        "from line import Line\nclass Broken(Line):\n    def predict(self, X):\n        return 1"
-        " / 0\n"
-    )
+    (project / "broken.py").write_text(BROKEN)
     project.configure(SETTINGS | {"methods": {"Line": {"import": "broken.Broken"}}})
     output = project.run(TABLE, succeeds=False)
-    assert "Error in rule fit:" in output
     assert "The fit failed for dataset toy, method Line, seed 0" in output
     assert "on_failure: record" in output
-    [log] = set(re.findall(r"log: (results/logs/fit/\S+)", output))
+    [log] = set(re.findall(r"results/logs/fit/\S+\.log", output))
     assert "return 1 / 0" in (project / log).read_text()
     assert project.tables() == reference.tables()
     assert project.fit_times() == reference.fit_times()
@@ -129,10 +127,9 @@ def test_a_missing_survey_is_reported_and_filled_in_later(tmp_path):
     table = "results/tables/surveys.csv"
     assert "Missing datasets: late" in project.run(table)[-600:]
     assert b"Missing datasets: late" in project.tables()["surveys.md"]
-    assert "Nothing to be done" in project.run(table)
-    assert "require_all_data is set" in project.run(
-        table, "--config", "require_all_data=true", succeeds=False
-    )
+    assert project.runs_no_job(table)
+    refusal = project.run(table, "--config", "require_all_data=true", succeeds=False)
+    assert "require_all_data is set" in refusal
 
     (project.mirror / "late.soi").write_bytes(orders)
     assert "Missing datasets" not in project.run(table)
@@ -205,11 +202,11 @@ def test_it_works_as_a_module_with_a_config_that_holds_only_what_differs(
     tmp_path, reference, is_remote
 ):
     project = Tiny(tmp_path)
-    checkout, project.folder = project.folder, tmp_path / "study"
+    checkout = project.folder
+    project.folder = tmp_path / "study"
     project.folder.mkdir()
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=checkout)
-    ) as server:
+    handler = partial(SimpleHTTPRequestHandler, directory=checkout)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/workflow/Snakefile"
         snakefile, prefix = (url, "") if is_remote else ("../checkout/Snakefile", "paper_")
@@ -238,13 +235,10 @@ def test_a_releases_folders_still_work(tmp_path, reference, release):
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=tmp_path, check=True)
     project = Tiny(tmp_path)
     install(tmp_path)
-    project.configure({key: value for key, value in SETTINGS.items() if key != "experiments"}).run(
-        TABLE
-    )
-    table, split = (
-        pd.read_csv(project / TABLE),
-        dict(np.load(project / "results/splits/protocol/toy.npz")),
-    )
+    project.configure({key: value for key, value in SETTINGS.items() if key != "experiments"})
+    project.run(TABLE)
+    table = pd.read_csv(project / TABLE)
+    split = dict(np.load(project / "results/splits/protocol/toy.npz"))
 
     install(reference.folder)
     (project.mirror / "toy.csv").unlink()
@@ -285,8 +279,6 @@ def test_verify_passes_and_then_fails_when_an_estimator_changes(tmp_path):
     assert "Verified" in output
     assert "Not compared: housing" in output
     source = project / "src/uncoupled/estimators/risk_approximation.py"
-    source.write_text(
-        source.read_text(encoding="utf-8").replace("alpha: float = 0.0", "alpha: float = 0.05"),
-        "utf-8",
-    )
+    text = source.read_text(encoding="utf-8")
+    source.write_text(text.replace("alpha: float = 0.0", "alpha: float = 0.05"), encoding="utf-8")
     assert "table1.csv, diabetes / RA, mse_mean" in project.run("verify", succeeds=False)

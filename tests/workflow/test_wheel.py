@@ -22,11 +22,9 @@ assert model.coef_[0] > 0 and "site-packages" in uncoupled.__file__
 
 
 def link_requirements(name, extras, site, seen):
-    """Stand in for pip's downloads, which a test may not make: link just what the metadata asks
-    for."""
-    (distribution,) = list(
-        metadata.distributions(name=name, path=[site, sysconfig.get_path("purelib")])
-    )[:1]
+    """Link just what the metadata asks for, since a test may not download it."""
+    folders = [site, sysconfig.get_path("purelib")]
+    distribution = next(iter(metadata.distributions(name=name, path=folders)))
     for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
         if not (Path(site) / top).exists():
             (Path(site) / top).symlink_to(distribution.locate_file(top))
@@ -34,7 +32,8 @@ def link_requirements(name, extras, site, seen):
         wanted = not needed.marker or any(
             needed.marker.evaluate({"extra": extra}) for extra in ("", *extras)
         )
-        if wanted and (key := (needed.name, *sorted(needed.extras))) not in seen:
+        key = (needed.name, *sorted(needed.extras))
+        if wanted and key not in seen:
             seen.add(key)
             link_requirements(needed.name, needed.extras, site, seen)
 
@@ -53,46 +52,22 @@ def test_the_wheel_works_alone(tmp_path):
         assert done.returncode == code, done.stdout + done.stderr
         return done.stdout + done.stderr
 
-    run(
-        sys.executable,
-        "-m",
-        "hatchling",
-        "build",
-        "--target",
-        "wheel",
-        "--directory",
-        tmp_path,
-        cwd=ROOT,
-    )
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel"]
+    run(*build, "--directory", tmp_path, cwd=ROOT)
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
     (wheel,) = tmp_path.glob("*.whl")
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        "venv/bin/python",
-        "install",
-        "--no-deps",
-        "--no-index",
-        wheel,
-    )
+    pip = [sys.executable, "-m", "pip", "--python", "venv/bin/python"]
+    run(*pip, "install", "--no-deps", "--no-index", wheel)
     (site,) = map(str, tmp_path.glob("venv/lib/*/site-packages"))
 
     link_requirements("uncoupled", [], site, set())
     run("python", "-c", LIBRARY)
-    (command,) = (
-        line
-        for line in run("uncoupled", "example", "try").splitlines()
-        if "uncoupled estimate" in line
-    )
+    printed = run("uncoupled", "example", "try")
+    (command,) = [line for line in printed.splitlines() if "uncoupled estimate" in line]
     words = shlex.split(command)
     run(*words)
-    assert (
-        (tmp_path / words[words.index("--out") + 1])
-        .read_text()
-        .startswith("id,estimate,lower,upper")
-    )
+    estimates = tmp_path / words[words.index("--out") + 1]
+    assert estimates.read_text().startswith("id,estimate,lower,upper")
     assert "workflow extra" in run("uncoupled", "replicate", code=1)
 
     # The pins leave out connection-pool, which Snakemake declares and never imports.

@@ -1,5 +1,4 @@
-"""Loaded by every Python process of a run under test: holds a chosen one still, so that a fault can
-hit it.
+"""Holds a chosen process of a run still, so that a fault can hit it. Every process loads this.
 
 A process's moments are those at which it opens or renames a file of the run, and its exit. Counting
 these, and not seconds, makes a seed give the same moments on a fast machine and on a busy one.
@@ -17,19 +16,24 @@ from urllib.parse import quote
 
 class Watcher:
     def __init__(self, *places):
-        self.folder, self.places, self.name, self.count = Path(os.environ["TRAPS"]), places, None, 0
+        self.folder = Path(os.environ["TRAPS"])
+        self.places = places
+        self.name = None
+        self.count = 0
         sys.addaudithook(self.on_event)
 
     def start(self, name):
-        self.job, self.name = name, quote(name, safe="")
+        self.job = name
+        self.name = quote(name, safe="")
         self.trap = self.folder / "armed" / self.name
         self.stop_at = int(self.trap.read_text()) if self.trap.exists() else None
         atexit.register(self.on_exit)
 
     def on_event(self, event, arguments):
-        if event in ("open", "os.rename") and (
-            file := os.path.relpath(str(arguments[0]))
-        ).startswith(self.places):
+        if event not in ("open", "os.rename"):
+            return
+        file = os.path.relpath(str(arguments[0]))
+        if file.startswith(self.places):
             if self.name is None:  # The first file that a job opens is its log.
                 self.start(re.sub(r"\.[0-9a-f]{12}\.", ".", file))
             self.count += 1
@@ -42,7 +46,8 @@ class Watcher:
             self.hold()
 
     def hold(self):
-        self.stop_at, held = None, self.folder / "held"
+        self.stop_at = None
+        held = self.folder / "held"
         victim = {"job": self.job, "pid": os.getpid(), "slurm_job": os.environ.get("SLURM_JOB_ID")}
         self.trap.write_text(json.dumps(victim))
         self.trap.rename(held)

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 MAX_BYTES = 1 << 30
 MAX_SECONDS = 600
+FIRST_PAUSE_SECONDS = 0.5  # The pause between attempts doubles each time.
 MAX_PAUSE_SECONDS = 30
 HEADERS = {"User-Agent": "uncoupled"}
 BUSY_STATUSES = (429, *range(500, 600))
@@ -68,7 +69,7 @@ def _get_with_retries(url: str, timeout: float, attempts: int) -> bytes:
             return _get(url, timeout)
         except _Transient as failure:
             reason = str(failure)
-            pause = failure.retry_after or 0.5 * 2 ** (attempt - 1)
+            pause = failure.retry_after or FIRST_PAUSE_SECONDS * 2 ** (attempt - 1)
         if attempt < attempts:
             time.sleep(min(pause, MAX_PAUSE_SECONDS))
     raise HostDown(reason)
