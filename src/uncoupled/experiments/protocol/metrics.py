@@ -1,7 +1,6 @@
 """The metrics, and the scoring of a fitted model. Every fit records all that apply to it.
 
-To build in a metric, add its function to `METRICS`, and its name to `BUILT_IN_METRICS` in
-`settings.checks`. docs/researchers.md has the details, and shows how a config adds one.
+"Add a metric" in docs/researchers.md shows how to add one, from a config or in `METRICS` below.
 """
 
 import time
