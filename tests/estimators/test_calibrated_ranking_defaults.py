@@ -21,7 +21,7 @@ from scipy import stats
 
 from uncoupled import CalibratedRanking, Comparisons
 from uncoupled.estimators.latent import posterior
-from uncoupled.estimators.latent.validity import ReversedError
+from uncoupled.estimators.ranking.scale.known import ReversedError
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:.*(no better than chance|unlinked groups|far outside|extreme)"

@@ -18,7 +18,7 @@ from uncoupled.cli.terminal import Progress
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.calibrated_ranking import CalibratedRanking
 from uncoupled.estimators.diagnostics import pairs_are_close
-from uncoupled.estimators.latent.validity import ReversedError
+from uncoupled.estimators.ranking.scale.known import ReversedError
 from uncoupled.estimators.risk_approximation import RiskApproximation
 from uncoupled.estimators.svm_rank import SVMRank
 from uncoupled.estimators.target_transformation import TargetTransformation

@@ -1,5 +1,7 @@
-"""CR, calibrated ranking: a latent score fitted to the comparisons, and mapped through the
-marginal."""
+"""CR, calibrated ranking: a latent score fitted to the comparisons, and mapped to the target.
+
+This module is the scikit-learn interface. The model is in the package `ranking`.
+"""
 
 import sys
 import warnings
@@ -12,6 +14,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import stats
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
@@ -20,73 +23,114 @@ from threadpoolctl import ThreadpoolController
 from uncoupled.arrays import Floats, Indices, finite_numbers
 from uncoupled.comparisons import Comparisons
 from uncoupled.estimators.base import UncoupledRegressor
-from uncoupled.estimators.latent import reports
-from uncoupled.estimators.latent.estimates import Estimates
-from uncoupled.estimators.latent.fit import Fitted, fit_latent
-from uncoupled.estimators.latent.observations import Observations
-from uncoupled.estimators.latent.validity import MIN_KNOWN
+from uncoupled.estimators.columns import Ranges
+from uncoupled.estimators.ranking import report
+from uncoupled.estimators.ranking.consensus import infer_consensus
+from uncoupled.estimators.ranking.inputs import (
+    check_known_range,
+    checked_coverage,
+    group_numbers,
+    marginal_from_known,
+)
 from uncoupled.estimators.ranking.learners import MeanFunction
 from uncoupled.estimators.ranking.learners.ensemble import GivenRegressor, default_learner
 from uncoupled.estimators.ranking.learners.folds import weight_keyword
 from uncoupled.estimators.ranking.learners.linear import LinearScore, Ridge
 from uncoupled.estimators.ranking.outliers import tame_ranges, tamed
-from uncoupled.estimators.ranking.pairs import check_count, choose_pairs
+from uncoupled.estimators.ranking.pairs import Scores, check_count, choose_pairs
+from uncoupled.estimators.ranking.scale.population import is_census
+from uncoupled.estimators.ranking.scale.stage import Known, MarginalKind, fit_scale
+from uncoupled.estimators.ranking.study import read_study
 from uncoupled.marginals.base import Marginal
+
+Seed = int | np.random.Generator | None
 
 
 class CalibratedRanking(UncoupledRegressor):
     """Predict E[Y | x], with intervals, from comparisons and the target's distribution.
 
-    Each item has a latent z = m(x) + ε, which judges compare with some blur and some outright
-    slips. The target is the increasing function of z that gives it the marginal's distribution. A
-    fitted model holds the comparisons, from which the items' targets can be recovered.
+    Each item has a latent score z = m(x) + u + ε, which judges compare with some blur and some
+    outright slips. The target follows the judges' consensus as far as that is valid, and has the
+    marginal's distribution. A fitted model holds the comparisons, from which the items' targets can
+    be recovered.
 
     Parameters
     ----------
-    regressor : "auto", "linear" or a scikit-learn regressor that takes sample weights
+    regressor : "auto", "linear" or a scikit-learn regressor, default="auto"
         The model for m. "auto" combines linear and nonlinear ones by how they do on held-out items.
-    validity : "auto" or float in (0, 1]
-        The correlation of the judges' consensus with the target, on the latent scale. "auto" takes
-        judges who disagree with each other to share errors too, and 1 says that the consensus is
-        the target. `known` values measure it, and this is then only their prior.
-    random_state : int, RandomState or None
-    verbose : bool or callable
-        True prints progress to stderr. A callable is called as `verbose(fraction_done,
-        stage_name)`.
+        "linear" is the fast CR-linear. Any other regressor must take `sample_weight`, or be a
+        Pipeline that ends in one that does. It is cloned, and fitted five times in each round.
+    validity : "auto" or float in (0, 1], default="auto"
+        The correlation of the judges' consensus with the target, on the scale of normal scores.
+        "auto" takes judges who disagree with each other to share errors too, and 1 says that the
+        consensus is the target. Known values measure it, and this is then only their prior.
+    random_state : int, RandomState or None, default=0
+        Fixes the result, on any number of threads. It also seeds a given regressor that has no seed.
+    verbose : bool or callable, default=False
+        True prints progress to stderr. A callable is called as `verbose(fraction_done, stage_name)`.
 
     Attributes
     ----------
+    study_ : Study
+        What was declared or guessed about how the comparisons were collected. `study_.describe()`
+        says it in words, and `study_.groups` has each row's group.
     accuracy_ : float
-        The share of held-out comparisons that the model gets right, ties apart. NaN if none can be
-        held out. It is measured on the pairs that were asked, so close pairs lower it.
+        The share of held-out comparisons that the model gets right, ties apart. It is NaN if under
+        ten can be held out. It is measured on the pairs that were asked, so close pairs lower it.
     accuracy_of_ : "features" or "comparisons"
         What predicts a held-out comparison: its items' features or, with none, their other
         comparisons.
     n_held_out_ : float
         The number of comparisons on which `accuracy_` was measured.
-    flip_rate_, blur_ : float
-        The share of verdicts that are outright slips, and the sd of the judges' error on a
-        difference, in sds of z. NaN unless items recur.
+    blur_ : float
+        The sd of the judges' error on a difference, in sds of z. It is NaN if under ten verdicts
+        could contradict the others, as in a knockout, so that it would be little but its prior.
+    flip_rate_ : float
+        The share of verdicts that slips, guesses and backward judges turn the wrong way, or NaN
+        where `blur_` is.
+    error_rate_ : float
+        The share of random pairs that the judges get wrong, or NaN where `blur_` is.
     tie_rate_ : float
         The share of verdicts that are ties.
     side_bias_ : float
         Between two equal items, the chance that the left wins less that the right does, ties apart.
-        NaN if the sides are unknown.
-    judges_ : DataFrame
-        A row for each named judge: `judge`, `comparisons`, `reliability`, `reliability_sd`,
-        `side_bias` and `kind`. A reliability of 1 is careful, 0 is guessing or always the same
-        side, and −1 is backward.
+        It is NaN if the sides are unknown.
     groups_ : (n_items,) integers or None
-        If groups of items were never compared with each other: 0 for the largest, and −1 for
-        uncompared rows.
-    validity_, validity_interval_ : float, (float, float)
-        The validity's mean and 90% interval. The interval is NaN for a stated one with no `known`
-        values.
-    reliability_ : float
-        The share of the variance of the compared items' z that the fit has pinned down.
-    coef_ : (n_features,)
-        With `regressor="linear"`: the change in z, in its sds, for a unit of each feature.
-    marginal_, n_comparisons_, n_iter_
+        If sets of items were never compared with each other, each row's set: 0 for the largest, and
+        −1 for a row that was not compared.
+    validity_ : float
+        The validity's mean.
+    validity_interval_ : (float, float)
+        Its 90% interval, which is NaN if the validity is stated and no value is known.
+    marginal_ : Marginal
+        The marginal that was given, or else the one that stands in for it.
+    marginal_shift_ : float
+        How far the items' population lies above the marginal, in sds of normal scores.
+    marginal_shift_interval_ : (float, float)
+        Its 90% interval.
+    marginal_stretch_ : float
+        The spread of the items' population over the marginal's, in normal scores.
+    known_weight_ : float
+        The chance that the known items are a random sample, which is the weight that they get in
+        judging the marginal and the validity. It is NaN if no value is known.
+    n_comparisons_ : int
+        The number of comparisons.
+    n_iter_ : int
+        The number of rounds in which m was fitted.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from uncoupled import CalibratedRanking
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.normal(size=(200, 2))
+    >>> y = 50 + 10 * X[:, 0] + rng.normal(size=200)
+    >>> pairs = rng.integers(200, size=(1000, 2))
+    >>> larger_first = np.where(y[pairs[:, :1]] > y[pairs[:, 1:]], pairs, pairs[:, ::-1])
+    >>> model = CalibratedRanking(regressor="linear")
+    >>> model = model.fit(X, comparisons=larger_first, marginal=np.sort(y))
+    >>> model.predict([[-1, 0], [1, 0]]).round(-1)
+    array([40., 60.])
     """
 
     _needs_features = False
@@ -111,86 +155,175 @@ class CalibratedRanking(UncoupledRegressor):
         y: None = None,
         *,
         comparisons: Comparisons | ArrayLike,
-        marginal: Any,
+        marginal: Any = None,
         known: "Mapping[Any, float] | pd.Series[float] | None" = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
-        """Fit to (n, d) features, comparisons of their rows (larger first) and the target's
-        distribution.
+        """Read the study, infer the judges' consensus, and put it on the target's scale.
 
-        Without features, X is an (n, 0) array, or None for just the compared items. `known` maps a
-        few items, named as the comparisons name them, to their measured targets.
+        Parameters
+        ----------
+        X : (n_items, n_features) array, DataFrame or None
+            Without features, it has no columns, or is None for just the compared items.
+        y : None
+            Ignored where the comparisons hold ids, as cross-validation requires, and else refused.
+        comparisons : Comparisons or (n, 2) row positions
+            The larger item comes first in each pair.
+        marginal : Marginal, sample of targets, frozen SciPy distribution or None, default=None
+            The target's distribution. With None, five or more known values set the location and
+            the spread of a normal one. With none of those either, the results are percentiles in
+            the judges' consensus.
+        known : dict or Series, optional
+            Measured targets of a few items. The keys are ids if the comparisons hold ids, and
+            otherwise row positions.
+        groups : (n_items,) labels, optional
+            Each row's group, such as its village. Each group has a level of its own. By default,
+            groups are guessed from who was compared with whom.
+
+        Returns
+        -------
+        self : CalibratedRanking
+            The fitted estimator.
         """
         self._check_parameters()
-        rows, self._comparisons, marginal = self._check_fit_input(X, comparisons, marginal, y)
-        known_rows, known_values = self._check_known(known, X, comparisons, marginal)
-        observations = Observations.of(self._comparisons, len(rows))
-        self._bounds = tame_ranges(rows, self._ranges)
-        features = tamed(rows, self._bounds)
+        percentiles = stats.uniform(0, 100)
+        rows, self._comparisons, given_marginal = self._check_fit_input(
+            X, comparisons, percentiles if marginal is None else marginal, y
+        )
+        measured = self._check_known(known, X, comparisons)
+        self.marginal_, kind = _marginal_and_kind(given_marginal, marginal is None, measured)
+        stated_validity = None if isinstance(self.validity, str) else float(self.validity)
+        if marginal is None and not len(measured.rows):
+            stated_validity = stated_validity or 1.0
+        bounds = tame_ranges(rows, self._ranges)
+        features = tamed(rows, bounds)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        validity = None if isinstance(self.validity, str) else float(self.validity)
 
         with _one_thread():
-            self._fitted = fitted = fit_latent(
-                features, observations, self._mean_function(), marginal, rng, self._report
+            row_groups = group_numbers(groups, X, len(rows))
+            self.study_ = read_study(self._comparisons, len(rows), row_groups, self.marginal_)
+            self._consensus = infer_consensus(
+                self.study_, features, self._mean_function(), rng, self._report
             )
-            self._estimates = Estimates(
-                features, fitted, marginal, validity, known_rows, known_values
+            self._scale = fit_scale(
+                self._consensus, features, bounds, self.marginal_, kind, stated_validity, measured
             )
-        self.marginal_ = marginal
-        self._set_attributes(fitted, validity is None or len(known_rows) > 0)
+        self._describe_judges()
+        self._describe_scale(is_validity_open=stated_validity is None or len(measured.rows) > 0)
         self._report(1.0, "done")
-        for message in (
-            *self._wild_cells(rows),
-            *reports.cautions(fitted, _item_names(X, comparisons)),
-        ):
+        for message in self._cautions(rows, bounds, kind, _item_names(X, comparisons)):
             warnings.warn(message, UserWarning, stacklevel=2)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """E[Y | x] for each row."""
-        rows = tamed(self._check_predict_input(X), self._bounds)
+        """Predict new rows' targets from their features.
+
+        Parameters
+        ----------
+        X : (n, n_features) array or DataFrame
+            The rows' features.
+
+        Returns
+        -------
+        (n,) array
+            E[Y | x] for each row.
+        """
+        rows = self._check_predict_input(X)
         with _one_thread():
-            return self._estimates.means(rows)
+            return self._scale.predictor.means(rows)
 
     def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> Floats:
-        """(n, 2) lower and upper bounds, which hold a new item's target with probability
-        `coverage`."""
-        rows = tamed(self._check_predict_input(X), self._bounds)
+        """Give a central interval for each new row's target.
+
+        Parameters
+        ----------
+        X : (n, n_features) array or DataFrame
+            The rows' features.
+        coverage : float, default=0.9
+            The probability that an interval holds its target.
+
+        Returns
+        -------
+        (n, 2) array
+            The lower and upper bounds.
+        """
+        rows = self._check_predict_input(X)
         with _one_thread():
-            return self._estimates.intervals(rows, _checked_coverage(coverage))
+            return self._scale.predictor.intervals(rows, checked_coverage(coverage))
 
     def estimate_items(self) -> Floats:
-        """The fitted rows' own targets, given their features and their comparisons."""
-        check_is_fitted(self, "marginal_")
+        """Estimate the fitted rows' own targets, from their features and their comparisons.
+
+        Returns
+        -------
+        (n_items,) array
+            The posterior means. A known item gets its value.
+        """
+        check_is_fitted(self, "_scale")
         with _one_thread():
-            return self._estimates.means(None)
+            return self._scale.means()
 
     def item_intervals(self, coverage: float = 0.9) -> Floats:
-        """(n_items, 2) lower and upper bounds for `estimate_items`."""
-        check_is_fitted(self, "marginal_")
-        with _one_thread():
-            return self._estimates.intervals(None, _checked_coverage(coverage))
+        """Give a central interval for each fitted row's target.
 
-    def sample_items(
-        self, n_samples: int = 1, random_state: int | np.random.Generator | None = 0
-    ) -> Floats:
-        """(n_items, n_samples) joint draws of the fitted rows' targets, in float32 if there are
-        over 10⁷.
+        Parameters
+        ----------
+        coverage : float, default=0.9
+            The probability that an interval holds its target.
+
+        Returns
+        -------
+        (n_items, 2) array
+            The lower and upper bounds.
+        """
+        check_is_fitted(self, "_scale")
+        with _one_thread():
+            return self._scale.intervals(checked_coverage(coverage))
+
+    def sample_items(self, n_samples: int = 1, random_state: Seed = 0) -> Floats:
+        """Draw the fitted rows' targets jointly.
 
         A column is one way that all the items could be. Compute a share, a rank or a mean within
-        each.
-        """
-        check_is_fitted(self, "marginal_")
-        return self._draws(None, n_samples, random_state)
+        each column, and then summarise over the columns.
 
-    def sample_y(
-        self, X: ArrayLike, n_samples: int = 1, random_state: int | np.random.Generator | None = 0
-    ) -> Floats:
-        """(n, n_samples) joint draws of new rows' targets, as `sample_items` gives for the fitted
-        rows."""
-        return self._draws(
-            tamed(self._check_predict_input(X), self._bounds), n_samples, random_state
-        )
+        Parameters
+        ----------
+        n_samples : int, default=1
+            The number of draws.
+        random_state : int, Generator or None, default=0
+            Fixes the draws.
+
+        Returns
+        -------
+        (n_items, n_samples) array
+            The draws, in float32 if there are over 10⁷ numbers.
+        """
+        check_is_fitted(self, "_scale")
+        check_count(n_samples, "n_samples")
+        with _one_thread():
+            return self._scale.draws(n_samples, np.random.default_rng(random_state))
+
+    def sample_y(self, X: ArrayLike, n_samples: int = 1, random_state: Seed = 0) -> Floats:
+        """Draw new rows' targets jointly, as `sample_items` does for the fitted rows.
+
+        Parameters
+        ----------
+        X : (n, n_features) array or DataFrame
+            The rows' features.
+        n_samples : int, default=1
+            The number of draws.
+        random_state : int, Generator or None, default=0
+            Fixes the draws.
+
+        Returns
+        -------
+        (n, n_samples) array
+            The draws, in float32 if there are over 10⁷ numbers.
+        """
+        rows = self._check_predict_input(X)
+        check_count(n_samples, "n_samples")
+        with _one_thread():
+            return self._scale.predictor.draws(rows, n_samples, np.random.default_rng(random_state))
 
     def suggest_pairs(
         self,
@@ -200,29 +333,39 @@ class CalibratedRanking(UncoupledRegressor):
         groups: ArrayLike | None = None,
         max_per_item: int | None = None,
         ask_again: bool = False,
-        random_state: int | np.random.Generator | None = 0,
+        random_state: Seed = 0,
     ) -> Indices:
-        """(n, 2) row positions: the pairs that would teach most, in random order and on random
-        sides.
+        """Choose the pairs that would teach most.
 
         Parameters
         ----------
+        n : int
+            The number of pairs.
         items : row positions or a boolean mask, optional
             The items that can be asked about.
-        groups : a label for each item, optional
+        groups : (n_items,) labels, optional
             Only items with the same label are paired.
         max_per_item : int, optional
             The most comparisons that an item may be in, counting those already asked.
-        ask_again : bool
+        ask_again : bool, default=False
             Whether pairs that were asked before compete with new ones. If not, they are used only
             when no new pair is left, and with a warning.
+        random_state : int, Generator or None, default=0
+            Fixes the batch.
+
+        Returns
+        -------
+        (n, 2) array
+            Row positions, in random order and on random sides.
         """
-        check_is_fitted(self, "marginal_")
+        check_is_fitted(self, "_scale")
         with _one_thread():
-            scores = self._estimates.design_scores()
+            z = self._consensus.rough_items()
+            slopes = self._scale.target_slopes(z)
+        blur_variance = self._consensus.fitted.likeliest.noise.blur_variance
         return choose_pairs(
             n,
-            scores,
+            Scores(z.means, z.variances, slopes, blur_variance),
             self._comparisons,
             items=items,
             groups=groups,
@@ -233,69 +376,85 @@ class CalibratedRanking(UncoupledRegressor):
 
     @property
     def judges_(self) -> pd.DataFrame:
-        check_is_fitted(self, "marginal_")
+        """A row for each named judge.
+
+        The columns are `judge`, `comparisons`, `reliability`, `reliability_sd`, `side_bias` and
+        `kind`. A judge's `reliability` is their care: 1 is careful, 0 is guessing or always the
+        same side, and −1 is backward.
+        """
+        check_is_fitted(self, "_scale")
         with _one_thread():
-            return reports.judges_table(self._fitted, self._counts_by_judge)
+            return report.judges_table(self._consensus, self._comparisons)
 
     @property
     def reliability_(self) -> float:
-        check_is_fitted(self, "marginal_")
+        """The share of the variance of the compared items' z that the fit has pinned down.
+
+        It is about the verdicts alone, so the validity has no part in it.
+        """
+        check_is_fitted(self, "_scale")
         with _one_thread():
-            return self._estimates.reliability
+            return report.reliability(self._consensus)
 
     @property
     def coef_(self) -> Floats:
-        check_is_fitted(self, "marginal_")
-        score = self._fitted.score
-        if self.regressor != "linear" or not isinstance(score, LinearScore):
-            raise AttributeError("coef_ exists only after a fit with regressor='linear'.")
-        return self._estimates.scale * score.coef
+        """With `regressor="linear"`, the change in z, in its sds, for a unit of each feature.
 
-    def _draws(
-        self, X: Floats | None, n: int, random_state: int | np.random.Generator | None
-    ) -> Floats:
-        check_count(n, "n_samples")
-        with _one_thread():
-            return self._estimates.draws(X, n, np.random.default_rng(random_state))
+        Known values do not change it.
+        """
+        check_is_fitted(self, "_scale")
+        trend = self._consensus.trend
+        if self.regressor != "linear" or not isinstance(trend.score, LinearScore):
+            raise AttributeError("coef_ exists only after a fit with regressor='linear'.")
+        return trend.slope * trend.score.coef
 
     def _mean_function(self) -> MeanFunction:
         if isinstance(self.regressor, str):
             return Ridge if self.regressor == "linear" else default_learner
         return partial(GivenRegressor, self.regressor)
 
-    def _set_attributes(self, fitted: Fitted, is_validity_open: bool) -> None:
-        given, seen, validity = (
-            self._comparisons,
-            fitted.pilot.observations,
-            self._estimates.validity,
-        )
-        counts = given.weights * (given.pairs[:, 0] != given.pairs[:, 1])
-        self._counts_by_judge: Floats = np.empty(0)
-        if given.judges is not None:
-            judges = pd.factorize(given.judges[counts > 0], sort=True)[0]
-            self._counts_by_judge = np.asarray(np.bincount(judges, counts[counts > 0]), dtype=float)
-        self.accuracy_, self.n_held_out_ = fitted.accuracy
-        self.accuracy_of_ = "features" if fitted.has_features else "comparisons"
-        self.flip_rate_ = self.blur_ = np.nan
-        if seen.items_recur:
-            self.flip_rate_, self.blur_ = (
-                fitted.pilot.flip_rate,
-                fitted.pilot.noise.blur_variance**0.5,
-            )
-        self.tie_rate_ = float(counts @ given.ties / counts.sum())
-        self.side_bias_ = seen.mean_over_judges(reports.side_biases(fitted.pilot), seen.counts)
-        self.groups_ = fitted.groups
+    def _describe_judges(self) -> None:
+        consensus = self._consensus
+        fitted = consensus.fitted
+        self.accuracy_, self.n_held_out_ = report.held_out_accuracy(consensus)
+        self.accuracy_of_ = "features" if consensus.has_features else "comparisons"
+        self.blur_ = self.flip_rate_ = self.error_rate_ = np.nan
+        if self.study_.verdicts.n_checks >= report.MIN_CHECKS:
+            self.blur_ = float(fitted.blur_chances @ fitted.blurs)
+            self.flip_rate_ = (1 - report.mean_over_verdicts(consensus, fitted.judges.care)) / 2
+            self.error_rate_ = float(fitted.blur_chances @ report.error_rates(consensus))
+        pairs = self._comparisons.pairs
+        counts = self._comparisons.weights * (pairs[:, 0] != pairs[:, 1])
+        self.tie_rate_ = float(np.average(self._comparisons.ties, weights=counts))
+        side_biases = report.side_biases(fitted, self.study_)
+        self.side_bias_ = report.mean_over_verdicts(consensus, side_biases)
+        self.groups_ = report.unlinked_groups(consensus)
+        self.n_iter_ = consensus.features.n_rounds
+
+    def _describe_scale(self, is_validity_open: bool) -> None:
+        validity = self._scale.validity
         self.validity_ = validity.mean
         self.validity_interval_ = validity.interval if is_validity_open else (np.nan, np.nan)
-        self.n_iter_ = fitted.n_rounds
+        population = self._scale.population
+        low, high = np.quantile(population.shifts, [0.05, 0.95])
+        self.marginal_shift_ = float(population.shifts.mean())
+        self.marginal_shift_interval_ = float(low), float(high)
+        self.marginal_stretch_ = float(population.stretches.mean())
+        self.known_weight_ = self._scale.known_weight
 
-    def _wild_cells(self, X: Floats) -> Iterator[str]:
-        if not self._bounds.holds(self._ranges):
-            row, column = np.argwhere(np.not_equal(X, tamed(X, self._bounds)))[0]
+    def _cautions(self, X: Floats, bounds: Ranges, kind: MarginalKind, ids: Any) -> Iterator[str]:
+        if not bounds.holds(self._ranges):
+            row, column = np.argwhere(np.not_equal(X, tamed(X, bounds)))[0]
             yield (
-                f"{self._bounds.rows_outside(X).sum()} of {len(X)} rows have an extreme value: "
+                f"{bounds.rows_outside(X).sum()} of {len(X)} rows have an extreme value: "
                 f"{self._describe_cell(X, row, column)}. Each is taken for its column's last "
                 'ordinary value. If it is a code for "missing", fill it in.'
+            )
+        yield from report.cautions(self._consensus, ids)
+        if kind == "from known" and self.known_weight_ < 0.5:
+            yield (
+                "The judges place the known items at one end, so they say little about the scale"
+                " elsewhere. Measure some items from across the whole range, or give a marginal."
             )
 
     def _report(self, fraction: float, stage: str) -> None:
@@ -304,28 +463,19 @@ class CalibratedRanking(UncoupledRegressor):
         elif self.verbose:
             print(f"{type(self).__name__}: {fraction:4.0%} {stage}", file=sys.stderr, flush=True)
 
-    def _check_known(
-        self, known: Any, X: Any, comparisons: Comparisons | ArrayLike, marginal: Marginal
-    ) -> tuple[Indices, Floats]:
+    def _check_known(self, known: Any, X: Any, comparisons: Comparisons | ArrayLike) -> Known:
         if known is not None and not isinstance(known, Mapping | pd.Series):
             raise ValueError(
                 f"known must be a dict or a Series, from items to their values, not {type(known)}."
             )
         if known is None or not len(known):
-            return np.empty(0, dtype=np.intp), np.empty(0)
+            return Known(np.empty(0, dtype=np.intp), np.empty(0))
         names, given = zip(*known.items(), strict=True)
-        rows, values = self._rows_named(names, X, comparisons), finite_numbers(given, "known")
+        rows = self._rows_named(names, X, comparisons)
+        values = finite_numbers(given, "known")
         if values.ndim > 1 or pd.Index(rows[rows >= 0]).has_duplicates:
             raise ValueError("known must give each of its items one value.")
-        if (outside := np.isin(marginal.cdf(values), (0, 1))).mean() > 0.5:
-            message = (
-                "known values lie outside the marginal's range. Check that both have the same"
-                " units."
-            )
-            if outside.all() and len(values) >= MIN_KNOWN:
-                raise ValueError(f"All {message}")
-            warnings.warn(f"Most {message}", stacklevel=3)
-        return rows[rows >= 0], values[rows >= 0]
+        return Known(rows[rows >= 0], values[rows >= 0])
 
     def _check_parameters(self) -> None:
         is_number = isinstance(self.validity, Real) and 0 < float(self.validity) <= 1
@@ -333,31 +483,37 @@ class CalibratedRanking(UncoupledRegressor):
             raise ValueError(
                 f"validity must be 'auto' or a number in (0, 1], not {self.validity!r}."
             )
-        if not (
-            self.random_state is None
-            or isinstance(self.random_state, Integral | np.random.RandomState)
-        ):
+        if not isinstance(self.random_state, Integral | np.random.RandomState | None):
             raise ValueError(
                 "random_state must be an integer, a RandomState or None, not"
                 f" {self.random_state!r}."
             )
-        if not (
-            callable(self.verbose)
-            or self.verbose is None
-            or isinstance(self.verbose, Integral | np.bool_)
-        ):
+        if not (callable(self.verbose) or isinstance(self.verbose, Integral | np.bool_ | None)):
             raise ValueError(f"verbose must be True, False or a callable, not {self.verbose!r}.")
         if isinstance(self.regressor, str):
             self._check_choice("regressor", ("auto", "linear"))
-        elif not (
-            isinstance(self.regressor, BaseEstimator)
-            and is_regressor(self.regressor)
-            and has_fit_parameter(weight_keyword(self.regressor)[1], "sample_weight")
-        ):
+        elif not _takes_weights(self.regressor):
             raise ValueError(
                 "regressor must be 'auto', 'linear' or a scikit-learn regressor that takes"
                 f" sample_weight, not {self.regressor!r}."
             )
+
+
+def _takes_weights(regressor: Any) -> bool:
+    if not (isinstance(regressor, BaseEstimator) and is_regressor(regressor)):
+        return False
+    _, final_step = weight_keyword(regressor)
+    return bool(has_fit_parameter(final_step, "sample_weight"))
+
+
+def _marginal_and_kind(
+    marginal: Marginal, is_stand_in: bool, known: Known
+) -> tuple[Marginal, MarginalKind]:
+    """The marginal to use, given the user's or else the percentiles that stand in for it."""
+    if is_stand_in and len(known.rows):
+        return marginal_from_known(known.values), "from known"
+    check_known_range(known.values, marginal)
+    return marginal, "exact" if is_stand_in or is_census(marginal) else "given"
 
 
 def _item_names(X: Any, comparisons: Comparisons | ArrayLike) -> Any:
@@ -365,14 +521,6 @@ def _item_names(X: Any, comparisons: Comparisons | ArrayLike) -> Any:
     if not isinstance(comparisons, Comparisons) or comparisons.ids is None:
         return None
     return comparisons.ids if X is None else X.index.to_numpy()
-
-
-def _checked_coverage(coverage: float) -> float:
-    if not isinstance(coverage, Real) or not 0 < float(coverage) < 1:
-        raise ValueError(
-            f"coverage must be a number between 0 and 1, such as 0.9, not {coverage!r}."
-        )
-    return float(coverage)
 
 
 _thread_pools = cache(ThreadpoolController)

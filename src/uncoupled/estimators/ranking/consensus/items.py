@@ -1,0 +1,84 @@
+"""The belief about every fitted row's z, from its features, its group and its own verdicts."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.estimators.ranking import priors
+from uncoupled.estimators.ranking.belief import Belief, Factor
+from uncoupled.estimators.ranking.consensus.averaging import Average
+from uncoupled.estimators.ranking.study import Study
+
+
+def item_belief(study: Study, prior: Belief, posterior: Average, chance_related: float) -> Belief:
+    """Join the `prior` of all rows, from their features, with the compared items' `posterior`."""
+    rows = study.verdicts.rows
+    parameters = posterior.likeliest
+    epsilon_variances = posterior.residuals.variances[: len(rows)]
+    # The share of an item's estimate that its verdicts leave to its features.
+    prior_share = np.minimum(epsilon_variances / parameters.variance, 1)
+    trend = posterior.slope * (parameters.scores - parameters.scores.mean())
+    means = prior.means.copy()
+    means[rows] = trend + posterior.residuals.means[: len(rows)]
+    means[rows] -= (1 - chance_related) * prior_share * trend
+
+    groups = np.full(study.n_rows, -1) if study.groups is None else study.groups
+    means += np.append(posterior.residuals.means[len(rows) :], 0)[groups]
+    own_variances = prior.own_variances * np.where(groups >= 0, 1 - parameters.group_share, 1)
+    if posterior.covariance is None:
+        own_variances[rows] = epsilon_variances
+        factors = _group_factors(posterior.residuals.variances[len(rows) :], groups)
+    else:
+        own_variances[rows] = 0
+        factors = (_exact_factor(posterior.covariance, rows, groups),)
+    belief = Belief(means, own_variances, factors)
+    for error in prior.factors:
+        belief = _with_feature_error(belief, error, rows, prior_share)
+    return _with_selection(belief, prior, study)
+
+
+def _group_factors(variances: Floats, groups: Indices) -> tuple[Factor, ...]:
+    """The error in each group's u, measured from the mean u of all rows."""
+    if not len(variances):
+        return ()
+    shares = np.bincount(groups[groups >= 0]) / len(groups)
+    from_mean = (1 - 2 * shares) * variances + shares**2 @ variances
+    return (Factor.of_groups(np.sqrt(from_mean)[groups], groups),)
+
+
+def _exact_factor(covariance: Floats, rows: Indices, groups: Indices) -> Factor:
+    """The joint error in each row's ε + u, measured from the mean of all rows."""
+    # In an upper triangle the groups' rows are short, as uncompared items may be very many.
+    jitter = 1e-12 * np.eye(len(covariance))
+    root = np.linalg.cholesky((covariance + jitter)[::-1, ::-1])[::-1, ::-1]
+    grouped = np.flatnonzero(groups >= 0)
+    places = np.append(rows, grouped), np.append(np.arange(len(rows)), len(rows) + groups[grouped])
+    terms = csr_array((np.ones(len(places[0])), places), shape=(len(groups), len(root)))
+    mean_error = terms.mean(axis=0) @ root
+    is_compared = csr_array((np.ones(len(rows)), (rows, 0 * rows)), shape=(len(groups), 1))
+    return Factor.of_sparse(terms @ csr_array(root) - is_compared @ csr_array(mean_error[None]))
+
+
+def _with_feature_error(belief: Belief, error: Factor, rows: Indices, prior_share: Floats) -> Belief:
+    """For a compared item, the error in m is a part of what its verdicts leave open."""
+    variances = belief.variances[rows]
+    sds = error.sds.copy()
+    sds[rows] = np.minimum(prior_share * sds[rows], np.sqrt(variances / 2))
+    ratios = np.ones(len(sds))
+    ratios[rows] = np.sqrt(1 - sds[rows] ** 2 / variances)
+    return belief.rescaled(belief.means, ratios).plus(error._replace(sds=sds))
+
+
+def _with_selection(belief: Belief, prior: Belief, study: Study) -> Belief:
+    """Compared items that stand out by their features may have been chosen by their z.
+
+    Their ε would then stand out too, by v/var(m) times as much as their m does.
+    """
+    is_compared = study.is_compared
+    if is_compared.all():
+        return belief
+    lead = prior.means[is_compared].mean() - prior.means.mean()
+    explained = np.clip(prior.means.var(), 0.1, 1)  # A weak m says little of how they were chosen.
+    offsets = is_compared * lead * prior.variances.mean() / explained
+    shifted = belief.rescaled(belief.means + priors.SELECTION.mean() * offsets, 1.0)
+    return shifted.plus(Factor.common(priors.SELECTION.std() * offsets))

@@ -1,0 +1,245 @@
+"""The parameters of the consensus, and the steps by which they climb their posterior.
+
+With the cavities held fixed, the derivatives of the verdicts' log chances add up to those of the
+marginal likelihood. That holds however the pairs were chosen, as long as the choice rested only on
+earlier verdicts. Each step is one of Fisher scoring.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtri, softmax
+
+from uncoupled.arrays import Floats
+from uncoupled.estimators.ranking import priors
+from uncoupled.estimators.ranking.consensus.likelihood import Likelihood, Noise
+from uncoupled.estimators.ranking.consensus.sites import Normals, Sites
+from uncoupled.estimators.ranking.study.verdicts import Verdicts
+
+MAX_STEP = 0.5  # The sites lag behind the parameters, so a step stays short.
+BLUR_RANGE = 0.01, 30.0  # Of τ, in sds of ε. Judges further out cannot be told apart.
+GROUP_SHARES = priors.quantiles(20)
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The prior of z, and the judges' noise.
+
+    Attributes
+    ----------
+    scores : (n_items,) numbers
+        Each item's m is `origin` + `slope` times its score.
+    origin, slope : float
+    variance : float
+        v, the variance of ε.
+    group_share : float
+        g, the share of the variance of u + ε that is u's.
+    noise : Noise
+    """
+
+    scores: Floats
+    origin: float
+    slope: float
+    variance: float
+    group_share: float
+    noise: Noise
+
+    @classmethod
+    def first_guess(cls, verdicts: Verdicts, has_groups: bool) -> Self:
+        """The priors' centres, with m = 0."""
+        group_share = float(priors.GROUP_SHARE.mean()) if has_groups else 0.0
+        variance = 1 - group_share
+        noise = with_first_tie_margin(Noise(priors.BLUR_MEDIAN**2 * variance), verdicts)
+        return cls(np.zeros(verdicts.n_items), 0.0, 1.0, variance, group_share, noise)
+
+    @property
+    def trend(self) -> Floats:
+        """Each item's m."""
+        return self.origin + self.slope * self.scores
+
+    @property
+    def residual_variance(self) -> float:
+        """The variance of u + ε."""
+        return self.variance / (1 - self.group_share)
+
+    @property
+    def sd(self) -> float:
+        """The sd of z."""
+        return float(np.sqrt(self.trend.var() + self.residual_variance))
+
+    @property
+    def log_blur(self) -> float:
+        """The log of τ in sds of ε, which is what its prior is on."""
+        return float(np.log(self.noise.blur_variance / self.variance) / 2)
+
+    def log_blur_prior(self) -> float:
+        """The log prior density of `log_blur`, up to a constant."""
+        return float(-(((self.log_blur - np.log(priors.BLUR_MEDIAN)) / priors.BLUR_LOG_SD) ** 2) / 2)
+
+    def with_log_blur(self, log_blur: float) -> Self:
+        """With another split of the same noise between the judges and the items."""
+        total = self.noise.blur_variance + 2 * self.variance
+        ratio = np.exp(2 * log_blur)
+        variance = float(total / (ratio + 2))
+        noise = replace(self.noise, blur_variance=float(ratio * variance))
+        return replace(self, variance=variance, noise=noise)
+
+    def rescaled(self, unit: float) -> Self:
+        """In a new unit of z."""
+        return replace(
+            self,
+            origin=self.origin / unit,
+            slope=self.slope / unit,
+            variance=self.variance / unit**2,
+            noise=replace(self.noise, blur_variance=self.noise.blur_variance / unit**2),
+        )
+
+    def upside_down(self) -> Self:
+        """For −z, whose judges favour the same sides as before."""
+        noise = replace(self.noise, side_bias=-self.noise.side_bias)
+        return replace(self, scores=-self.scores, origin=-self.origin, noise=noise)
+
+
+def with_first_tie_margin(noise: Noise, verdicts: Verdicts) -> Noise:
+    """With the margin that gives random pairs the verdicts' share of ties, if they have any."""
+    if not verdicts.tied.any():
+        return noise
+    tie_rate = np.average(verdicts.tied, weights=verdicts.counts).clip(0.001, 0.999)
+    return replace(
+        noise,
+        tie_margin=float(ndtri((1 + tie_rate) / 2)),
+        tie_proneness=np.zeros(verdicts.n_items),
+        tie_rate=float(tie_rate),
+    )
+
+
+def learn(
+    parameters: Parameters,
+    sites: Sites,
+    likelihood: Likelihood,
+    gaps: Normals,
+    weights: Floats,
+    step_size: float,
+) -> Parameters:
+    """One step for all the parameters, from the posterior and the likelihood at the cavities."""
+    learnt, residuals = _learn_trend(parameters, sites, step_size)
+    blur_pull = (np.log(priors.BLUR_MEDIAN) - parameters.log_blur) / (2 * priors.BLUR_LOG_SD**2)
+    variance = _learn_variance(parameters, sites, residuals, -blur_pull, step_size)
+    blur_variance = _learn_blur(parameters, likelihood, gaps, weights, blur_pull, step_size / 2)
+    lowest, highest = variance * np.square(BLUR_RANGE)
+    noise = replace(parameters.noise, blur_variance=float(np.clip(blur_variance, lowest, highest)))
+    if likelihood.perceived.verdicts.side is not None:
+        noise = _learn_side_bias(noise, likelihood, weights, step_size / 2)
+    if noise.tie_margin:
+        noise = _learn_ties(noise, likelihood, weights, step_size / 2)
+    group_share = _learn_group_share(parameters, sites, step_size / 2)
+    return replace(learnt, variance=variance, group_share=group_share, noise=noise)
+
+
+def _step(gradient: Floats | float, information: Floats | float) -> Floats:
+    return np.clip(gradient / information, -MAX_STEP, MAX_STEP)
+
+
+def _learn_trend(
+    parameters: Parameters, sites: Sites, step_size: float
+) -> tuple[Parameters, Floats]:
+    """Regress what the verdicts say of each item on its score. Also gives what that leaves."""
+    n_items = len(parameters.scores)
+    prior_variances = sites.prior.variances
+    residuals = (sites.posterior.means - sites.prior.means) / prior_variances
+    precisions = (1 - sites.posterior.variances / prior_variances) / prior_variances
+    weights = precisions[:n_items]
+    total = weights.sum() + 1e-9
+    centre = weights @ parameters.scores / total
+    centred = parameters.scores - centre
+
+    # In the units in which z has variance 1, the prior acts on the slope as a ridge penalty.
+    penalty = 2 * priors.RESIDUAL_POWER * parameters.scores.var()
+    gradient = residuals[:n_items] @ centred - penalty * parameters.slope
+    information = weights @ centred**2 + penalty + 1e-9
+    slope_step = step_size * max(gradient / information, -parameters.slope)
+    level_step = step_size * residuals[:n_items].sum() / total
+    residuals[:n_items] -= weights * (level_step + slope_step * centred)
+    origin = parameters.origin + level_step - slope_step * centre
+    return replace(parameters, origin=origin, slope=parameters.slope + slope_step), residuals
+
+
+def _learn_variance(
+    parameters: Parameters, sites: Sites, residuals: Floats, pull: float, step_size: float
+) -> float:
+    """A step in log v. `pull` is the derivative of τ's log prior in it."""
+    shrinkage = 1 - sites.posterior.variances / sites.prior.variances
+    gradient = (sites.prior.variances @ residuals**2 - shrinkage.sum()) / 2
+    gradient += pull + priors.RESIDUAL_POWER * parameters.trend.var()
+    information = shrinkage @ shrinkage / 2 + 1
+    return parameters.variance * float(np.exp(step_size * _step(gradient, information)))
+
+
+def _learn_blur(
+    parameters: Parameters,
+    likelihood: Likelihood,
+    gaps: Normals,
+    weights: Floats,
+    pull: float,
+    step_size: float,
+) -> float:
+    """A step in log τ². `pull` is the derivative of its log prior."""
+    blur_variance = parameters.noise.blur_variance
+    scores = blur_variance * likelihood.by_variance
+    gradient = weights @ scores + pull
+    information = weights @ scores**2 + 1 / (2 * priors.BLUR_LOG_SD) ** 2
+    # Until other verdicts show something of a pair's items, ε could explain the same as τ.
+    unseen_share = np.minimum(gaps.variances / (2 * parameters.variance), 1)
+    step_size *= 1 - np.average(unseen_share**2, weights=weights)
+    return blur_variance * float(np.exp(step_size * np.clip(gradient / information, -2, 2)))
+
+
+def _learn_side_bias(
+    noise: Noise, likelihood: Likelihood, weights: Floats, step_size: float
+) -> Noise:
+    scores = likelihood.by_side_bias
+    prior_precision = 2 / (priors.SIDE_BIAS_SCALE**2 + noise.side_bias**2)
+    gradient = weights @ scores - prior_precision * noise.side_bias
+    information = weights @ scores**2 + prior_precision
+    return replace(noise, side_bias=noise.side_bias + step_size * _step(gradient, information))
+
+
+def _learn_ties(noise: Noise, likelihood: Likelihood, weights: Floats, step_size: float) -> Noise:
+    """Some items draw more ties wherever they stand, which must not move them to the middle."""
+    assert noise.tie_proneness is not None
+    verdicts = likelihood.perceived.verdicts
+    scores = likelihood.by_log_margin
+    margin_step = _step(weights @ scores, weights @ scores**2 + 1)
+
+    prior_precision = 1 / priors.TIE_PRONENESS_SD**2
+    gradients = verdicts.item_totals(weights * scores) - prior_precision * noise.tie_proneness
+    informations = verdicts.item_totals(weights * scores**2) + prior_precision
+    proneness = noise.tie_proneness + step_size * _step(gradients, informations)
+    return replace(
+        noise,
+        tie_margin=noise.tie_margin * float(np.exp(step_size * margin_step)),
+        tie_proneness=proneness - proneness.mean(),
+    )
+
+
+def _learn_group_share(parameters: Parameters, sites: Sites, step_size: float) -> float:
+    """A step toward g's posterior mean, given what the links between groups say of each u."""
+    if not parameters.group_share:
+        return 0.0
+    groups = slice(len(parameters.scores), None)
+    posterior = Normals(sites.posterior.means[groups], sites.posterior.variances[groups])
+    prior_variances = sites.prior.variances[groups]
+    precisions = np.maximum(1 / posterior.variances - 1 / prior_variances, 0)
+    shifts = posterior.means / posterior.variances
+
+    current = parameters.residual_variance - parameters.variance
+    candidates = parameters.variance * GROUP_SHARES / (1 - GROUP_SHARES)
+    variances = prior_variances + (candidates - current)[:, None]
+    spreads = 1 + variances * precisions
+    log_likelihoods = (shifts**2 * variances / spreads - np.log(spreads)).sum(axis=1) / 2
+    chances = softmax(log_likelihoods + _LOG_GROUP_SHARE_PRIOR)
+    return parameters.group_share + step_size * (chances @ GROUP_SHARES - parameters.group_share)
+
+
+_LOG_GROUP_SHARE_PRIOR = priors.GROUP_SHARE.logpdf(GROUP_SHARES)

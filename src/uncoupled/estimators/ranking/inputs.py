@@ -1,0 +1,67 @@
+"""Checks of the arguments that only calibrated ranking takes."""
+
+import warnings
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.marginals.base import Marginal
+from uncoupled.marginals.parametric import ParametricMarginal
+
+MIN_KNOWN = 5  # Fewer values say too little about a spread.
+
+
+def checked_coverage(coverage: float) -> float:
+    """The coverage as a float, or a ValueError."""
+    if not isinstance(coverage, Real) or not 0 < float(coverage) < 1:
+        raise ValueError(
+            f"coverage must be a number between 0 and 1, such as 0.9, not {coverage!r}."
+        )
+    return float(coverage)
+
+
+def group_numbers(groups: Any, X: Any, n_rows: int) -> Indices | None:
+    """A number from 0 for each row's label. A Series is matched to a DataFrame by its index."""
+    if groups is None:
+        return None
+    if isinstance(groups, pd.Series) and isinstance(X, pd.DataFrame):
+        has_same_ids = groups.index.is_unique and X.index.isin(groups.index).all()
+        groups = groups.loc[X.index] if has_same_ids else groups
+    labels = np.asarray(groups, dtype=object)
+    if labels.shape != (n_rows,):
+        raise ValueError(
+            f"groups must have a label for each of the {n_rows} rows, not shape {labels.shape}."
+        )
+    numbers = pd.factorize(labels)[0]
+    if (numbers < 0).any():
+        raise ValueError(f"groups has no label for row {numbers.argmin()}. Give each row one.")
+    return numbers
+
+
+def marginal_from_known(values: Floats) -> Marginal:
+    """The normal distribution from which the known values start to set the scale."""
+    if len(values) < MIN_KNOWN:
+        raise ValueError(
+            f"Without a marginal, it takes at least {MIN_KNOWN} known values to set the scale, but"
+            f" there are {len(values)}. Measure {MIN_KNOWN - len(values)} more, or give a marginal."
+        )
+    if values.min() == values.max():
+        raise ValueError(
+            "Without a marginal, the known values set the spread, but they are all equal. Measure"
+            " some items from across the whole range, or give a marginal."
+        )
+    return ParametricMarginal(stats.norm(values.mean(), values.std(ddof=1)))
+
+
+def check_known_range(values: Floats, marginal: Marginal) -> None:
+    """Warn or refuse where known values seem to be in other units than the marginal."""
+    is_outside = np.isin(marginal.cdf(values), (0, 1))
+    message = "known values lie outside the marginal's range. Check that both have the same units."
+    if is_outside.all() and len(values) >= MIN_KNOWN:
+        raise ValueError(f"All {message}")
+    if 2 * is_outside.sum() > len(values):
+        warnings.warn(f"Most {message}", stacklevel=4)

@@ -1,0 +1,76 @@
+"""The priors of calibrated ranking, in the order of the table in docs/calibrated-ranking.md."""
+
+import numpy as np
+from scipy import stats
+
+from uncoupled.arrays import Floats
+
+# The consensus: z = m(x) + u + ε.
+
+RELATED_FEATURES = 0.5
+"""The chance that the features say anything about z."""
+
+RESIDUAL_POWER = 1.0
+"""The share of z's variance that the features leave has a density that rises with this power."""
+
+GROUP_SHARE = stats.beta(1.25, 1.5)
+"""g, the share of the variance of u + ε that lies between groups."""
+
+SELECTION = stats.uniform()
+"""How far the compared items were chosen by their z, and not by their features."""
+
+# The judges.
+
+BLUR_MEDIAN = 0.4
+BLUR_LOG_SD = 1.5
+"""τ, in sds of ε, is log-normal."""
+
+SIDE_BIAS_SCALE = 0.1
+"""b is Cauchy: mostly small, but it can be anything."""
+
+TIE_PRONENESS_SD = 0.25
+"""Each item's term in the log of the tie margin is normal."""
+
+JUDGE_KINDS = {"careful": 0.85, "guessing": 0.1, "between": 0.05, "backward": 0.0002}
+"""The chance of each kind of judge. It is this that makes the winners the larger items."""
+
+MEAN_SLIP_RATE = 0.03
+"""A careful judge's share of slips is exponential."""
+
+LEANING_JUDGES = 0.4
+"""The chance that a judge's guesses favour one side."""
+
+PRIOR_JUDGES = 3.0
+"""The kinds' shares are Dirichlet, and the chances above count as this many judges."""
+
+# The scale: t = r c + βᵀx + e, and y = F⁻¹(Φ(a + s t)).
+
+SHARED_ERROR = stats.lognorm(1.3, scale=0.6)
+"""κ, the variance of the error that all judges share, over τ²."""
+
+MAX_SHARED_ERROR = 1.5
+"""In sds of u + ε. What lies beyond is too far out to be an error of the judges."""
+
+VALIDITY_SD = 0.3
+"""Known values may find the Fisher transform of r this far from what was stated or inferred."""
+
+ANY_VALIDITY = 0.1
+"""The chance that they find r to be anything at all."""
+
+FEATURE_SHARES = {0.0: 0.5, 0.2: 0.3, 0.6: 0.2}
+"""φ, the share of the judges' shared error that follows the features, and the chance of each."""
+
+REVERSED = 0.01
+"""The chance that the comparisons were read the wrong way round."""
+
+SHIFT_SCALE = 0.08
+STRETCH_SCALE = 0.04
+"""a and log s follow Student's t with two degrees of freedom."""
+
+RANDOM_KNOWN = 0.9
+"""The chance that the known items are a random sample of the items."""
+
+
+def quantiles(n: int) -> Floats:
+    """The middles of n equal parts of (0, 1), at which a prior is represented."""
+    return (np.arange(n) + 0.5) / n

@@ -1,0 +1,211 @@
+"""What known values say about the validity r, the shift a, the stretch s and the features' share φ.
+
+A known item has Φ⁻¹(F(y)) = a + s (r c + βᵀx + e). Given r, φ and s this is jointly normal, and a's
+prior is a mixture of normals. So the posterior is found on a grid, with a in closed form.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+from scipy.special import expit, log_ndtr, logit, logsumexp, softmax
+
+from uncoupled.arrays import Floats
+from uncoupled.estimators.ranking import priors
+from uncoupled.estimators.ranking.scale.population import N_PARTICLES
+from uncoupled.estimators.ranking.scale.validity import Validity
+
+_EDGES = np.sin(np.linspace(0, np.pi / 2, 25))
+VALIDITIES = (_EDGES[1:] + _EDGES[:-1]) / 2
+LOG_STRETCHES = np.linspace(-1.5, 1.5, 61)
+N_PASSES = 3  # Of the approximation of values that only bound a score.
+
+
+class ReversedError(ValueError):
+    """The known values run against the comparisons."""
+
+
+class MarginalPrior(NamedTuple):
+    """a is normal with one of the `shift_variances`, and s is one of the `stretches`."""
+
+    shift_variances: Floats
+    shift_chances: Floats
+    stretches: Floats
+    stretch_chances: Floats
+
+    @classmethod
+    def exact(cls) -> "MarginalPrior":
+        """For a census."""
+        return cls(np.zeros(1), np.ones(1), np.ones(1), np.ones(1))
+
+    @classmethod
+    def near(cls, sampling_error: float) -> "MarginalPrior":
+        """For a marginal that the items' population may differ from."""
+        # Student's t with two degrees of freedom is normal, with an exponential precision.
+        variances = priors.SHIFT_SCALE**2 * np.geomspace(0.25, 2500, 12)
+        precisions = priors.SHIFT_SCALE**2 / variances
+        shift_chances = softmax(np.log(precisions) - precisions)
+        stretch_chances = softmax(stats.t.logpdf(LOG_STRETCHES, 2, scale=priors.STRETCH_SCALE))
+        return cls(variances + sampling_error, shift_chances, np.exp(LOG_STRETCHES), stretch_chances)
+
+    @classmethod
+    def flat(cls) -> "MarginalPrior":
+        """For a normal marginal that has only the known values' own mean and sd to go by."""
+        return cls(np.array([100.0]), np.ones(1), np.exp(LOG_STRETCHES), softmax(0 * LOG_STRETCHES))
+
+
+@dataclass(frozen=True)
+class KnownItems:
+    """The known items' side of the model.
+
+    Attributes
+    ----------
+    bounds : (2, n) numbers
+        On each item's Φ⁻¹(F(y)).
+    consensus : (n,) numbers
+        The mean of c.
+    consensus_covariance, feature_covariance, error_covariance : (n, n) numbers
+        Those of c, of βᵀx and of e. The last two have about unit variance.
+    chance_random : float
+        The chance that the items are a random sample. Otherwise their errors share an offset.
+    """
+
+    bounds: Floats
+    consensus: Floats
+    consensus_covariance: Floats
+    feature_covariance: Floats
+    error_covariance: Floats
+    chance_random: float
+
+    def covariances(self, validities: Floats, feature_shares: Floats) -> Floats:
+        """The covariance of t for each pair of r and φ."""
+        explained = validities[:, None, None] ** 2
+        shares = feature_shares[:, None, None]
+        errors = shares * self.feature_covariance + (1 - shares) * self.error_covariance
+        offset_variance = (1 - self.chance_random) ** 2
+        return explained * self.consensus_covariance + (1 - explained) * errors + offset_variance
+
+
+class Measured(NamedTuple):
+    """The posterior of r, equally likely pairs of a and s, and the mean of φ."""
+
+    validity: Validity
+    shifts: Floats
+    stretches: Floats
+    feature_share: float
+
+
+def chance_random(known_consensus: Floats, all_consensus: Floats) -> float:
+    """The chance that the known items are a random sample, from where the judges place them."""
+    n_known = len(known_consensus)
+    lead = (known_consensus.mean() - all_consensus.mean()) / (all_consensus.std() + 1e-12)
+    if_random = stats.norm.logpdf(lead, scale=np.sqrt(1 / n_known))
+    if_chosen = stats.norm.logpdf(lead, scale=np.sqrt(1 / n_known + 1))
+    return float(expit(logit(priors.RANDOM_KNOWN) + if_random - if_chosen))
+
+
+def as_normal(bounds: Floats, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
+    """Values and noise variances that tell as much about N(means, variances) as the bounds do.
+
+    For close bounds, those are their middle and nearly 0.
+    """
+    sds = np.sqrt(variances)
+    sign = np.where((bounds - means).sum(axis=0) > 0, -1, 1)  # Φ is precise only on the left.
+    low, high = np.sort(sign * (bounds - means) / sds, axis=0)
+    log_chance = log_ndtr(high) + np.log(-np.expm1(log_ndtr(low) - log_ndtr(high)))
+    at_low, at_high = np.exp(stats.norm.logpdf([low, high]) - log_chance)
+    slope = at_low - at_high
+    curvature = np.clip(slope**2 + high * at_high - low * at_low, 1e-4, 1)
+    return means + sign * sds * slope / curvature, variances * (1 / curvature - 1) + 1e-5
+
+
+def measure(items: KnownItems, validity: Validity, prior: MarginalPrior, weight: float) -> Measured:
+    """The posterior, in which the known values' likelihood has this `weight`."""
+    has_features = items.feature_covariance.any()
+    feature_shares = priors.FEATURE_SHARES if has_features else {0.0: 1.0}
+    validities, shares = (axis.ravel() for axis in np.meshgrid(VALIDITIES, list(feature_shares)))
+    log_prior = np.log(np.outer(list(feature_shares.values()), _validity_prior(validity))).ravel()
+    log_prior = log_prior[:, None, None] + np.log(np.outer(prior.stretch_chances, prior.shift_chances))
+    covariances = items.covariances(validities, shares)
+
+    means = np.zeros(len(items.consensus))
+    variances = np.ones(len(items.consensus))
+    only_bounds = np.ptp(items.bounds, axis=0).max() > 0.5
+    for _ in range(N_PASSES if only_bounds else 1):
+        whitened = _Whitened(*as_normal(items.bounds, means, variances), items, covariances)
+        log_likelihood, shifts, shift_variances = whitened.fit(validities, prior, weight)
+        chances = softmax(log_prior + log_likelihood)
+        r = chances.sum(axis=(1, 2)) @ validities
+        s = chances.sum(axis=(0, 2)) @ prior.stretches
+        means = np.sum(chances * shifts) + s * r * items.consensus
+        variances = s**2 * (1 - r**2 + r**2 * items.consensus_covariance.diagonal())
+
+    forward, backward = (
+        logsumexp(log_prior + whitened.fit(sign * validities, prior, 1.0)[0]) for sign in (1, -1)
+    )
+    if logit(priors.REVERSED) + backward - forward > 0:
+        raise ReversedError(
+            "The known values run against the comparisons: the items that win have the smaller"
+            " values. Put the larger item first in each pair, or change how the file is read:"
+            " reverse rank_one (--rank-one), or swap winner and loser."
+        )
+    by_part = chances.sum(axis=(1, 2))
+    return Measured(
+        Validity(VALIDITIES, by_part.reshape(-1, len(VALIDITIES)).sum(axis=0)),
+        *_particles(chances, shifts, shift_variances, prior.stretches),
+        feature_share=float(by_part @ shares),
+    )
+
+
+class _Whitened:
+    """The values, the consensus and a column of ones, on the axes of each covariance."""
+
+    def __init__(self, values: Floats, noise: Floats, items: KnownItems, covariances: Floats) -> None:
+        sds = np.sqrt(noise)
+        eigenvalues, axes = np.linalg.eigh(covariances / np.outer(sds, sds))
+        self.eigenvalues = np.maximum(eigenvalues, 0)[:, None]
+        self.values = ((values / sds) @ axes)[:, None]
+        self.consensus = ((items.consensus / sds) @ axes)[:, None]
+        self.ones = ((1 / sds) @ axes)[:, None]
+
+    def fit(
+        self, validities: Floats, prior: MarginalPrior, weight: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """The log likelihood, and a's posterior mean and variance, by part, stretch and prior."""
+        s = prior.stretches[:, None]
+        variances = s**2 * self.eigenvalues + 1
+        residuals = self.values - s * validities[:, None, None] * self.consensus
+
+        def total(terms: Floats) -> Floats:
+            return weight * terms.sum(axis=2, keepdims=True)
+
+        precision = total(self.ones**2 / variances)
+        pull = total(self.ones * residuals / variances)
+        spread = 1 + precision * prior.shift_variances
+        shift_variances = prior.shift_variances / spread
+        misfit = total(residuals**2 / variances + np.log(variances)) - pull**2 * shift_variances
+        return -(misfit + np.log(spread)) / 2, pull * shift_variances, shift_variances
+
+
+def _validity_prior(validity: Validity) -> Floats:
+    """On the grid: near what was stated or inferred, or else anywhere."""
+    centres = np.arctanh(np.minimum(validity.values, VALIDITIES[-1]))
+    distances = (np.arctanh(VALIDITIES) - centres[:, None]) / priors.VALIDITY_SD
+    near = validity.chances @ softmax(-(distances**2) / 2, axis=1)
+    return (1 - priors.ANY_VALIDITY) * near + priors.ANY_VALIDITY * np.diff(_EDGES)
+
+
+def _particles(
+    chances: Floats, shifts: Floats, shift_variances: Floats, stretches: Floats
+) -> tuple[Floats, Floats]:
+    """Equally likely pairs of a and s, spread evenly over the posterior."""
+    levels = priors.quantiles(N_PARTICLES)
+    picks = np.unravel_index(np.searchsorted(np.cumsum(chances), levels), chances.shape)
+    normals = np.random.default_rng(0).permutation(stats.norm.ppf(levels))
+    picked_shifts = shifts[picks] + np.sqrt(shift_variances[picks]) * normals
+    picked_stretches = stretches[picks[1]]
+    # The exact means, so that the estimates do not depend on the picks.
+    picked_shifts += np.sum(chances * shifts) - picked_shifts.mean()
+    picked_stretches *= chances.sum(axis=(0, 2)) @ stretches / picked_stretches.mean()
+    return picked_shifts, picked_stretches

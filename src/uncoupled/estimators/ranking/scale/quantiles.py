@@ -1,0 +1,104 @@
+"""The marginal as a table from normal scores to targets, y = F⁻¹(Φ(t))."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.marginals.base import Marginal
+
+EDGE = 5.25  # Some distributions are slow or inexact further out, where a line continues them.
+KNOTS_PER_SD = 64
+TAIL = np.array([0.25, 0.5, 1, 2, 4, 8, 16])  # The knots beyond an edge.
+MAX_BINS = 64
+MIN_BIN = 5  # A sample's values are pooled in bins of this many, so that none can be read off.
+
+
+@dataclass(frozen=True)
+class Quantiles:
+    """Straight lines between the targets `values` at the normal `scores`, which may repeat."""
+
+    scores: Floats
+    values: Floats
+
+    def __call__(self, scores: Floats) -> Floats:
+        """The targets at these normal scores."""
+        return np.interp(scores, self.scores, self.values)
+
+    @classmethod
+    def of_distribution(cls, marginal: Marginal) -> Self:
+        """For a marginal that is no sample."""
+        scores = np.linspace(-EDGE, EDGE, int(2 * EDGE * KNOTS_PER_SD) + 1)
+        values = marginal.ppf(ndtr(scores))
+        with np.errstate(divide="ignore"):
+            support = marginal.ppf([0.0, 1.0])
+        is_discrete = np.mean(np.diff(values) == 0) > 0.5
+        table = cls._steps((scores[1:] + scores[:-1]) / 2, values) if is_discrete else None
+        return table or cls(scores, values)._with_tails(support)
+
+    @classmethod
+    def of_census(cls, ordered: Floats) -> Self:
+        """For the items' own values, where a rank fixes a value."""
+        return cls._steps(ndtri(np.arange(1, len(ordered)) / len(ordered)), ordered)
+
+    @classmethod
+    def of_sample(cls, ordered: Floats) -> Self:
+        """For a sorted sample, whose tails are continued unless they end in a repeated value.
+
+        A bin gives a knot at its mean. If most of it has one value, it gives a step at that value.
+        """
+        n = len(ordered)
+        rank_scores = ndtri(np.arange(1, n + 1) / (n + 1))
+        edges = _bin_edges(ordered)
+        edge_scores = ndtri(np.clip(edges, 0.5, n - 0.5) / n)
+        knots = []
+        for k, (start, stop) in enumerate(zip(edges, edges[1:], strict=False)):
+            values = ordered[start:stop]
+            middle = values[len(values) // 2]
+            if np.count_nonzero(values == middle) >= max(MIN_BIN, len(values) / 2):
+                knots += [(edge_scores[k], middle), (edge_scores[k + 1], middle)]
+            else:
+                knots.append((rank_scores[start:stop].mean(), values.mean()))
+        scores, values = np.array(knots).T
+        is_closed = values[[0, -1]] == values[[1, -2]]
+        return cls(scores, values)._with_tails(np.where(is_closed, values[[0, -1]], [-np.inf, np.inf]), ordered[0] >= 0)
+
+    @classmethod
+    def _steps(cls, jumps: Floats, values: Floats) -> Self:
+        """The `values` in turn, with a jump to the next at each of these scores."""
+        at = np.flatnonzero(np.diff(values))
+        return cls(np.repeat(jumps[at], 2), np.column_stack([values[at], values[at + 1]]).ravel())
+
+    def _with_tails(self, support: Floats, is_positive: bool = False) -> Self:
+        """Continued by the lines through the outer 1.5 sds. A positive tail only approaches 0."""
+        ends = self.scores[[0, -1]]
+        reach = min(1.5, ends[1] - ends[0])
+        slopes = np.abs(self.values[[0, -1]] - self(ends + np.array([reach, -reach]))) / reach
+        lowest = self.values[0]
+        lower = lowest - slopes[0] * TAIL
+        if is_positive:
+            lower = lowest * np.exp(-slopes[0] * TAIL / max(lowest, 1e-300))
+        upper = self.values[-1] + slopes[1] * TAIL
+        scores = np.concatenate([ends[0] - TAIL[::-1], self.scores, ends[1] + TAIL])
+        values = np.concatenate([lower[::-1], self.values, upper])
+        return type(self)(scores, np.clip(values, *support))
+
+
+def _bin_edges(ordered: Floats) -> Indices:
+    """Positions from 0 to n, evenly spaced in normal scores, that never part equal values."""
+    n = len(ordered)
+    smallest = min(MIN_BIN, n // 2)
+    outermost = ndtri(smallest / n)
+    ranks = np.round(n * ndtr(np.linspace(outermost, -outermost, MAX_BINS - 1))).astype(np.intp)
+    at_ranks = ordered[np.minimum(ranks, n - 1)]
+    starts = np.searchsorted(ordered, at_ranks, "left")
+    stops = np.searchsorted(ordered, at_ranks, "right")
+    edges = [0]
+    for edge in np.union1d(starts, stops[stops - starts >= MIN_BIN]):
+        if edges[-1] + smallest <= edge <= n - smallest:
+            edges.append(edge)
+    if len(edges) == 1:  # Nearly all the values are equal.
+        edges.append(np.flatnonzero(np.diff(ordered))[0] + 1)
+    return np.array([*edges, n])

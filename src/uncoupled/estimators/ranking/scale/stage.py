@@ -1,0 +1,236 @@
+"""Putting a consensus on the target's scale, and the fitted rows' estimates on that scale."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.estimators.columns import Ranges
+from uncoupled.estimators.ranking.belief import Belief, Factor
+from uncoupled.estimators.ranking.consensus import Consensus
+from uncoupled.estimators.ranking.predictor import Predictor, empty_draws
+from uncoupled.estimators.ranking.scale.calibration import Calibration, with_moments
+from uncoupled.estimators.ranking.scale.known import (
+    KnownItems,
+    MarginalPrior,
+    as_normal,
+    chance_random,
+    measure,
+)
+from uncoupled.estimators.ranking.scale.population import Population, is_census
+from uncoupled.estimators.ranking.scale.quantiles import Quantiles
+from uncoupled.estimators.ranking.scale.update import Correction, Observed, SideFeatures, update
+from uncoupled.estimators.ranking.scale.validity import (
+    Validity,
+    downweight_residuals,
+    residual_weight,
+    truth,
+)
+from uncoupled.marginals.base import Marginal
+
+MAX_SLOPE = 2  # Of c in a standardised z, but for the steps that few items make.
+MAX_MEASURED = 150  # More known values add little to r, a and s. All of them update the items.
+
+MarginalKind = Literal["exact", "given", "from known"]
+"""Whether the marginal is the items' own, is of a population that they may differ from, or is only
+a normal distribution with the known values' mean and sd."""
+
+
+class Known(NamedTuple):
+    """The rows whose targets were measured, and those values."""
+
+    rows: Indices
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The fitted rows' targets, and the `predictor` of new rows' targets.
+
+    Attributes
+    ----------
+    consensus : Consensus
+    predictor : Predictor
+    population : Population
+        That of the fitted rows. It differs from the predictor's by holding a census whole.
+    validity : Validity
+    known : Known
+    known_weight : float
+        The chance that the known items are a random sample.
+    updated_truth : Belief or None
+        The belief about the fitted rows' t, if known values have updated it.
+    """
+
+    consensus: Consensus
+    predictor: Predictor
+    population: Population
+    validity: Validity
+    known: Known
+    known_weight: float = np.nan
+    updated_truth: Belief | None = None
+
+    @cached_property
+    def normal_scores(self) -> Belief:
+        """The belief about the fitted rows' c. One that was never compared is like a new row."""
+        predictor = self.predictor
+        z = downweight_residuals(
+            self.consensus.items,
+            self.consensus.row_trend,
+            predictor.residual_weight,
+            np.sqrt(predictor.trend.variance),
+        )
+        means, variances = Calibration.of(z.means, z.variances).moments(z.means, z.variances)
+        others = ~self.consensus.study.is_compared
+        means[others], variances[others] = predictor.calibration.moments(
+            z.means[others], z.variances[others]
+        )
+        return with_moments(z, means, variances, MAX_SLOPE / np.sqrt(z.means.var() + z.variances.mean()))
+
+    @cached_property
+    def truth(self) -> Belief:
+        """The belief about the fitted rows' t."""
+        belief = self.updated_truth or self.truth_from_verdicts(self.validity)
+        return belief.plus(Factor.common(self.validity.sd * self.normal_scores.means))
+
+    def truth_from_verdicts(self, validity: Validity) -> Belief:
+        """The same before any update by known values, and without the doubt about r."""
+        groups = self.consensus.study.groups
+        share = self.consensus.fitted.likeliest.group_share
+        return truth(self.normal_scores, validity.mean, validity.sd, groups, share)
+
+    def means(self) -> Floats:
+        """E[y] for each fitted row."""
+        return self._with_known(self.population.means(self.truth.means, self.truth.variances))
+
+    def intervals(self, coverage: float) -> Floats:
+        """(n, 2) central intervals."""
+        intervals = self.population.intervals(self.truth.means, self.truth.variances, coverage)
+        return self._with_known(intervals)
+
+    def draws(self, n_draws: int, rng: np.random.Generator) -> Floats:
+        """(n, n_draws) joint draws. Each orders the rows, and gives them the population's values."""
+        population = self.population
+        known_scores = population.bounds(self.known.values).clip(-4, 4).mean(axis=0)
+        known_t = (known_scores - population.shifts.mean()) / population.stretches.mean()
+        draws = empty_draws(n_draws, len(self.truth.means))
+        for draw, t in zip(draws, self.truth.draws(rng), strict=False):
+            t[self.known.rows] = known_t
+            draw[np.argsort(t)] = population.draw_sorted(len(t), rng)
+        return self._with_known(draws.T)
+
+    def target_slopes(self, z: Belief) -> Floats:
+        """Roughly E[dy/dz] for each fitted row: an error in z matters as far as it moves y."""
+        knots = np.linspace(z.means.min() - 1, z.means.max() + 1, 200)
+        smooth = Calibration.of(z.means, np.full(len(z.means), z.variances.mean()))
+        scores, _ = smooth.moments(knots, np.zeros(len(knots)))
+        targets = self.population.quantiles(scores)
+        sds = np.sqrt(z.variances)
+        rises = np.interp(z.means + sds, knots, targets) - np.interp(z.means - sds, knots, targets)
+        rises[self.known.rows] = 0
+        return rises / (2 * sds)
+
+    def _with_known(self, values: Floats) -> Floats:
+        values.T[..., self.known.rows] = self.known.values
+        return values
+
+
+def fit_scale(
+    consensus: Consensus,
+    X: Floats,
+    bounds: Ranges,
+    marginal: Marginal,
+    kind: MarginalKind,
+    stated_validity: float | None,
+    known: Known,
+) -> Scale:
+    """Put the consensus on the marginal's scale. X was clipped to these `bounds`."""
+    is_whole_census = is_census(marginal) and len(marginal.sample) == len(X)
+    n_items = np.inf if is_whole_census else len(X) / consensus.features.items_per_row
+    population = Population.of(marginal, n_items, may_differ=kind != "exact")
+    if stated_validity is None:
+        validity = _inferred_validity(consensus, population)
+        weight = residual_weight(validity.mean, consensus.trend.variance)
+    else:
+        validity = Validity.stated(stated_validity)
+        weight = 1.0
+
+    sd = np.sqrt(consensus.trend.variance)
+    z = downweight_residuals(consensus.prior, consensus.row_trend, weight, sd)
+    predictor = Predictor(
+        bounds=bounds,
+        trend=consensus.trend,
+        residual_weight=weight,
+        calibration=Calibration.of(z.means, z.variances),
+        validity=validity.mean,
+        validity_sd=validity.sd,
+        correction=Correction.none(X.shape[1]),
+        population=population,
+    )
+    if is_whole_census:
+        census = marginal.ppf((np.arange(len(X)) + 0.5) / len(X))
+        population = population.with_quantiles(Quantiles.of_census(census))
+    scale = Scale(consensus, predictor, population, validity, known)
+    return _with_known_values(scale, X, kind) if len(known.rows) else scale
+
+
+def _inferred_validity(consensus: Consensus, population: Population) -> Validity:
+    blur_variances = consensus.fitted.blurs**2
+    if not consensus.fitted.likeliest.noise.tie_margin:
+        # Equal targets were put in a random order, which is no error.
+        blur_variances = np.maximum(blur_variances - 2 * population.tied_variance, 0)
+    return Validity.inferred(blur_variances, consensus.fitted.blur_chances)
+
+
+def _with_known_values(scale: Scale, X: Floats, kind: MarginalKind) -> Scale:
+    """First find r, a and s. Then, at their means, update the other items."""
+    rows = scale.known.rows
+    c = scale.normal_scores
+    side_features = SideFeatures.of(X, c.means)
+    features = side_features.at(X[rows], c.means[rows])
+    bounds = scale.population.bounds(scale.known.values)
+    chance = chance_random(c.means[rows], c.means)
+
+    some = np.argsort(rows)[:: len(rows) // (MAX_MEASURED + 1) + 1]
+    items = KnownItems(
+        bounds=bounds[:, some],
+        consensus=c.means[rows[some]],
+        consensus_covariance=c.covariance(rows[some]),
+        feature_covariance=features[some] @ features[some].T,
+        error_covariance=scale.truth_from_verdicts(Validity.stated(0)).covariance(rows[some]),
+        chance_random=chance,
+    )
+    priors = {
+        "exact": MarginalPrior.exact(),
+        "given": MarginalPrior.near(scale.population.sampling_error),
+        "from known": MarginalPrior.flat(),
+    }
+    # With no marginal to fall back on, even untypical items must count in full.
+    measured = measure(items, scale.validity, priors[kind], 1 if kind == "from known" else chance)
+
+    validity = measured.validity
+    before = scale.truth_from_verdicts(validity)
+    t_bounds = (bounds - measured.shifts.mean()) / measured.stretches.mean()
+    values, noise = as_normal(t_bounds, before.means[rows], before.variances[rows])
+    feature_variance = chance * measured.feature_share * (1 - validity.mean**2 - validity.sd**2)
+    observed = Observed(rows, values, noise, offset_sd=1 - chance)
+    after, beta, explained = update(before, observed, features, feature_variance)
+    correction = side_features.correction(beta, explained)
+
+    moved = {"shifts": measured.shifts, "stretches": measured.stretches}
+    predictor = replace(
+        scale.predictor,
+        validity=validity.mean,
+        validity_sd=validity.sd,
+        correction=correction,
+        population=replace(scale.predictor.population, **moved),
+    )
+    return replace(
+        scale,
+        predictor=predictor,
+        population=replace(scale.population, **moved),
+        validity=validity,
+        known_weight=chance,
+        updated_truth=correction.apply(after, X, c.means),
+    )

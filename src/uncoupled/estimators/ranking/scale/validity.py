@@ -1,0 +1,84 @@
+"""From the judges' consensus to the truth, which comparisons alone cannot tell apart.
+
+With c the consensus and t the truth, both as normal scores, t = r c + √(1 − r²) e. The validity r
+is 1/√(1 + κτ²), since judges who disagree with each other also share errors.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from uncoupled.arrays import Floats, Indices
+from uncoupled.estimators.ranking import priors
+from uncoupled.estimators.ranking.belief import Belief, Factor
+
+
+@dataclass(frozen=True)
+class Validity:
+    """A distribution of r: its `values` in rising order, and their `chances`."""
+
+    values: Floats
+    chances: Floats
+
+    @classmethod
+    def stated(cls, value: float) -> Self:
+        """With no doubt."""
+        return cls(np.array([value]), np.ones(1))
+
+    @classmethod
+    def inferred(cls, blur_variances: Floats, chances: Floats) -> Self:
+        """From the posterior of τ², and the prior of κ."""
+        ratios = priors.SHARED_ERROR.ppf(priors.quantiles(100))
+        values = 1 / np.sqrt(1 + np.outer(blur_variances, ratios).ravel())
+        order = np.argsort(values)
+        return cls(values[order], np.repeat(chances / len(ratios), len(ratios))[order])
+
+    @property
+    def mean(self) -> float:
+        """E[r]."""
+        return float(np.average(self.values, weights=self.chances))
+
+    @property
+    def sd(self) -> float:
+        """The sd of r."""
+        return float(np.sqrt(self.chances @ (self.values - self.mean) ** 2))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The central 90% interval."""
+        levels = np.cumsum(self.chances) - self.chances / 2
+        low, high = np.interp([0.05, 0.95], levels, self.values)
+        return float(low), float(high)
+
+
+def residual_weight(validity: float, residual_variance: float) -> float:
+    """λ, the weight of u + ε in the consensus, against that of m.
+
+    The judges' shared errors are about single items, so they fall on u + ε and not on m. Indeed a
+    model fitted to people's judgements tends to be more valid than they are.
+    """
+    return min(residual_variance / (validity**2 * residual_variance + 1 - validity**2), 1.0)
+
+
+def downweight_residuals(belief: Belief, trend: Floats, weight: float, sd: float) -> Belief:
+    """The belief about m + λ(u + ε), from that about z. `sd` is the prior sd of u + ε."""
+    if weight == 1:
+        return belief
+    limit = priors.MAX_SHARED_ERROR * sd
+    removed = (1 - weight) * np.clip(belief.means - trend, -limit, limit)
+    # What is removed may be true after all, which known values can show.
+    return belief.rescaled(belief.means - removed, weight).plus(Factor.common(removed))
+
+
+def truth(
+    consensus: Belief, mean: float, sd: float, groups: Indices | None = None, share: float = 0.0
+) -> Belief:
+    """The belief about t, if r has this `mean` and `sd`. A group has this `share` of e in common."""
+    mean_square = mean**2 + sd**2
+    error_variance = max(1 - mean_square, 0)
+    belief = consensus.rescaled(mean * consensus.means, np.sqrt(mean_square))
+    if groups is None:
+        return belief.plus(own_variances=error_variance)
+    of_groups = Factor.of_groups(np.full(len(groups), np.sqrt(share * error_variance)), groups)
+    return belief.plus(of_groups, own_variances=error_variance - of_groups.sds**2)

@@ -1,0 +1,119 @@
+"""The first stage of a fit: what kind of study the comparisons come from.
+
+Everything that is guessed about the study is guessed here, once, and from the set of verdicts, so
+that the order of the rows cannot matter.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uncoupled.arrays import Indices
+from uncoupled.comparisons import Comparisons
+from uncoupled.estimators.ranking.study.groups import find_groups
+from uncoupled.estimators.ranking.study.lists import find_lists, with_lists_as_rankings
+from uncoupled.estimators.ranking.study.repeats import downweight_repeats
+from uncoupled.estimators.ranking.study.verdicts import Verdicts
+from uncoupled.marginals.base import Marginal
+
+
+@dataclass(frozen=True)
+class Study:
+    """The verdicts, and what was declared or guessed about how they were collected.
+
+    Attributes
+    ----------
+    verdicts : Verdicts
+        With lists turned into rankings, and copied verdicts weighted down.
+    n_rows : int
+        The number of rows of X, compared or not.
+    groups : (n_rows,) integers or None
+        Each row's group, or −1 if it has none.
+    groups_are_declared : bool
+        Whether the user gave the groups.
+    n_lists : int
+        The number of sorted lists that came as pairs, and are read as rankings.
+    copied_share : float
+        The share of a judge's repeats of a pair that are taken for copies.
+    ties_are_equal_targets : bool
+        Whether most items have one value, such as zero, so that ties say little about m.
+    """
+
+    verdicts: Verdicts
+    n_rows: int
+    groups: Indices | None
+    groups_are_declared: bool
+    n_lists: int
+    copied_share: float
+    ties_are_equal_targets: bool
+
+    @property
+    def is_compared(self) -> NDArray[np.bool_]:
+        """Whether each row is in a verdict."""
+        return np.bincount(self.verdicts.rows, minlength=self.n_rows) > 0
+
+    @cached_property
+    def has_unlinked_groups(self) -> bool:
+        """Whether two groups were never compared with each other, even through others."""
+        if self.groups is None:
+            return False
+        item_groups = self.groups[self.verdicts.rows]
+        has_group = item_groups >= 0
+        # A group is one unknown, so it joins the linked sets that its items lie in.
+        return self.verdicts.n_sets_joined_by(item_groups, has_group) > 1
+
+    def with_verdicts(self, verdicts: Verdicts) -> "Study":
+        """The same study, cut down to some of its verdicts."""
+        return replace(self, verdicts=verdicts)
+
+    def describe(self) -> list[str]:
+        """A plain line for each thing that was declared or guessed."""
+        lines = []
+        if self.groups is not None:
+            source = "as declared" if self.groups_are_declared else "found from who was compared"
+            lines.append(f"{self.groups.max() + 1:,} groups, {source}; each has its own level")
+        if self.n_lists:
+            lists = "1 sorted list" if self.n_lists == 1 else f"{self.n_lists:,} sorted lists"
+            lines.append(f"the pairs spell out {lists}, which are read as rankings")
+        if self.copied_share:
+            lines.append(
+                "repeats of a pair disagree less than fresh verdicts would, so"
+                f" {self.copied_share:.0%} of them are taken for copies"
+            )
+        if self.ties_are_equal_targets:
+            lines.append("most items have one value, so ties are not used to fit the features")
+        return lines
+
+
+def read_study(
+    comparisons: Comparisons, n_rows: int, groups: Indices | None, marginal: Marginal | None
+) -> Study:
+    """Describe the study. `groups` numbers each row's group from 0, or is None to guess them."""
+    verdicts = Verdicts.of(comparisons, n_rows)
+    lists = find_lists(verdicts)
+    verdicts = with_lists_as_rankings(verdicts, lists)
+    verdicts, copied_share = downweight_repeats(verdicts)
+
+    is_declared = groups is not None
+    if groups is None:
+        groups = np.full(n_rows, -1)
+        groups[verdicts.rows] = find_groups(verdicts)
+    has_some_ties = verdicts.tied.any() and not verdicts.tied.all()
+    return Study(
+        verdicts=verdicts,
+        n_rows=n_rows,
+        groups=groups if groups.max() > 0 else None,
+        groups_are_declared=is_declared,
+        n_lists=len(lists),
+        copied_share=copied_share,
+        ties_are_equal_targets=bool(has_some_ties and _is_mostly_one_value(marginal)),
+    )
+
+
+def _is_mostly_one_value(marginal: Marginal | None) -> bool:
+    if marginal is None:
+        return False
+    below, up_to = marginal.cdf(np.nextafter(marginal.ppf(0.5), [-np.inf, np.inf]))
+    return bool(up_to - below >= 0.5)
