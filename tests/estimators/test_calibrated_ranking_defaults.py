@@ -20,7 +20,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from uncoupled import CalibratedRanking, Comparisons
-from uncoupled.estimators.latent import posterior
+from uncoupled.estimators.ranking.consensus import propagation
 from uncoupled.estimators.ranking.scale.known import ReversedError
 
 pytestmark = pytest.mark.filterwarnings(
@@ -214,7 +214,7 @@ def test_the_fit_settles_when_thousands_of_repeats_push_at_once(seed):
 
 def test_a_fit_that_does_not_converge_is_refused(monkeypatch):
     rng = np.random.default_rng(100)
-    monkeypatch.setattr(posterior, "MAX_SWEEPS", 3)
+    monkeypatch.setattr(propagation, "MAX_SWEEPS", 3)
     with pytest.raises(ValueError, match="did not converge"):
         fit(None, verdicts(rng.normal(size=100), 2000, rng))
 

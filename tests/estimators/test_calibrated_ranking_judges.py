@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn.exceptions import NotFittedError
 
 from uncoupled import CalibratedRanking, Comparisons, EmpiricalMarginal
-from uncoupled.estimators.latent import fit as fitting
+from uncoupled.estimators.ranking.consensus import shortcut
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -77,8 +77,8 @@ def test_kinds_of_judges_are_told_apart(path, rng, monkeypatch):
     }
     left_won = np.select([kinds[judges] == kind for kind in says], list(says.values()), False)
     if path == "fast path":
-        monkeypatch.setattr(fitting, "PILOT_VERDICTS", 600)
-        monkeypatch.setattr(fitting, "PILOT_VERDICTS_PER_FEATURE", 0)
+        monkeypatch.setattr(shortcut, "SAMPLE_VERDICTS", 600)
+        monkeypatch.setattr(shortcut, "SAMPLE_VERDICTS_PER_FEATURE", 0)
     comparisons = Comparisons(ordered(pairs, left_won), judges=judges, left_won=left_won)
     model = fit(None if path == "no features" else X, comparisons, y)
 
@@ -328,7 +328,7 @@ def test_suggestions_need_a_fit():
 @pytest.mark.parametrize("pilot", [None, 1500])
 def test_coefficients_are_in_sds_of_z(pilot, rng, monkeypatch):
     if pilot:
-        monkeypatch.setattr(fitting, "PILOT_VERDICTS", pilot)
+        monkeypatch.setattr(shortcut, "SAMPLE_VERDICTS", pilot)
     X, y = world(8000, rng)
     pairs = answered(shown(8000, 10_000, rng), y)
     model = fit(X * [2, 1, 1] + 5, pairs)

@@ -13,17 +13,18 @@ RELATED_FEATURES = 0.5
 RESIDUAL_POWER = 1.0
 """The share of z's variance that the features leave has a density that rises with this power."""
 
-GROUP_SHARE = stats.beta(1.25, 1.5)
-"""g, the share of the variance of u + ε that lies between groups."""
+GROUP_SHARE = stats.beta(1, 1.25)
+"""g, the share of the variance of z that is u's."""
 
-SELECTION = stats.uniform()
+SELECTION = stats.beta(0.25, 0.5)
 """How far the compared items were chosen by their z, and not by their features."""
 
 # The judges.
 
-BLUR_MEDIAN = 0.4
-BLUR_LOG_SD = 1.5
-"""τ, in sds of ε, is log-normal."""
+EXACT_JUDGES = 0.2
+BLUR_MEDIAN = 0.5
+BLUR_LOG_SD = 1.2
+"""τ is either 0, or log-normal in sds of ε."""
 
 SIDE_BIAS_SCALE = 0.1
 """b is Cauchy: mostly small, but it can be anything."""
@@ -34,8 +35,9 @@ TIE_PRONENESS_SD = 0.25
 JUDGE_KINDS = {"careful": 0.85, "guessing": 0.1, "between": 0.05, "backward": 0.0002}
 """The chance of each kind of judge. It is this that makes the winners the larger items."""
 
-MEAN_SLIP_RATE = 0.03
-"""A careful judge's share of slips is exponential."""
+NEVER_SLIPS = 0.6
+MEAN_SLIP_RATE = 0.04
+"""A careful judge either never slips, or has a share of slips that is exponential."""
 
 LEANING_JUDGES = 0.4
 """The chance that a judge's guesses favour one side."""

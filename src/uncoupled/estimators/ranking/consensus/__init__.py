@@ -1,13 +1,13 @@
 """The second stage of a fit: the score z = m(x) + u + ε that the judges agree on.
 
-    likelihood, judges   the chance of a verdict, and each judge's type
-    sites, propagation   the posterior of z, by expectation propagation
-    parameters           v, g, τ and the rest, which are learnt in the same sweeps
-    direction            which way round each judge is
-    rounds, trend        the loop that fits m, and its result
-    shortcut             the same for a linear m on very many verdicts
-    averaging            the average over τ, with the exact covariance on small studies
-    items                the belief about each fitted row
+likelihood, judges   the chance of a verdict, and each judge's type
+sites, propagation   the posterior of z, by expectation propagation
+parameters           v, g, τ and the rest, which are learnt in the same sweeps
+direction            which way round each judge is
+rounds, trend        the loop that fits m, and its result
+shortcut             the same for a linear m on very many verdicts
+averaging            the average over τ, with the exact covariance on small studies
+items                the belief about each fitted row
 """
 
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ from uncoupled.estimators.ranking.consensus.direction import (
     with_likelier_direction,
     with_likelier_judges,
 )
-from uncoupled.estimators.ranking.consensus.items import item_belief
+from uncoupled.estimators.ranking.consensus.items import item_belief, selection_offset
 from uncoupled.estimators.ranking.consensus.parameters import with_first_tie_margin
 from uncoupled.estimators.ranking.consensus.propagation import (
     DAMPING,
@@ -68,6 +68,8 @@ class Consensus:
         Each fitted row's score, which is held out if the row was compared.
     prior : Belief
         About the fitted rows, given their features alone.
+    selection : (float, float)
+        The mean and sd of an offset that the compared rows share.
     fitted : Average
         The posterior given the verdicts that m was fitted to, which may be a part of the study's.
     held_out : HeldOut
@@ -79,6 +81,7 @@ class Consensus:
     features: FeatureFit
     scores: Floats
     prior: Belief
+    selection: tuple[float, float]
     fitted: Average
     held_out: HeldOut
 
@@ -99,7 +102,7 @@ class Consensus:
     @cached_property
     def items(self) -> Belief:
         """The belief about the fitted rows, given their own verdicts too."""
-        return item_belief(self.study, self.prior, self.posterior, self.features.chance_related)
+        return self._items_given(self.posterior)
 
     def rough_items(self) -> Belief:
         """The same, or a single sweep's, where that saves much time and is close enough."""
@@ -107,7 +110,11 @@ class Consensus:
             return self.items
         state = self._restart()
         state.sweep(1 / DAMPING, learning=False)
-        return item_belief(self.study, self.prior, at_one_blur(state), self.features.chance_related)
+        return self._items_given(at_one_blur(state))
+
+    def _items_given(self, posterior: Average) -> Belief:
+        chance_related = self.features.chance_related
+        return item_belief(self.study, self.prior, posterior, chance_related, self.selection)
 
     def _restart(self) -> Propagation:
         """The fitted parameters, with all the verdicts still to be taken in."""
@@ -148,7 +155,10 @@ def infer_consensus(
     fitted = average_over_blur(state)
     trend = _trend(features, fitted, scores[study.verdicts.rows])
     prior, _ = trend.belief(X, scores)
-    return Consensus(study, trend, has_features, features, scores, prior, fitted, held_out)
+    selection = selection_offset(X, prior, study.is_compared, features.error)
+    return Consensus(
+        study, trend, has_features, features, scores, prior, selection, fitted, held_out
+    )
 
 
 def _held_out_gaps(state: Propagation, has_features: bool) -> Floats:
@@ -159,10 +169,14 @@ def _held_out_gaps(state: Propagation, has_features: bool) -> Floats:
     sites = state.sites
     assert isinstance(sites, FactorisedSites)
     is_single = verdicts.ranking is None
-    return sites.gaps(sites.cavities() if is_single else sites.cavities_without(verdicts.ranking)).means
+    return sites.gaps(
+        sites.cavities() if is_single else sites.cavities_without(verdicts.ranking)
+    ).means
 
 
-def _refined(features: FeatureFit, X: Floats, verdicts: Verdicts, sample: Propagation) -> FeatureFit:
+def _refined(
+    features: FeatureFit, X: Floats, verdicts: Verdicts, sample: Propagation
+) -> FeatureFit:
     assert isinstance(features.score, LinearScore)
     score = shortcut.refine(features.score, X, verdicts, sample)
     # Where the sample holds few of the items, its error in m is far larger than the refined one.
@@ -189,6 +203,6 @@ def _trend(features: FeatureFit, fitted: Average, item_scores: Floats) -> Trend:
         centre=float(item_scores.mean()),
         slope=chance * fitted.slope,
         variance=inflation * fitted.residual_variance + unsure_variance,
-        error=None if features.error is None else features.error.scaled(chance),
+        error=None if features.error is None else features.error.scaled(np.sqrt(chance)),
         copies=features.copies,
     )

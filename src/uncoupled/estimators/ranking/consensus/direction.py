@@ -17,7 +17,7 @@ def with_likelier_direction(state: Propagation) -> Propagation:
     if state.verdicts.n_judges == 1 or not state.panel.prefers_reversal:
         return state
     state = state.snapshot()
-    state.sites.rescale(-1)
+    state.sites.change_units(0, -1)
     state.parameters = state.parameters.upside_down()
     state.panel = state.panel.before(state.verdicts)
     state.solve()

@@ -1,16 +1,27 @@
 """The belief about every fitted row's z, from its features, its group and its own verdicts."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.belief import Belief, Factor
 from uncoupled.estimators.ranking.consensus.averaging import Average
+from uncoupled.estimators.ranking.consensus.trend import FeatureError
 from uncoupled.estimators.ranking.study import Study
 
+WEAK_FEATURES = 0.1  # An m with less variance says little of how the items were chosen.
+MAX_OFFSET_SD = 1.5
 
-def item_belief(study: Study, prior: Belief, posterior: Average, chance_related: float) -> Belief:
+
+def item_belief(
+    study: Study,
+    prior: Belief,
+    posterior: Average,
+    chance_related: float,
+    selection: tuple[float, float],
+) -> Belief:
     """Join the `prior` of all rows, from their features, with the compared items' `posterior`."""
     rows = study.verdicts.rows
     parameters = posterior.likeliest
@@ -24,7 +35,8 @@ def item_belief(study: Study, prior: Belief, posterior: Average, chance_related:
 
     groups = np.full(study.n_rows, -1) if study.groups is None else study.groups
     means += np.append(posterior.residuals.means[len(rows) :], 0)[groups]
-    own_variances = prior.own_variances * np.where(groups >= 0, 1 - parameters.group_share, 1)
+    own_share = parameters.variance / parameters.residual_variance
+    own_variances = prior.own_variances * np.where(groups >= 0, own_share, 1)
     if posterior.covariance is None:
         own_variances[rows] = epsilon_variances
         factors = _group_factors(posterior.residuals.variances[len(rows) :], groups)
@@ -34,7 +46,10 @@ def item_belief(study: Study, prior: Belief, posterior: Average, chance_related:
     belief = Belief(means, own_variances, factors)
     for error in prior.factors:
         belief = _with_feature_error(belief, error, rows, prior_share)
-    return _with_selection(belief, prior, study)
+    offset, offset_sd = selection
+    is_compared = study.is_compared
+    belief = belief.rescaled(belief.means + offset * is_compared, 1.0)
+    return belief.plus(Factor.common(offset_sd * is_compared))
 
 
 def _group_factors(variances: Floats, groups: Indices) -> tuple[Factor, ...]:
@@ -59,7 +74,9 @@ def _exact_factor(covariance: Floats, rows: Indices, groups: Indices) -> Factor:
     return Factor.of_sparse(terms @ csr_array(root) - is_compared @ csr_array(mean_error[None]))
 
 
-def _with_feature_error(belief: Belief, error: Factor, rows: Indices, prior_share: Floats) -> Belief:
+def _with_feature_error(
+    belief: Belief, error: Factor, rows: Indices, prior_share: Floats
+) -> Belief:
     """For a compared item, the error in m is a part of what its verdicts leave open."""
     variances = belief.variances[rows]
     sds = error.sds.copy()
@@ -69,16 +86,19 @@ def _with_feature_error(belief: Belief, error: Factor, rows: Indices, prior_shar
     return belief.rescaled(belief.means, ratios).plus(error._replace(sds=sds))
 
 
-def _with_selection(belief: Belief, prior: Belief, study: Study) -> Belief:
-    """Compared items that stand out by their features may have been chosen by their z.
+def selection_offset(
+    X: Floats, prior: Belief, is_compared: NDArray[np.bool_], error: FeatureError | None
+) -> tuple[float, float]:
+    """The mean and sd of an offset that the compared items share, if their features stand out.
 
-    Their ε would then stand out too, by v/var(m) times as much as their m does.
+    They may have been chosen by their z, so that their ε stands out too, by v/var(m) times as much
+    as their m does. And the error in m grows on the way from them to the other rows.
     """
-    is_compared = study.is_compared
-    if is_compared.all():
-        return belief
     lead = prior.means[is_compared].mean() - prior.means.mean()
-    explained = np.clip(prior.means.var(), 0.1, 1)  # A weak m says little of how they were chosen.
-    offsets = is_compared * lead * prior.variances.mean() / explained
-    shifted = belief.rescaled(belief.means + priors.SELECTION.mean() * offsets, 1.0)
-    return shifted.plus(Factor.common(priors.SELECTION.std() * offsets))
+    explained = max(prior.means.var(), WEAK_FEATURES)
+    if_chosen_by_z = lead * prior.variances.mean() / explained
+    error_sd = 0.0 if error is None else np.linalg.norm(error.basis(X.mean(axis=0)))
+    sd = np.hypot(priors.SELECTION.std() * if_chosen_by_z, error_sd)
+    # The rows have variance 1 in all, which bounds how far a share of them can lie from the mean.
+    farthest = min(np.sqrt(1 / is_compared.mean() - 1), MAX_OFFSET_SD)
+    return float(priors.SELECTION.mean() * if_chosen_by_z), float(min(sd, farthest))

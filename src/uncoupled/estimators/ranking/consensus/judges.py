@@ -157,6 +157,8 @@ def care_prior(n_judges: int) -> Floats:
     edges = np.concatenate([[-1], (CARES[1:] + CARES[:-1]) / 2, [1]])
     slip_rates = (1 - edges) / 2
     careful = np.diff(np.exp(-slip_rates / priors.MEAN_SLIP_RATE)) * (CARES > 0)
+    careful *= 1 - priors.NEVER_SLIPS
+    careful[-1] += priors.NEVER_SLIPS
     if n_judges == 1:
         return careful
     kinds = {

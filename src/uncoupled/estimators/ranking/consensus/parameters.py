@@ -6,6 +6,7 @@ earlier verdicts. Each step is one of Fisher scoring.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -18,8 +19,9 @@ from uncoupled.estimators.ranking.consensus.sites import Normals, Sites
 from uncoupled.estimators.ranking.study.verdicts import Verdicts
 
 MAX_STEP = 0.5  # The sites lag behind the parameters, so a step stays short.
-BLUR_RANGE = 0.01, 30.0  # Of τ, in sds of ε. Judges further out cannot be told apart.
-GROUP_SHARES = priors.quantiles(20)
+BLUR_RANGE = 0.02, 30.0  # Of τ, in sds of ε. The grid of τ adds a point for exact judges.
+_SHARE_EDGES = np.linspace(0, 1, 25) ** 2
+GROUP_SHARES = (_SHARE_EDGES[1:] + _SHARE_EDGES[:-1]) / 2
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Parameters:
     variance : float
         v, the variance of ε.
     group_share : float
-        g, the share of the variance of u + ε that is u's.
+        g, the share of the variance of z that is u's.
     noise : Noise
     """
 
@@ -53,29 +55,40 @@ class Parameters:
         noise = with_first_tie_margin(Noise(priors.BLUR_MEDIAN**2 * variance), verdicts)
         return cls(np.zeros(verdicts.n_items), 0.0, 1.0, variance, group_share, noise)
 
-    @property
+    @cached_property
     def trend(self) -> Floats:
         """Each item's m."""
         return self.origin + self.slope * self.scores
 
+    @cached_property
+    def within_variance(self) -> float:
+        """The variance of m + ε."""
+        return float(self.trend.var() + self.variance)
+
+    @property
+    def group_variance(self) -> float:
+        """The variance of u."""
+        return self.within_variance * self.group_share / (1 - self.group_share)
+
     @property
     def residual_variance(self) -> float:
         """The variance of u + ε."""
-        return self.variance / (1 - self.group_share)
+        return self.group_variance + self.variance
 
     @property
     def sd(self) -> float:
         """The sd of z."""
-        return float(np.sqrt(self.trend.var() + self.residual_variance))
+        return float(np.sqrt(self.within_variance + self.group_variance))
+
+    @property
+    def blur(self) -> float:
+        """τ, in sds of z within a group."""
+        return float(np.sqrt(self.noise.blur_variance / self.within_variance))
 
     @property
     def log_blur(self) -> float:
         """The log of τ in sds of ε, which is what its prior is on."""
         return float(np.log(self.noise.blur_variance / self.variance) / 2)
-
-    def log_blur_prior(self) -> float:
-        """The log prior density of `log_blur`, up to a constant."""
-        return float(-(((self.log_blur - np.log(priors.BLUR_MEDIAN)) / priors.BLUR_LOG_SD) ** 2) / 2)
 
     def with_log_blur(self, log_blur: float) -> Self:
         """With another split of the same noise between the judges and the items."""
@@ -85,11 +98,12 @@ class Parameters:
         noise = replace(self.noise, blur_variance=float(ratio * variance))
         return replace(self, variance=variance, noise=noise)
 
-    def rescaled(self, unit: float) -> Self:
-        """In a new unit of z."""
+    def standardised(self) -> Self:
+        """In the units in which z has mean 0 and variance 1."""
+        unit = self.sd
         return replace(
             self,
-            origin=self.origin / unit,
+            origin=(self.origin - self.trend.mean()) / unit,
             slope=self.slope / unit,
             variance=self.variance / unit**2,
             noise=replace(self.noise, blur_variance=self.noise.blur_variance / unit**2),
@@ -145,22 +159,21 @@ def _learn_trend(
     parameters: Parameters, sites: Sites, step_size: float
 ) -> tuple[Parameters, Floats]:
     """Regress what the verdicts say of each item on its score. Also gives what that leaves."""
-    n_items = len(parameters.scores)
-    prior_variances = sites.prior.variances
-    residuals = (sites.posterior.means - sites.prior.means) / prior_variances
-    precisions = (1 - sites.posterior.variances / prior_variances) / prior_variances
-    weights = precisions[:n_items]
+    items = slice(len(parameters.scores))
+    prior_variances = sites.prior.variances[items]
+    residuals = (sites.posterior.means - sites.prior.means)[items] / prior_variances
+    weights = (1 - sites.posterior.variances[items] / prior_variances) / prior_variances
     total = weights.sum() + 1e-9
     centre = weights @ parameters.scores / total
     centred = parameters.scores - centre
 
-    # In the units in which z has variance 1, the prior acts on the slope as a ridge penalty.
-    penalty = 2 * priors.RESIDUAL_POWER * parameters.scores.var()
-    gradient = residuals[:n_items] @ centred - penalty * parameters.slope
+    # The prior on the features' share acts on the slope as a ridge penalty.
+    penalty = 2 * priors.RESIDUAL_POWER * parameters.scores.var() / parameters.within_variance
+    gradient = residuals @ centred - penalty * parameters.slope
     information = weights @ centred**2 + penalty + 1e-9
     slope_step = step_size * max(gradient / information, -parameters.slope)
-    level_step = step_size * residuals[:n_items].sum() / total
-    residuals[:n_items] -= weights * (level_step + slope_step * centred)
+    level_step = step_size * residuals.sum() / total
+    residuals -= weights * (level_step + slope_step * centred)
     origin = parameters.origin + level_step - slope_step * centre
     return replace(parameters, origin=origin, slope=parameters.slope + slope_step), residuals
 
@@ -169,9 +182,12 @@ def _learn_variance(
     parameters: Parameters, sites: Sites, residuals: Floats, pull: float, step_size: float
 ) -> float:
     """A step in log v. `pull` is the derivative of τ's log prior in it."""
-    shrinkage = 1 - sites.posterior.variances / sites.prior.variances
-    gradient = (sites.prior.variances @ residuals**2 - shrinkage.sum()) / 2
-    gradient += pull + priors.RESIDUAL_POWER * parameters.trend.var()
+    prior_variances = sites.prior.variances[: len(residuals)]
+    shrinkage = 1 - sites.posterior.variances[: len(residuals)] / prior_variances
+    gradient = (prior_variances @ residuals**2 - shrinkage.sum()) / 2
+    gradient += pull + priors.RESIDUAL_POWER * (
+        1 - parameters.variance / parameters.within_variance
+    )
     information = shrinkage @ shrinkage / 2 + 1
     return parameters.variance * float(np.exp(step_size * _step(gradient, information)))
 
@@ -233,13 +249,12 @@ def _learn_group_share(parameters: Parameters, sites: Sites, step_size: float) -
     precisions = np.maximum(1 / posterior.variances - 1 / prior_variances, 0)
     shifts = posterior.means / posterior.variances
 
-    current = parameters.residual_variance - parameters.variance
-    candidates = parameters.variance * GROUP_SHARES / (1 - GROUP_SHARES)
-    variances = prior_variances + (candidates - current)[:, None]
+    candidates = parameters.within_variance * GROUP_SHARES / (1 - GROUP_SHARES)
+    variances = prior_variances + (candidates - parameters.group_variance)[:, None]
     spreads = 1 + variances * precisions
     log_likelihoods = (shifts**2 * variances / spreads - np.log(spreads)).sum(axis=1) / 2
     chances = softmax(log_likelihoods + _LOG_GROUP_SHARE_PRIOR)
     return parameters.group_share + step_size * (chances @ GROUP_SHARES - parameters.group_share)
 
 
-_LOG_GROUP_SHARE_PRIOR = priors.GROUP_SHARE.logpdf(GROUP_SHARES)
+_LOG_GROUP_SHARE_PRIOR = np.log(np.diff(priors.GROUP_SHARE.cdf(_SHARE_EDGES)))

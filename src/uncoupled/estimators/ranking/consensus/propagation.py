@@ -7,7 +7,11 @@ import numpy as np
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.ranking.consensus.judges import Panel
-from uncoupled.estimators.ranking.consensus.likelihood import Likelihood, PerceivedDifference
+from uncoupled.estimators.ranking.consensus.likelihood import (
+    JudgeMixture,
+    Likelihood,
+    PerceivedDifference,
+)
 from uncoupled.estimators.ranking.consensus.parameters import Parameters, learn
 from uncoupled.estimators.ranking.consensus.sites import (
     Design,
@@ -58,22 +62,23 @@ class Propagation:
 
     def solve(self) -> None:
         """Bring the posterior up to date, after any change to the parameters or the sites."""
-        self.rescale(self.parameters.sd)
+        self.sites.change_units(self.parameters.trend.mean(), self.parameters.sd)
+        self.parameters = self.parameters.standardised()
         self.sites.solve(self._prior(), self.weights)
 
-    def rescale(self, unit: float) -> None:
-        """Change to a new unit of z, which does not change the model."""
-        self.parameters = self.parameters.rescaled(unit)
-        self.sites.rescale(unit)
+    def run(
+        self, tolerance: float = TOLERANCE, *, learning: bool = True, care: float | None = None
+    ) -> None:
+        """Sweep until the posterior settles.
 
-    def run(self, tolerance: float = TOLERANCE, *, learning: bool = True) -> None:
-        """Sweep until the posterior settles. Without `learning`, the parameters stay."""
+        Without `learning`, the parameters stay. With a `care`, all judges are held at it.
+        """
         tolerance = max(tolerance, len(self.verdicts) * TOLERANCE_PER_VERDICT)
         step_size = 1.0
         last_move = np.zeros(2 * self.sites.design.n_unknowns)
         for sweep in range(MAX_SWEEPS):
             before = self.sites.posterior
-            self.sweep(step_size, learning=learning and sweep > 0)
+            self.sweep(step_size, learning=learning and sweep > 0, care=care)
             move = _move(before, self.sites.posterior)
             drift = np.sqrt(2 * np.mean(move**2))
             if sweep > 1 and drift < step_size * tolerance:
@@ -89,16 +94,17 @@ class Propagation:
                 " items."
             )
 
-    def sweep(self, step_size: float, *, learning: bool) -> None:
+    def sweep(self, step_size: float, *, learning: bool, care: float | None = None) -> None:
         """Update every site at once, by `step_size` times the usual damped step."""
         cavities = self.sites.cavities()
-        gaps, likelihood = self._likelihood(cavities)
+        gaps, likelihood = self._likelihood(cavities, care)
         if learning:
             self.parameters = learn(
                 self.parameters, self.sites, likelihood, gaps, self.weights, step_size
             )
             if self.verdicts.ranking is not None:
-                self.weights = self.verdicts.weights(likelihood.perceived.closeness)
+                change = self.verdicts.weights(likelihood.perceived.closeness) - self.weights
+                self.weights = self.weights + step_size * DAMPING * change
         curvature = self._curvature(likelihood, gaps)
         self.sites.update(cavities, likelihood.slope, curvature, step_size * DAMPING)
         self.solve()
@@ -114,10 +120,14 @@ class Propagation:
         """What the judges perceive of these gaps."""
         return PerceivedDifference(self.verdicts, *gaps, self.parameters.noise)
 
-    def _likelihood(self, cavities: Normals) -> tuple[Normals, Likelihood]:
+    def _likelihood(
+        self, cavities: Normals, care: float | None = None
+    ) -> tuple[Normals, Likelihood]:
         """The gaps and the likelihood under the cavities. The judges are weighed on the way."""
         gaps = self.sites.gaps(cavities)
         perceived = self.perceived(gaps)
+        if care is not None:
+            return gaps, Likelihood(perceived, JudgeMixture(care))
         self.panel, mixture = self.panel.updated(perceived, self.weights)
         return gaps, Likelihood(perceived, mixture)
 
@@ -139,7 +149,7 @@ class Propagation:
         # An item with no group has a u of its own.
         item_variances[self.study.groups[self.verdicts.rows] < 0] = parameters.residual_variance
         n_groups = len(self.sites.design.group_sizes)
-        group_variances = np.full(n_groups, parameters.residual_variance - parameters.variance)
+        group_variances = np.full(n_groups, parameters.group_variance)
         means = np.append(parameters.trend, np.zeros(n_groups))
         return Normals(means, np.append(item_variances, group_variances))
 

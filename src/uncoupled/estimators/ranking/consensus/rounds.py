@@ -175,7 +175,9 @@ def _copy_effects(state: Propagation, distinct: Floats, copies: Indices) -> Copy
     return CopyEffects.of(distinct, copies, parameters.scores, _epsilon(state), parameters.variance)
 
 
-def _chance_related(held_out: Floats, from_verdicts: Floats, copies: Indices, labels: float) -> float:
+def _chance_related(
+    held_out: Floats, from_verdicts: Floats, copies: Indices, labels: float
+) -> float:
     """From a score test of whether the held-out m follows what the verdicts alone say.
 
     Its statistic is standard normal if the features are unrelated to z. If they are related, it has

@@ -81,6 +81,8 @@ class Sites(ABC):
     """Of the unknowns."""
     _at_sites: Normals
     """The posterior of the quantity that each site is on."""
+    _moves_with_origin: Floats | float = 0.0
+    """1 for the sites on an item's z, and 0 for those on a gap or on a group's u."""
 
     def __init__(self, design: Design, signs: Floats) -> None:
         self.design = design
@@ -117,10 +119,10 @@ class Sites(ABC):
         self.precisions = (1 - step) * self.precisions + gain * curvature
         self.shifts = (1 - step) * self.shifts + gain * pull
 
-    def rescale(self, unit: float) -> None:
-        """Express the sites in a new unit of z. A negative one turns z upside down."""
+    def change_units(self, origin: float, unit: float) -> None:
+        """Express the sites in terms of (z − origin)/unit. A negative unit turns z upside down."""
+        self.shifts = (self.shifts - origin * self._moves_with_origin * self.precisions) * unit
         self.precisions = self.precisions * unit**2
-        self.shifts = self.shifts * unit
 
     def keep(self, is_kept: np.ndarray) -> None:
         """Forget the sites of all other verdicts."""
@@ -147,6 +149,7 @@ class FactorisedSites(Sites):
 
     def __init__(self, design: Design) -> None:
         super().__init__(design, design.signs)
+        self._moves_with_origin = 1.0 * (design.unknowns[:, :1] < design.n_items)
 
     def solve(self, prior: Normals, weights: Floats) -> None:
         """Add up each unknown's sites."""

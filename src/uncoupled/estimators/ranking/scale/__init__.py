@@ -1,9 +1,9 @@
 """The third stage of a fit: from the consensus to the target's units.
 
-    calibration   z ↦ c, the consensus as a normal score
-    validity      c ↦ t, the truth as a normal score
-    population    t ↦ y, through the marginal's `quantiles`
-    known         what known values say of the validity, and of the marginal
-    update        what they say of the other items
-    stage         the steps put together, and their result
+calibration   z ↦ c, the consensus as a normal score
+validity      c ↦ t, the truth as a normal score
+population    t ↦ y, through the marginal's `quantiles`
+known         what known values say of the validity, and of the marginal
+update        what they say of the other items
+stage         the steps put together, and their result
 """

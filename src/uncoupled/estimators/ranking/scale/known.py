@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
-from scipy.special import expit, log_ndtr, logit, logsumexp, softmax
+from scipy.special import expit, log_ndtr, logit, logsumexp, ndtr, softmax
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.ranking import priors
@@ -47,7 +47,9 @@ class MarginalPrior(NamedTuple):
         precisions = priors.SHIFT_SCALE**2 / variances
         shift_chances = softmax(np.log(precisions) - precisions)
         stretch_chances = softmax(stats.t.logpdf(LOG_STRETCHES, 2, scale=priors.STRETCH_SCALE))
-        return cls(variances + sampling_error, shift_chances, np.exp(LOG_STRETCHES), stretch_chances)
+        return cls(
+            variances + sampling_error, shift_chances, np.exp(LOG_STRETCHES), stretch_chances
+        )
 
     @classmethod
     def flat(cls) -> "MarginalPrior":
@@ -126,7 +128,9 @@ def measure(items: KnownItems, validity: Validity, prior: MarginalPrior, weight:
     feature_shares = priors.FEATURE_SHARES if has_features else {0.0: 1.0}
     validities, shares = (axis.ravel() for axis in np.meshgrid(VALIDITIES, list(feature_shares)))
     log_prior = np.log(np.outer(list(feature_shares.values()), _validity_prior(validity))).ravel()
-    log_prior = log_prior[:, None, None] + np.log(np.outer(prior.stretch_chances, prior.shift_chances))
+    log_prior = log_prior[:, None, None] + np.log(
+        np.outer(prior.stretch_chances, prior.shift_chances)
+    )
     covariances = items.covariances(validities, shares)
 
     means = np.zeros(len(items.consensus))
@@ -161,7 +165,9 @@ def measure(items: KnownItems, validity: Validity, prior: MarginalPrior, weight:
 class _Whitened:
     """The values, the consensus and a column of ones, on the axes of each covariance."""
 
-    def __init__(self, values: Floats, noise: Floats, items: KnownItems, covariances: Floats) -> None:
+    def __init__(
+        self, values: Floats, noise: Floats, items: KnownItems, covariances: Floats
+    ) -> None:
         sds = np.sqrt(noise)
         eigenvalues, axes = np.linalg.eigh(covariances / np.outer(sds, sds))
         self.eigenvalues = np.maximum(eigenvalues, 0)[:, None]
@@ -191,8 +197,9 @@ class _Whitened:
 def _validity_prior(validity: Validity) -> Floats:
     """On the grid: near what was stated or inferred, or else anywhere."""
     centres = np.arctanh(np.minimum(validity.values, VALIDITIES[-1]))
-    distances = (np.arctanh(VALIDITIES) - centres[:, None]) / priors.VALIDITY_SD
-    near = validity.chances @ softmax(-(distances**2) / 2, axis=1)
+    inner_edges = np.arctanh(_EDGES[1:-1])
+    below = validity.chances @ ndtr((inner_edges - centres[:, None]) / priors.VALIDITY_SD)
+    near = np.diff(below, prepend=0, append=1).clip(0)
     return (1 - priors.ANY_VALIDITY) * near + priors.ANY_VALIDITY * np.diff(_EDGES)
 
 

@@ -66,7 +66,9 @@ class Population:
             return cls(quantiles, np.zeros(1), np.ones(1), n_items, size)
         t = stats.t(2).ppf(priors.quantiles(N_PARTICLES))
         logs = priors.STRETCH_SCALE * np.random.default_rng(0).permutation(t)
-        return cls(quantiles, priors.SHIFT_SCALE * t, np.exp(logs) / np.exp(logs).mean(), n_items, size)
+        return cls(
+            quantiles, priors.SHIFT_SCALE * t, np.exp(logs) / np.exp(logs).mean(), n_items, size
+        )
 
     @property
     def sampling_error(self) -> float:

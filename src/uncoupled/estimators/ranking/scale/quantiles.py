@@ -63,7 +63,9 @@ class Quantiles:
                 knots.append((rank_scores[start:stop].mean(), values.mean()))
         scores, values = np.array(knots).T
         is_closed = values[[0, -1]] == values[[1, -2]]
-        return cls(scores, values)._with_tails(np.where(is_closed, values[[0, -1]], [-np.inf, np.inf]), ordered[0] >= 0)
+        return cls(scores, values)._with_tails(
+            np.where(is_closed, values[[0, -1]], [-np.inf, np.inf]), ordered[0] >= 0
+        )
 
     @classmethod
     def _steps(cls, jumps: Floats, values: Floats) -> Self:

@@ -86,7 +86,9 @@ class Scale:
         means[others], variances[others] = predictor.calibration.moments(
             z.means[others], z.variances[others]
         )
-        return with_moments(z, means, variances, MAX_SLOPE / np.sqrt(z.means.var() + z.variances.mean()))
+        return with_moments(
+            z, means, variances, MAX_SLOPE / np.sqrt(z.means.var() + z.variances.mean())
+        )
 
     @cached_property
     def truth(self) -> Belief:

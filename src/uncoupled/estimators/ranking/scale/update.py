@@ -56,7 +56,9 @@ class SideFeatures(NamedTuple):
     def correction(self, beta: Floats, explained: float) -> Correction:
         """The correction that has these weights on the coordinates."""
         coef = self.basis.axes @ beta
-        return Correction(float(-self.basis.mean @ coef), coef, float(-self.slopes @ beta), explained)
+        return Correction(
+            float(-self.basis.mean @ coef), coef, float(-self.slopes @ beta), explained
+        )
 
 
 class Observed(NamedTuple):
@@ -94,5 +96,7 @@ def update(
     of_features = slice(shared.shape[1], -1)
     explained_shares = gains[:, of_features] ** 2
     explained = feature_variance * explained_shares.sum() / max(features.shape[1], 1)
-    belief = replace(truth, means=truth.means + truth.shared_errors(normals[of_shared]), learnt=learnt)
+    belief = replace(
+        truth, means=truth.means + truth.shared_errors(normals[of_shared]), learnt=learnt
+    )
     return belief, np.sqrt(feature_variance) * normals[of_features], float(explained)
