@@ -420,7 +420,7 @@ class CalibratedRanking(UncoupledRegressor):
         self.accuracy_of_ = "features" if consensus.has_features else "comparisons"
         self.blur_ = self.flip_rate_ = self.error_rate_ = np.nan
         if self.study_.verdicts.n_checks >= report.MIN_CHECKS:
-            self.blur_ = float(fitted.blur_chances @ fitted.blurs)
+            self.blur_ = report.median_blur(fitted)
             self.flip_rate_ = (1 - report.mean_over_verdicts(consensus, fitted.judges.care)) / 2
             self.error_rate_ = float(fitted.blur_chances @ report.error_rates(consensus))
         pairs = self._comparisons.pairs

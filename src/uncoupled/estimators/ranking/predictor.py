@@ -12,7 +12,7 @@ from uncoupled.estimators.ranking.outliers import tamed
 from uncoupled.estimators.ranking.scale.calibration import Calibration, with_moments
 from uncoupled.estimators.ranking.scale.population import Population
 from uncoupled.estimators.ranking.scale.update import Correction
-from uncoupled.estimators.ranking.scale.validity import downweight_residuals, truth
+from uncoupled.estimators.ranking.scale.validity import Discount, truth
 
 MAX_DOUBLES = 10_000_000  # More draws than this are held in float32.
 
@@ -27,8 +27,8 @@ class Predictor:
         Extreme cells are moved to these.
     trend : Trend
         From x to z.
-    residual_weight : float
-        λ.
+    discount : Discount
+        Of ε, for the errors that judges share.
     calibration : Calibration
         From z to the consensus c.
     validity, validity_sd : float
@@ -41,7 +41,7 @@ class Predictor:
 
     bounds: Ranges
     trend: Trend
-    residual_weight: float
+    discount: Discount
     calibration: Calibration
     validity: float
     validity_sd: float
@@ -69,7 +69,7 @@ class Predictor:
         """The belief about each row's true normal score t."""
         X = tamed(X, self.bounds)
         z, trend = self.trend.belief(X)
-        z = downweight_residuals(z, trend, self.residual_weight, np.sqrt(self.trend.variance))
+        z = self.discount.apply(z, z.means - trend)
         c = with_moments(z, *self.calibration.moments(z.means, z.variances), max_slope=np.inf)
         t = self.correction.apply(truth(c, self.validity, self.validity_sd), X, c.means)
         return t.plus(Factor.common(self.validity_sd * c.means))

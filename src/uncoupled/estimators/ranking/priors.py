@@ -16,15 +16,16 @@ RESIDUAL_POWER = 1.0
 GROUP_SHARE = stats.beta(1, 1.25)
 """g, the share of the variance of z that is u's."""
 
-SELECTION = stats.beta(0.25, 0.5)
+SELECTION = stats.beta(0.6, 0.4)
 """How far the compared items were chosen by their z, and not by their features."""
 
 # The judges.
 
 EXACT_JUDGES = 0.2
+COIN_FLIPS = 0.08
 BLUR_MEDIAN = 0.5
 BLUR_LOG_SD = 1.2
-"""τ is either 0, or log-normal in sds of ε."""
+"""τ is 0, or infinite, or else log-normal in sds of ε."""
 
 SIDE_BIAS_SCALE = 0.1
 """b is Cauchy: mostly small, but it can be anything."""
@@ -51,21 +52,24 @@ SHARED_ERROR = stats.lognorm(1.3, scale=0.6)
 """κ, the variance of the error that all judges share, over τ²."""
 
 MAX_SHARED_ERROR = 1.5
-"""In sds of u + ε. What lies beyond is too far out to be an error of the judges."""
+"""In sds of ε. What lies beyond is too far out to be an error of the judges."""
 
-VALIDITY_SD = 0.3
+VALIDITY_SD = 0.15
 """Known values may find the Fisher transform of r this far from what was stated or inferred."""
 
-ANY_VALIDITY = 0.1
+ANY_VALIDITY = 0.05
 """The chance that they find r to be anything at all."""
 
-FEATURE_SHARES = {0.0: 0.5, 0.2: 0.3, 0.6: 0.2}
+FEATURE_SHARES = {0.0: 0.45, 0.3: 0.3, 0.65: 0.25}
 """φ, the share of the judges' shared error that follows the features, and the chance of each."""
+
+GROUP_ERROR_SHARE = 0.2
+"""The share of the rest of that error that the items of a group have in common."""
 
 REVERSED = 0.01
 """The chance that the comparisons were read the wrong way round."""
 
-SHIFT_SCALE = 0.08
+SHIFT_SCALE = 0.1
 STRETCH_SCALE = 0.04
 """a and log s follow Student's t with two degrees of freedom."""
 

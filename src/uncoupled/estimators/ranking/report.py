@@ -10,6 +10,7 @@ from scipy.special import ndtr
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons
+from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.consensus import Consensus
 from uncoupled.estimators.ranking.consensus.averaging import Average
 from uncoupled.estimators.ranking.study import Study
@@ -18,7 +19,6 @@ from uncoupled.scoring import accuracy
 MIN_CHECKS = 10  # A figure about the judges that rests on fewer verdicts is not reported.
 MIN_VERDICTS_FOR_KIND = 5  # A judge who guesses gets four right one time in 16.
 CLEARLY_LOWER = 0.05  # In care, beyond two sds.
-NEAR_CHANCE = 0.35  # The share of random pairs that such judges get wrong.
 DOUBTFUL = 0.25  # The fit warns of anything that it finds this likely.
 LINKED_SHARE = 0.8  # Without features, a smaller largest linked set cannot place the others.
 N_NAMED = 3
@@ -38,6 +38,14 @@ def mean_over_verdicts(consensus: Consensus, by_judge: Floats) -> float:
     """The mean of a figure of the judges, in which each counts by their verdicts."""
     verdicts = consensus.held_out.verdicts
     return float(np.average(by_judge[verdicts.judge], weights=verdicts.weights()))
+
+
+def median_blur(posterior: Average) -> float:
+    """The posterior median of τ, whose mean would be infinite."""
+    order = np.argsort(posterior.blurs)
+    chances = posterior.blur_chances[order]
+    levels = np.cumsum(chances) - chances / 2
+    return float(np.exp(np.interp(0.5, levels, np.log(posterior.blurs[order]))))
 
 
 def error_rates(consensus: Consensus) -> Floats:
@@ -143,7 +151,7 @@ def cautions(consensus: Consensus, ids: NDArray[Any] | None) -> Iterator[str]:
 
 
 def _may_be_chance(consensus: Consensus) -> bool:
-    return bool(consensus.fitted.blur_chances @ (error_rates(consensus) > NEAR_CHANCE) > DOUBTFUL)
+    return bool(consensus.fitted.blur_chances[0] > 1.5 * priors.COIN_FLIPS)
 
 
 def _about_unlinked(groups: Indices, ids: NDArray[Any] | None) -> str:

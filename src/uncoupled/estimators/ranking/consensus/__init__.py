@@ -38,7 +38,6 @@ from uncoupled.estimators.ranking.consensus.rounds import (
     fit_features,
     is_dense,
 )
-from uncoupled.estimators.ranking.consensus.sites import FactorisedSites
 from uncoupled.estimators.ranking.consensus.trend import Trend
 from uncoupled.estimators.ranking.learners import MeanFunction
 from uncoupled.estimators.ranking.learners.linear import LinearScore, Ridge
@@ -86,9 +85,12 @@ class Consensus:
     held_out: HeldOut
 
     @property
-    def row_trend(self) -> Floats:
-        """Each fitted row's m."""
-        return self.trend.slope * (self.scores - self.trend.centre)
+    def epsilons(self) -> Floats:
+        """The mean of each fitted row's ε, which for a row with no verdict comes from its copies."""
+        epsilons = self.prior.means - self.trend.slope * (self.scores - self.trend.centre)
+        rows = self.study.verdicts.rows
+        epsilons[rows] = self.posterior.residuals.means[: len(rows)]
+        return epsilons
 
     @cached_property
     def posterior(self) -> Average:
@@ -156,6 +158,7 @@ def infer_consensus(
     trend = _trend(features, fitted, scores[study.verdicts.rows])
     prior, _ = trend.belief(X, scores)
     selection = selection_offset(X, prior, study.is_compared, features.error)
+    features = replace(features, error=None)  # The trend has it.
     return Consensus(
         study, trend, has_features, features, scores, prior, selection, fitted, held_out
     )
@@ -166,12 +169,7 @@ def _held_out_gaps(state: Propagation, has_features: bool) -> Floats:
     verdicts = state.verdicts
     if has_features:
         return verdicts.gaps(state.parameters.scores)
-    sites = state.sites
-    assert isinstance(sites, FactorisedSites)
-    is_single = verdicts.ranking is None
-    return sites.gaps(
-        sites.cavities() if is_single else sites.cavities_without(verdicts.ranking)
-    ).means
+    return state.sites.gaps(state.held_out_cavities()).means
 
 
 def _refined(

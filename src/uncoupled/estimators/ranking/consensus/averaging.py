@@ -5,8 +5,7 @@ coin flips. So the posterior is found at each point of a grid of τ, and the poi
 their prior and their evidence.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -47,9 +46,9 @@ class Average:
     Attributes
     ----------
     blurs, blur_chances : (n_points,) numbers
-        The posterior of τ, in sds of z within a group.
+        The posterior of τ, in sds of z within a group. The first point is that of coin flips.
     likeliest : Parameters
-        Those at the likeliest point.
+        Those at the likeliest point, coin flips apart.
     slope, residual_variance : float
         The means of those parameters.
     residuals : Normals
@@ -72,66 +71,85 @@ class Average:
 def average_over_blur(state: Propagation) -> Average:
     """Go on from a settled, factorised state, with the exact covariance if that is affordable."""
     verdicts = state.verdicts
+    if verdicts.are_lone_rankings:
+        return _with_prior_blur(at_one_blur(state))
+    coin_flips = _coin_flips(state)
     # With fewer verdicts than items, the graph is nearly a forest, where factorising loses nothing.
-    is_exact = state.sites.design.n_unknowns <= MAX_EXACT_UNKNOWNS
-    is_exact &= len(verdicts) >= verdicts.n_items
+    has_cycles = len(verdicts) >= verdicts.n_items
+    is_small = state.sites.design.n_unknowns <= MAX_EXACT_UNKNOWNS
+    is_exact = is_small and has_cycles and verdicts.ranking is None
     if is_exact:
         state = state.with_exact_covariance()
         state.run(ROUGH_TOLERANCE)
-    elif verdicts.n_checks >= MANY_CHECKS:
-        return at_one_blur(state)
-    points = [_grid_point(state, _log_posterior(state))]
-    for blurs in _grid_below(state.parameters.log_blur), _grid_above(state.parameters.log_blur):
-        points += _walk(state.snapshot(), blurs, max(point.log_posterior for point in points))
+    start = _grid_point(state, _log_posterior(state))
+    margin = NEAR_CHANCE * state.weights.sum()
+    is_near_chance = start.log_posterior < coin_flips.log_posterior + margin
+    dip = coin_flips.log_posterior - margin if is_exact and is_near_chance else np.inf
+
+    points = [coin_flips, start]
+    # The evidence of rankings is too rough for more than to tell them from coin flips.
+    is_open = verdicts.n_checks < MANY_CHECKS and verdicts.ranking is None
+    if is_exact or is_near_chance or is_open:
+        log_blur = state.parameters.log_blur
+        lowest, highest = np.log(BLUR_RANGE)
+        below = np.append(np.arange(log_blur, lowest, -GRID_STEP)[1:], np.log(EXACT_BLUR))
+        above = np.arange(log_blur, highest, GRID_STEP)[1:]
+        points += _walk(state.snapshot(), below, points, dip)
+        points += _walk(state.snapshot(), above, points, dip=np.inf)
     return _mixture(points)
 
 
 def at_one_blur(state: Propagation) -> Average:
     """The posterior as it stands, with no average."""
-    return _mixture([_grid_point(state, 0.0)])
+    point = _grid_point(state, 0.0)
+    return _mixture([point._replace(log_posterior=-np.inf), point])
 
 
-def _grid_below(start: float) -> Floats:
-    return np.append(np.arange(start, np.log(BLUR_RANGE[0]), -GRID_STEP)[1:], np.log(EXACT_BLUR))
+def _with_prior_blur(average: Average) -> Average:
+    """A lone ranking's errors are a part of z, so τ's prior bears only on the validity."""
+    blurs = priors.BLUR_MEDIAN * np.exp(priors.BLUR_LOG_SD * norm.ppf(priors.quantiles(10)))
+    chances = np.full(len(blurs), (1 - priors.EXACT_JUDGES) / len(blurs))
+    return replace(
+        average,
+        blurs=np.append([1 / EXACT_BLUR, EXACT_BLUR], blurs),
+        blur_chances=np.append([0, priors.EXACT_JUDGES], chances),
+    )
 
 
-def _grid_above(start: float) -> Floats:
-    return np.arange(start, np.log(BLUR_RANGE[1]), GRID_STEP)[1:]
+def _coin_flips(state: Propagation) -> GridPoint:
+    """The point at which the verdicts say nothing of the items."""
+    state = state.snapshot()
+    state.parameters = replace(state.parameters, slope=0).with_log_blur(np.log(1 / EXACT_BLUR))
+    state.sites.keep(np.zeros(len(state.verdicts), dtype=bool))
+    state.solve()
+    return _grid_point(state, state.log_evidence() + np.log(priors.COIN_FLIPS))
 
 
-def _walk(state: Propagation, log_blurs: Floats, best: float) -> Iterator[GridPoint]:
-    """The points at each log τ in turn, until they no longer matter."""
+def _walk(
+    state: Propagation, log_blurs: Floats, others: list[GridPoint], dip: float
+) -> list[GridPoint]:
+    """The points at each log τ in turn, until they are negligible and also below `dip`."""
     # The evidence's error grows with the square of the drift, summed over the items.
     tolerance = min(ROUGH_TOLERANCE, 0.3 / np.sqrt(state.verdicts.n_items))
-    by_chance = _log_chance_of_coin_flips(state)
-    margin = NEAR_CHANCE * state.weights.sum()
-    could_be_sort = best < by_chance + margin and len(state.verdicts) >= state.verdicts.n_items
+    points: list[GridPoint] = []
     for log_blur in log_blurs:
         state.parameters = state.parameters.with_log_blur(log_blur)
         state.solve()
-        if could_be_sort:  # Until its order has formed, a sort would pass for guesses.
+        if np.isfinite(dip):  # Until its order has formed, a sort would pass for guesses.
             state.run(tolerance, learning=False, care=CARES[-1])
         state.run(tolerance, learning=False)
-        point = _grid_point(state, _log_posterior(state))
-        yield point
-        best = max(best, point.log_posterior)
-        is_in_dip = could_be_sort and point.log_posterior > by_chance - margin
-        if point.log_posterior < best - NEGLIGIBLE and not is_in_dip:
-            return
-
-
-def _log_chance_of_coin_flips(state: Propagation) -> float:
-    tie_rate = state.parameters.noise.tie_rate
-    return float(
-        state.weights @ np.log(np.where(state.verdicts.tied, tie_rate, (1 - tie_rate) / 2))
-    )
+        points.append(_grid_point(state, _log_posterior(state)))
+        best = max(point.log_posterior for point in others + points)
+        if points[-1].log_posterior < min(best - NEGLIGIBLE, dip):
+            break
+    return points
 
 
 def _log_posterior(state: Propagation) -> float:
     """Up to a constant, the log posterior chance of this point's cell of the grid."""
     log_blur = state.parameters.log_blur
     density = norm.pdf(log_blur, np.log(priors.BLUR_MEDIAN), priors.BLUR_LOG_SD)
-    prior = (1 - priors.EXACT_JUDGES) * density * GRID_STEP
+    prior = (1 - priors.EXACT_JUDGES - priors.COIN_FLIPS) * density * GRID_STEP
     if np.isclose(log_blur, np.log(EXACT_BLUR)):
         prior = priors.EXACT_JUDGES
     return state.log_evidence() + float(np.log(prior))
@@ -149,16 +167,17 @@ def _grid_point(state: Propagation, log_posterior: float) -> GridPoint:
 
 
 def _mixture(points: list[GridPoint]) -> Average:
+    """The first point is that of coin flips."""
     chances = softmax([point.log_posterior for point in points])
     means = np.array([point.unknowns.means for point in points])
     mean = chances @ means
     deviations = np.sqrt(chances)[:, None] * (means - mean)
     variances = chances @ np.array([point.unknowns.variances for point in points])
     covariance = None
-    if points[0].covariance is not None:
-        lower = sum(
-            chance * point.covariance for chance, point in zip(chances, points, strict=True)
-        )
+    if points[-1].covariance is not None:
+        lower = np.diag(chances[0] * points[0].unknowns.variances)
+        for chance, point in zip(chances[1:], points[1:], strict=True):
+            lower += chance * point.covariance
         covariance = np.tril(lower) + np.tril(lower, -1).T + deviations.T @ deviations
 
     care, care_sd, lean = np.array([point.judges for point in points]).swapaxes(0, 1)
@@ -168,7 +187,7 @@ def _mixture(points: list[GridPoint]) -> Average:
     return Average(
         blurs=np.array([each.blur for each in parameters]),
         blur_chances=chances,
-        likeliest=parameters[chances.argmax()],
+        likeliest=parameters[1 + chances[1:].argmax()],
         slope=float(chances @ [each.slope for each in parameters]),
         residual_variance=float(chances @ [each.residual_variance for each in parameters]),
         residuals=Normals(mean, variances + (deviations**2).sum(axis=0)),

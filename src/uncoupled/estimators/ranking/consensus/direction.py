@@ -9,7 +9,6 @@ import numpy as np
 from uncoupled.arrays import Floats
 from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.consensus.propagation import ROUGH_TOLERANCE, Propagation
-from uncoupled.estimators.ranking.consensus.sites import FactorisedSites
 
 
 def with_likelier_direction(state: Propagation) -> Propagation:
@@ -46,9 +45,10 @@ def with_likelier_judges(state: Propagation) -> Propagation:
 
 def _gains_from_reversal(state: Propagation) -> Floats:
     """Roughly, each judge's log likelihood ratio for the opposite care, given the other judges."""
-    assert isinstance(state.sites, FactorisedSites)
     verdicts = state.verdicts
-    perceived = state.perceived(state.sites.gaps(state.sites.cavities_without(verdicts.judge)))
+    perceived = state.perceived(
+        state.sites.cavities_without(state.sites.design.cells(verdicts.judge))
+    )
     agreement = state.panel.estimates.care[verdicts.judge] * (perceived.ahead - perceived.behind)
     log_ratios = np.log((1 - agreement) / (1 + agreement))
     gains = np.bincount(verdicts.judge, state.weights * ~verdicts.tied * log_ratios)

@@ -57,7 +57,8 @@ class Panel:
         has_leans = verdicts.side is not None and verdicts.n_judges > 1
         leans = LEANS if has_leans else np.zeros(1)
         lean_prior = np.where(leans == 0, 1 - priors.LEANING_JUDGES, priors.LEANING_JUDGES / 4)
-        prior = np.outer(lean_prior, care_prior(verdicts.n_judges)).ravel()
+        cares = CARES[-1] == CARES if verdicts.are_lone_rankings else care_prior(verdicts.n_judges)
+        prior = np.outer(lean_prior, cares).ravel()
         prior /= prior.sum()
         care = np.tile(CARES, len(leans))
         lean = np.outer(leans, 1 - np.abs(CARES)).ravel()
@@ -80,11 +81,22 @@ class Panel:
     @property
     def prefers_reversal(self) -> bool:
         """Whether the judges are likelier with z upside down, and each one's care negated."""
-        likelihoods = softmax(self.log_likelihoods, axis=1)
-        mirrored_prior = self.prior.reshape(-1, len(CARES))[:, ::-1].ravel()
-        as_they_are = np.log(likelihoods @ self.prior + 1e-300)
-        mirrored = np.log(likelihoods @ mirrored_prior + 1e-300)
-        return bool(mirrored.sum() > as_they_are.sum())
+        if not (self.estimates.care < 0).any():
+            return False
+        by_lean = self.log_likelihoods.reshape(len(self.posterior), -1, len(CARES))
+        mirrored = by_lean[:, :, ::-1].reshape(self.log_likelihoods.shape)
+        return self._log_chance_of(mirrored) > self._log_chance_of(self.log_likelihoods)
+
+    def _log_chance_of(self, log_likelihoods: Floats) -> float:
+        """Of all the judges' records, each given those before it, and the clearest first."""
+        likelihoods = softmax(log_likelihoods, axis=1)
+        counts = priors.PRIOR_JUDGES * self.prior
+        log_chance = 0.0
+        for likelihood in likelihoods[np.argsort(-likelihoods.max(axis=1))]:
+            joint = likelihood * counts / counts.sum()
+            log_chance += np.log(joint.sum())
+            counts = counts + joint / joint.sum()
+        return float(log_chance)
 
     def updated(self, perceived: PerceivedDifference, weights: Floats) -> tuple[Self, JudgeMixture]:
         """The new panel, and each verdict's mixture, given its judge's other verdicts."""

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from uncoupled.arrays import Floats
+from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.study.verdicts import Verdicts
 
 MAX_Z_SCORE = 12  # Nothing changes further out, but exp is slow to underflow.
@@ -30,6 +31,8 @@ class Noise:
         b and δ, in sds of the difference that is perceived in a random pair.
     tie_proneness : (n_items,) numbers or None
         A pair's margin is δ times the exponential of the sum of its items' terms.
+    tie_proneness_variance : float
+        The variance of those terms.
     tie_rate : float
         The share of guesses that are ties, which is taken to be that of all verdicts.
     """
@@ -38,6 +41,7 @@ class Noise:
     side_bias: float = 0.0
     tie_margin: float = 0.0
     tie_proneness: Floats | None = None
+    tie_proneness_variance: float = priors.TIE_PRONENESS_SD**2
     tie_rate: float = 0.0
 
     @property
@@ -90,6 +94,7 @@ class PerceivedDifference:
     ) -> None:
         self.verdicts = verdicts
         self.noise = noise
+        self.gap_variances = variances
         self.sd = np.sqrt(variances + noise.blur_variance)
         if verdicts.side is not None:
             gaps = gaps + noise.unit * noise.side_bias * verdicts.side

@@ -52,7 +52,8 @@ class Parameters:
         """The priors' centres, with m = 0."""
         group_share = float(priors.GROUP_SHARE.mean()) if has_groups else 0.0
         variance = 1 - group_share
-        noise = with_first_tie_margin(Noise(priors.BLUR_MEDIAN**2 * variance), verdicts)
+        blur = BLUR_RANGE[0] if verdicts.are_lone_rankings else priors.BLUR_MEDIAN
+        noise = with_first_tie_margin(Noise(blur**2 * variance), verdicts)
         return cls(np.zeros(verdicts.n_items), 0.0, 1.0, variance, group_share, noise)
 
     @cached_property
@@ -132,7 +133,6 @@ def learn(
     parameters: Parameters,
     sites: Sites,
     likelihood: Likelihood,
-    gaps: Normals,
     weights: Floats,
     step_size: float,
 ) -> Parameters:
@@ -140,8 +140,10 @@ def learn(
     learnt, residuals = _learn_trend(parameters, sites, step_size)
     blur_pull = (np.log(priors.BLUR_MEDIAN) - parameters.log_blur) / (2 * priors.BLUR_LOG_SD**2)
     variance = _learn_variance(parameters, sites, residuals, -blur_pull, step_size)
-    blur_variance = _learn_blur(parameters, likelihood, gaps, weights, blur_pull, step_size / 2)
+    blur_variance = _learn_blur(parameters, likelihood, weights, blur_pull, step_size / 2)
     lowest, highest = variance * np.square(BLUR_RANGE)
+    if likelihood.perceived.verdicts.are_lone_rankings:
+        highest = lowest
     noise = replace(parameters.noise, blur_variance=float(np.clip(blur_variance, lowest, highest)))
     if likelihood.perceived.verdicts.side is not None:
         noise = _learn_side_bias(noise, likelihood, weights, step_size / 2)
@@ -195,7 +197,6 @@ def _learn_variance(
 def _learn_blur(
     parameters: Parameters,
     likelihood: Likelihood,
-    gaps: Normals,
     weights: Floats,
     pull: float,
     step_size: float,
@@ -206,7 +207,7 @@ def _learn_blur(
     gradient = weights @ scores + pull
     information = weights @ scores**2 + 1 / (2 * priors.BLUR_LOG_SD) ** 2
     # Until other verdicts show something of a pair's items, ε could explain the same as τ.
-    unseen_share = np.minimum(gaps.variances / (2 * parameters.variance), 1)
+    unseen_share = np.minimum(likelihood.perceived.gap_variances / (2 * parameters.variance), 1)
     step_size *= 1 - np.average(unseen_share**2, weights=weights)
     return blur_variance * float(np.exp(step_size * np.clip(gradient / information, -2, 2)))
 
@@ -228,12 +229,16 @@ def _learn_ties(noise: Noise, likelihood: Likelihood, weights: Floats, step_size
     scores = likelihood.by_log_margin
     margin_step = _step(weights @ scores, weights @ scores**2 + 1)
 
-    prior_precision = 1 / priors.TIE_PRONENESS_SD**2
+    prior_precision = 1 / noise.tie_proneness_variance
     gradients = verdicts.item_totals(weights * scores) - prior_precision * noise.tie_proneness
     informations = verdicts.item_totals(weights * scores**2) + prior_precision
     proneness = noise.tie_proneness + step_size * _step(gradients, informations)
+    # MacKay's update, in which the prior counts as one item.
+    n_measured = np.sum(1 - prior_precision / informations)
+    variance = (proneness @ proneness + priors.TIE_PRONENESS_SD**2) / (n_measured + 1)
     return replace(
         noise,
+        tie_proneness_variance=min(float(variance), 1.0),
         tie_margin=noise.tie_margin * float(np.exp(step_size * margin_step)),
         tie_proneness=proneness - proneness.mean(),
     )

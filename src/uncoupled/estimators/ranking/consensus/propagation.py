@@ -42,7 +42,15 @@ class Propagation:
         self.parameters = parameters or Parameters.first_guess(self.verdicts, has_groups)
         self.weights = self.verdicts.weights()
         self.panel = Panel.before(self.verdicts)
-        self.sites: Sites = FactorisedSites(Design.of(self.verdicts, study.groups))
+        self._record_weights = (
+            self.weights
+        )  # These do not follow the closeness of a ranking's pairs.
+        design = Design.of(self.verdicts, study.groups)
+        rankings = self.verdicts.ranking
+        self.sites: Sites = FactorisedSites(
+            design, None if rankings is None else self.verdicts.counts
+        )
+        self._rankings = None if rankings is None else design.cells(rankings)
         self.solve()
 
     def snapshot(self) -> Self:
@@ -54,9 +62,11 @@ class Propagation:
     def with_exact_covariance(self) -> Self:
         """A copy that goes on from here with sites on the gaps."""
         exact = self.snapshot()
-        gaps, likelihood = exact._likelihood(self.sites.cavities())
+        cavities = self.sites.cavities()
+        gaps = self.sites.gaps(cavities)
+        likelihood, _ = exact._likelihoods(cavities)
         exact.sites = ExactSites(self.sites.design)
-        exact.sites.update(gaps, likelihood.slope, self._curvature(likelihood, gaps), step=1)
+        exact.sites.update(gaps, likelihood.slope, self._curvature(likelihood), step=1)
         exact.solve()
         return exact
 
@@ -97,41 +107,52 @@ class Propagation:
     def sweep(self, step_size: float, *, learning: bool, care: float | None = None) -> None:
         """Update every site at once, by `step_size` times the usual damped step."""
         cavities = self.sites.cavities()
-        gaps, likelihood = self._likelihood(cavities, care)
+        own, held_out = self._likelihoods(cavities, care)
         if learning:
-            self.parameters = learn(
-                self.parameters, self.sites, likelihood, gaps, self.weights, step_size
-            )
-            if self.verdicts.ranking is not None:
-                change = self.verdicts.weights(likelihood.perceived.closeness) - self.weights
-                self.weights = self.weights + step_size * DAMPING * change
-        curvature = self._curvature(likelihood, gaps)
-        self.sites.update(cavities, likelihood.slope, curvature, step_size * DAMPING)
+            self.parameters = learn(self.parameters, self.sites, held_out, self.weights, step_size)
+        if learning and self.verdicts.ranking is not None:
+            change = self.verdicts.weights(own.perceived.closeness) - self.weights
+            self.weights = self.weights + step_size * DAMPING * change
+        self.sites.update(cavities, own.slope, self._curvature(own), step_size * DAMPING)
         self.solve()
 
     def log_evidence(self) -> float:
-        """The log chance of the verdicts, given the parameters."""
+        """The log chance of the verdicts, given the parameters.
+
+        For rankings it is that of each given the others, halved since any two of them meet twice.
+        """
         cavities = self.sites.cavities()
-        _, likelihood = self._likelihood(cavities)
-        of_items = self.sites.log_evidence(cavities, np.log(likelihood.chance))
-        return of_items + self.panel.log_evidence
+        _, held_out = self._likelihoods(cavities)
+        log_chances = np.log(held_out.chance)
+        if self.verdicts.ranking is not None:
+            return (float(self._record_weights @ log_chances) + self.panel.log_evidence) / 2
+        return self.sites.log_evidence(cavities, log_chances) + self.panel.log_evidence
 
-    def perceived(self, gaps: Normals) -> PerceivedDifference:
-        """What the judges perceive of these gaps."""
-        return PerceivedDifference(self.verdicts, *gaps, self.parameters.noise)
+    def held_out_cavities(self) -> Normals:
+        """Cavities that lack a verdict's whole ranking, whose pairs would vouch for each other."""
+        if self._rankings is None:
+            return self.sites.cavities()
+        return self.sites.cavities_without(self._rankings)
 
-    def _likelihood(
+    def perceived(self, cavities: Normals) -> PerceivedDifference:
+        """What the judges perceive of the gaps under these cavities."""
+        return PerceivedDifference(self.verdicts, *self.sites.gaps(cavities), self.parameters.noise)
+
+    def _likelihoods(
         self, cavities: Normals, care: float | None = None
-    ) -> tuple[Normals, Likelihood]:
-        """The gaps and the likelihood under the cavities. The judges are weighed on the way."""
-        gaps = self.sites.gaps(cavities)
-        perceived = self.perceived(gaps)
-        if care is not None:
-            return gaps, Likelihood(perceived, JudgeMixture(care))
-        self.panel, mixture = self.panel.updated(perceived, self.weights)
-        return gaps, Likelihood(perceived, mixture)
+    ) -> tuple[Likelihood, Likelihood]:
+        """Under these cavities, and under the held-out ones, by which the judges are weighed."""
+        own = held_out = self.perceived(cavities)
+        if self._rankings is not None:
+            held_out = self.perceived(self.held_out_cavities())
+        if care is None:
+            self.panel, mixture = self.panel.updated(held_out, self._record_weights)
+        else:
+            mixture = JudgeMixture(care)
+        likelihood = Likelihood(own, mixture)
+        return likelihood, likelihood if held_out is own else Likelihood(held_out, mixture)
 
-    def _curvature(self, likelihood: Likelihood, gaps: Normals) -> Floats:
+    def _curvature(self, likelihood: Likelihood) -> Floats:
         """The curvature for the sites, none of which may be negative, or the sweeps could diverge.
 
         An upset that may be a slip has a negative one. It is taken off all the others in proportion.

@@ -138,12 +138,16 @@ def _distinct_items(
     return copies, firsts
 
 
-def _group_levels(state: Propagation) -> Floats | float:
-    """The mean of each item's u."""
+def _group_levels(state: Propagation, unshrunk: bool = False) -> Floats | float:
+    """The mean of each item's u. If `unshrunk`, up to half of its prior's pull is undone."""
     if state.study.groups is None:
         return 0.0
-    levels = np.append(state.sites.posterior.means[state.verdicts.n_items :], 0)
-    return levels[state.study.groups[state.verdicts.rows]]
+    groups = slice(state.verdicts.n_items, None)
+    levels = state.sites.posterior.means[groups]
+    if unshrunk:
+        open_shares = state.sites.posterior.variances[groups] / state.sites.prior.variances[groups]
+        levels = levels / np.maximum(1 - open_shares, 0.5)
+    return np.append(levels, 0)[state.study.groups[state.verdicts.rows]]
 
 
 def _item_means(state: Propagation) -> Floats:
@@ -164,7 +168,7 @@ def _working_response(state: Propagation, copies: Indices) -> tuple[Floats, Floa
     epsilon = _epsilon(state)
     labels = 1 - epsilon.variances / state.sites.prior.variances[: len(copies)]
     labels = np.maximum(labels, labels.mean() / 10 + 1e-9)
-    targets = state.parameters.trend + _group_levels(state) + epsilon.means / labels
+    targets = state.parameters.trend + _group_levels(state, unshrunk=True) + epsilon.means / labels
     level = float(np.average(targets, weights=labels))
     totals = np.bincount(copies, labels)
     return np.bincount(copies, labels * targets) / totals - level, np.minimum(totals, 1), level

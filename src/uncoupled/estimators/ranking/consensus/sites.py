@@ -68,6 +68,10 @@ class Design:
         """The number of items and groups."""
         return self.n_items + len(self.group_sizes)
 
+    def cells(self, labels: Indices) -> Indices:
+        """A number for each term, which is equal where the unknown and the verdict's label are."""
+        return numbered(labels * self.n_unknowns + self.unknowns)
+
 
 class Sites(ABC):
     """The sites, and the posterior that they make with a prior.
@@ -105,6 +109,12 @@ class Sites(ABC):
         own = np.minimum(self._weights, 1)
         return self._without(own * self.precisions, own * self.shifts)
 
+    def cavities_without(self, cells: Indices) -> Normals:
+        """Cavities that lack all the sites of the same cell. The sites must be factorised."""
+        precisions = np.bincount(cells.ravel(), (self._weights * self.precisions).ravel())
+        shifts = np.bincount(cells.ravel(), (self._weights * self.shifts).ravel())
+        return self._without(precisions[cells], shifts[cells])
+
     def gaps(self, cavities: Normals) -> Normals:
         """Each verdict's gap under these cavities."""
         means = (self._signs * cavities.means).sum(axis=0)
@@ -114,10 +124,12 @@ class Sites(ABC):
     def update(self, cavities: Normals, slope: Floats, curvature: Floats, step: float) -> None:
         """Move each site toward the one that gives its cavity the moments of cavity × likelihood."""
         curvature = self._signs**2 * curvature
-        gain = step / (1 - curvature * cavities.variances)
+        # Thousands of repeats of a verdict all push at once, and must not overshoot.
+        steps = step / np.maximum(self._weights * curvature * cavities.variances, 1)
+        gain = steps / (1 - curvature * cavities.variances)
         pull = curvature * cavities.means + self._signs * slope
-        self.precisions = (1 - step) * self.precisions + gain * curvature
-        self.shifts = (1 - step) * self.shifts + gain * pull
+        self.precisions = (1 - steps) * self.precisions + gain * curvature
+        self.shifts = (1 - steps) * self.shifts + gain * pull
 
     def change_units(self, origin: float, unit: float) -> None:
         """Express the sites in terms of (z − origin)/unit. A negative unit turns z upside down."""
@@ -147,8 +159,9 @@ class Sites(ABC):
 class FactorisedSites(Sites):
     """Sites on single unknowns. A sweep's cost grows only with the number of verdicts."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, ranked_counts: Floats | None = None) -> None:
         super().__init__(design, design.signs)
+        self._ranked_counts = ranked_counts
         self._moves_with_origin = 1.0 * (design.unknowns[:, :1] < design.n_items)
 
     def solve(self, prior: Normals, weights: Floats) -> None:
@@ -170,12 +183,14 @@ class FactorisedSites(Sites):
         self.posterior = Normals(means, posterior_variances)
         self._at_sites = Normals(means[design.unknowns], posterior_variances[design.unknowns])
 
-    def cavities_without(self, labels: Indices) -> Normals:
-        """Cavities that lack the sites of all the verdicts with the same label."""
-        cells = numbered(labels * self.design.n_unknowns + self.design.unknowns)
-        precisions = np.bincount(cells.ravel(), (self._weights * self.precisions).ravel())
-        shifts = np.bincount(cells.ravel(), (self._weights * self.shifts).ravel())
-        return self._without(precisions[cells], shifts[cells])
+    def cavities(self) -> Normals:
+        """A ranking's pair counts for less than a verdict, but is judged without a whole one."""
+        if self._ranked_counts is None:
+            return super().cavities()
+        own = np.minimum(self._ranked_counts, 1)
+        totals = 1 / self._at_sites.variances - 1 / self.prior.variances[self.design.unknowns]
+        own = np.minimum(own, (totals + 1e-9) / (self.precisions + 1e-9))
+        return self._without(own * self.precisions, own * self.shifts)
 
     def _log_partition(self) -> float:
         return float(np.sum(self.posterior.log_partition() - self.prior.log_partition()))

@@ -8,6 +8,7 @@ import numpy as np
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.columns import Ranges
+from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.belief import Belief, Factor
 from uncoupled.estimators.ranking.consensus import Consensus
 from uncoupled.estimators.ranking.predictor import Predictor, empty_draws
@@ -23,9 +24,8 @@ from uncoupled.estimators.ranking.scale.population import Population, is_census
 from uncoupled.estimators.ranking.scale.quantiles import Quantiles
 from uncoupled.estimators.ranking.scale.update import Correction, Observed, SideFeatures, update
 from uncoupled.estimators.ranking.scale.validity import (
+    Discount,
     Validity,
-    downweight_residuals,
-    residual_weight,
     truth,
 )
 from uncoupled.marginals.base import Marginal
@@ -75,12 +75,7 @@ class Scale:
     def normal_scores(self) -> Belief:
         """The belief about the fitted rows' c. One that was never compared is like a new row."""
         predictor = self.predictor
-        z = downweight_residuals(
-            self.consensus.items,
-            self.consensus.row_trend,
-            predictor.residual_weight,
-            np.sqrt(predictor.trend.variance),
-        )
+        z = predictor.discount.apply(self.consensus.items, self.consensus.epsilons)
         means, variances = Calibration.of(z.means, z.variances).moments(z.means, z.variances)
         others = ~self.consensus.study.is_compared
         means[others], variances[others] = predictor.calibration.moments(
@@ -96,10 +91,10 @@ class Scale:
         belief = self.updated_truth or self.truth_from_verdicts(self.validity)
         return belief.plus(Factor.common(self.validity.sd * self.normal_scores.means))
 
-    def truth_from_verdicts(self, validity: Validity) -> Belief:
+    def truth_from_verdicts(self, validity: Validity, feature_share: float = 0.0) -> Belief:
         """The same before any update by known values, and without the doubt about r."""
         groups = self.consensus.study.groups
-        share = self.consensus.fitted.likeliest.group_share
+        share = (1 - feature_share) * priors.GROUP_ERROR_SHARE
         return truth(self.normal_scores, validity.mean, validity.sd, groups, share)
 
     def means(self) -> Floats:
@@ -153,17 +148,17 @@ def fit_scale(
     population = Population.of(marginal, n_items, may_differ=kind != "exact")
     if stated_validity is None:
         validity = _inferred_validity(consensus, population)
-        weight = residual_weight(validity.mean, consensus.trend.variance)
+        group_variance = consensus.fitted.likeliest.group_variance
+        discount = Discount.of(validity.mean, consensus.trend.variance, group_variance)
     else:
         validity = Validity.stated(stated_validity)
-        weight = 1.0
+        discount = Discount()
 
-    sd = np.sqrt(consensus.trend.variance)
-    z = downweight_residuals(consensus.prior, consensus.row_trend, weight, sd)
+    z = discount.apply(consensus.prior, np.zeros(len(X)))
     predictor = Predictor(
         bounds=bounds,
         trend=consensus.trend,
-        residual_weight=weight,
+        discount=discount,
         calibration=Calibration.of(z.means, z.variances),
         validity=validity.mean,
         validity_sd=validity.sd,
@@ -178,11 +173,13 @@ def fit_scale(
 
 
 def _inferred_validity(consensus: Consensus, population: Population) -> Validity:
-    blur_variances = consensus.fitted.blurs**2
+    # Under coin flips the consensus is already at the mean, so the validity has nothing to shrink.
+    blur_variances = consensus.fitted.blurs[1:] ** 2
+    chances = consensus.fitted.blur_chances[1:] + 1e-300
     if not consensus.fitted.likeliest.noise.tie_margin:
         # Equal targets were put in a random order, which is no error.
         blur_variances = np.maximum(blur_variances - 2 * population.tied_variance, 0)
-    return Validity.inferred(blur_variances, consensus.fitted.blur_chances)
+    return Validity.inferred(blur_variances, chances / chances.sum())
 
 
 def _with_known_values(scale: Scale, X: Floats, kind: MarginalKind) -> Scale:
@@ -203,19 +200,22 @@ def _with_known_values(scale: Scale, X: Floats, kind: MarginalKind) -> Scale:
         error_covariance=scale.truth_from_verdicts(Validity.stated(0)).covariance(rows[some]),
         chance_random=chance,
     )
-    priors = {
+    marginal_priors = {
         "exact": MarginalPrior.exact(),
         "given": MarginalPrior.near(scale.population.sampling_error),
         "from known": MarginalPrior.flat(),
     }
     # With no marginal to fall back on, even untypical items must count in full.
-    measured = measure(items, scale.validity, priors[kind], 1 if kind == "from known" else chance)
+    measured = measure(
+        items, scale.validity, marginal_priors[kind], 1 if kind == "from known" else chance
+    )
 
     validity = measured.validity
-    before = scale.truth_from_verdicts(validity)
+    feature_share = chance * measured.feature_share
+    before = scale.truth_from_verdicts(validity, feature_share)
     t_bounds = (bounds - measured.shifts.mean()) / measured.stretches.mean()
     values, noise = as_normal(t_bounds, before.means[rows], before.variances[rows])
-    feature_variance = chance * measured.feature_share * (1 - validity.mean**2 - validity.sd**2)
+    feature_variance = feature_share * (1 - validity.mean**2 - validity.sd**2)
     observed = Observed(rows, values, noise, offset_sd=1 - chance)
     after, beta, explained = update(before, observed, features, feature_variance)
     correction = side_features.correction(beta, explained)

@@ -11,7 +11,6 @@ import numpy as np
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.ranking.belief import Belief, Learnt
-from uncoupled.estimators.ranking.learners.linear import Basis
 
 
 @dataclass(frozen=True)
@@ -36,29 +35,29 @@ class Correction:
 
 
 class SideFeatures(NamedTuple):
-    """The part of the features that is uncorrelated with c, with a total variance of at most 1."""
+    """The standardised features, less their part that follows c. Their total variance is up to 1."""
 
-    basis: Basis
+    means: Floats
+    scales: Floats
     slopes: Floats
 
     @classmethod
     def of(cls, X: Floats, consensus: Floats) -> Self:
         """From all rows' features, and the means of their c."""
-        if not np.ptp(X, axis=0).any():
-            return cls(Basis(np.zeros(X.shape[1]), np.empty((X.shape[1], 0))), np.empty(0))
-        basis = Basis.of(X)
-        return cls(basis, (consensus - consensus.mean()) @ X @ basis.axes / len(X))
+        varies = np.ptp(X, axis=0) > 0
+        scales = np.zeros(X.shape[1])
+        scales[varies] = 1 / (X.std(axis=0)[varies] * np.sqrt(varies.sum()))
+        slopes = scales * ((consensus - consensus.mean()) @ X) / len(X)
+        return cls(X.mean(axis=0), scales, slopes)
 
     def at(self, X: Floats, consensus: Floats) -> Floats:
-        """Its coordinates at some rows."""
-        return self.basis(X) - np.outer(consensus, self.slopes)
+        """Their values at some rows."""
+        return self.scales * (X - self.means) - np.outer(consensus, self.slopes)
 
     def correction(self, beta: Floats, explained: float) -> Correction:
-        """The correction that has these weights on the coordinates."""
-        coef = self.basis.axes @ beta
-        return Correction(
-            float(-self.basis.mean @ coef), coef, float(-self.slopes @ beta), explained
-        )
+        """The correction that has these weights on them."""
+        coef = self.scales * beta
+        return Correction(float(-self.means @ coef), coef, float(-self.slopes @ beta), explained)
 
 
 class Observed(NamedTuple):

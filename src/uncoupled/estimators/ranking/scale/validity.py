@@ -52,23 +52,41 @@ class Validity:
         return float(low), float(high)
 
 
-def residual_weight(validity: float, residual_variance: float) -> float:
-    """λ, the weight of u + ε in the consensus, against that of m.
+@dataclass(frozen=True)
+class Discount:
+    """The consensus that counts is m + u + λε, since the judges' shared errors fall on ε.
 
-    The judges' shared errors are about single items, so they fall on u + ε and not on m. Indeed a
-    model fitted to people's judgements tends to be more valid than they are.
+    Those errors are about single items. Indeed, a model that is fitted to people's judgements tends
+    to be more valid than they are.
+
+    Attributes
+    ----------
+    weight : float
+        λ.
+    limit : float
+        The part of an ε that lies beyond this is not discounted.
+    error_ratio : float
+        The sd of u + λε over that of u + ε.
     """
-    return min(residual_variance / (validity**2 * residual_variance + 1 - validity**2), 1.0)
 
+    weight: float = 1.0
+    limit: float = 0.0
+    error_ratio: float = 1.0
 
-def downweight_residuals(belief: Belief, trend: Floats, weight: float, sd: float) -> Belief:
-    """The belief about m + λ(u + ε), from that about z. `sd` is the prior sd of u + ε."""
-    if weight == 1:
-        return belief
-    limit = priors.MAX_SHARED_ERROR * sd
-    removed = (1 - weight) * np.clip(belief.means - trend, -limit, limit)
-    # What is removed may be true after all, which known values can show.
-    return belief.rescaled(belief.means - removed, weight).plus(Factor.common(removed))
+    @classmethod
+    def of(cls, validity: float, residual_variance: float, group_variance: float) -> Self:
+        """From r and the variances of u + ε and of u, in the units in which z has variance 1."""
+        variance = max(residual_variance - group_variance, 1e-9)
+        share = variance / (1 - group_variance)
+        weight = min(share / (validity**2 * share + 1 - validity**2), 1.0)
+        error_ratio = np.sqrt((weight**2 * variance + group_variance) / residual_variance)
+        return cls(weight, priors.MAX_SHARED_ERROR * np.sqrt(variance), float(error_ratio))
+
+    def apply(self, z: Belief, epsilon: Floats) -> Belief:
+        """The belief about m + u + λε, from that about z and the means of ε."""
+        removed = (1 - self.weight) * np.clip(epsilon, -self.limit, self.limit)
+        # What is removed may be true after all, which known values can show.
+        return z.rescaled(z.means - removed, self.error_ratio).plus(Factor.common(removed))
 
 
 def truth(

@@ -10,6 +10,8 @@ import numpy as np
 
 from uncoupled.estimators.ranking.study.verdicts import Verdicts, numbered
 
+MAX_UNANIMOUS = 50  # More answers with no dissent add no certainty, and unsettle the fit.
+
 
 def downweight_repeats(verdicts: Verdicts) -> tuple[Verdicts, float]:
     """Count one judge's k verdicts on a pair as k/(1 + (k − 1)ρ), and give the copied share ρ."""
@@ -32,10 +34,10 @@ def downweight_repeats(verdicts: Verdicts) -> tuple[Verdicts, float]:
 
     # A count varies by about its root, so that much may be missing by luck.
     at_least = expected - np.sqrt(expected)
-    if observed >= at_least:
-        return verdicts, 0.0
-    copied_share = 1 - observed / at_least
+    copied_share = 1 - observed / at_least if observed < at_least else 0.0
     counts = verdicts.counts / (1 + copied_share * n_repeats)
+    is_unanimous = (n_repeats + 1 <= verdicts.counts) & ~verdicts.tied
+    counts = np.where(is_unanimous, np.minimum(counts, MAX_UNANIMOUS), counts)
     return replace(verdicts, counts=counts), float(copied_share)
 
 

@@ -140,7 +140,7 @@ class Verdicts:
         makes that of independent verdicts. A pair that was never in doubt shares no error, so
         partners count by their `closeness`, from 1 down to 0.
         """
-        if self.ranking is None:
+        if self.ranking is None or self.are_lone_rankings:
             return self.counts
         both_ends = np.tile(np.ones(len(self)) if closeness is None else closeness, 2)
         readings = self._readings.ravel()
@@ -176,6 +176,11 @@ class Verdicts:
             ranking_of_reading[self._readings] = self.ranking
             n_steps = repeats @ (np.bincount(ranking_of_reading)[is_used] - 1)
         return float(n_steps - self.n_items + self.linked_sets.max() + 1)
+
+    @property
+    def are_lone_rankings(self) -> bool:
+        """Whether these are rankings that cannot contradict each other, and so are the consensus."""
+        return self.ranking is not None and self.n_checks <= 0
 
     @cached_property
     def _readings(self) -> Indices:
