@@ -85,6 +85,11 @@ class Consensus:
     held_out: HeldOut
 
     @property
+    def group_variance(self) -> float:
+        """The part of the trend's variance that is u's."""
+        return _variance_between_groups(self.study, self.fitted)
+
+    @property
     def epsilons(self) -> Floats:
         """The mean of each fitted row's ε, which for a row with no verdict comes from its copies."""
         epsilons = self.prior.means - self.trend.slope * (self.scores - self.trend.centre)
@@ -111,12 +116,15 @@ class Consensus:
         if self.held_out.verdicts is self.study.verdicts or is_dense(self.study.verdicts):
             return self.items
         state = self._restart()
-        state.sweep(1 / DAMPING, learning=False)
+        state.sweep(1 / DAMPING, learning=None)
         return self._items_given(at_one_blur(state))
 
     def _items_given(self, posterior: Average) -> Belief:
         chance_related = self.features.chance_related
-        return item_belief(self.study, self.prior, posterior, chance_related, self.selection)
+        own_share = 1 - self.group_variance / self.trend.variance
+        return item_belief(
+            self.study, self.prior, own_share, posterior, chance_related, self.selection
+        )
 
     def _restart(self) -> Propagation:
         """The fitted parameters, with all the verdicts still to be taken in."""
@@ -155,7 +163,8 @@ def infer_consensus(
     else:
         scores = _scores(features, X, state)
     fitted = average_over_blur(state)
-    trend = _trend(features, fitted, scores[study.verdicts.rows])
+    group_variance = _variance_between_groups(study, fitted)
+    trend = _trend(features, fitted, group_variance, scores[study.verdicts.rows])
     prior, _ = trend.belief(X, scores)
     selection = selection_offset(X, prior, study.is_compared, features.error)
     features = replace(features, error=None)  # The trend has it.
@@ -190,7 +199,17 @@ def _scores(features: FeatureFit, X: Floats, state: Propagation) -> Floats:
     return scores
 
 
-def _trend(features: FeatureFit, fitted: Average, item_scores: Floats) -> Trend:
+def _variance_between_groups(study: Study, fitted: Average) -> float:
+    """The variance of u among the rows, which is less than its prior's where groups are few."""
+    if study.groups is None:
+        return 0.0
+    shares = np.bincount(study.groups[study.groups >= 0]) / np.sum(study.groups >= 0)
+    return fitted.group_variance * float(1 - shares @ shares)
+
+
+def _trend(
+    features: FeatureFit, fitted: Average, group_variance: float, item_scores: Floats
+) -> Trend:
     """The trend, averaged over whether the features are related to z at all."""
     chance = features.chance_related
     # v is an estimate too, which widens the belief as in Student's t.
@@ -200,7 +219,7 @@ def _trend(features: FeatureFit, fitted: Average, item_scores: Floats) -> Trend:
         score=features.score,
         centre=float(item_scores.mean()),
         slope=chance * fitted.slope,
-        variance=inflation * fitted.residual_variance + unsure_variance,
+        variance=inflation * fitted.variance + group_variance + unsure_variance,
         error=None if features.error is None else features.error.scaled(np.sqrt(chance)),
         copies=features.copies,
     )

@@ -15,12 +15,12 @@ from scipy.stats import norm
 from uncoupled.arrays import Floats
 from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.consensus.judges import CARES, JudgeEstimates
-from uncoupled.estimators.ranking.consensus.parameters import BLUR_RANGE, Parameters
+from uncoupled.estimators.ranking.consensus.parameters import BLUR_RANGE, Parameters, learn_trend
 from uncoupled.estimators.ranking.consensus.propagation import ROUGH_TOLERANCE, Propagation
 from uncoupled.estimators.ranking.consensus.sites import ExactSites, Normals
 
 MAX_EXACT_UNKNOWNS = 1000
-MANY_CHECKS = 1000  # So many verdicts pin τ down, and one point of the grid is enough.
+MANY_CHECKS = 10_000  # So many verdicts pin τ down, and one point of the grid is enough.
 GRID_STEP = 0.8  # In log τ.
 EXACT_BLUR = 0.002  # It stands for 0, at which the sweeps would not settle.
 NEGLIGIBLE = 5.0  # The walk along the grid ends this far below the best log posterior.
@@ -49,7 +49,7 @@ class Average:
         The posterior of τ, in sds of z within a group. The first point is that of coin flips.
     likeliest : Parameters
         Those at the likeliest point, coin flips apart.
-    slope, residual_variance : float
+    slope, variance, group_variance : float
         The means of those parameters.
     residuals : Normals
         Of each item's ε, followed by each group's u.
@@ -62,7 +62,8 @@ class Average:
     blur_chances: Floats
     likeliest: Parameters
     slope: float
-    residual_variance: float
+    variance: float
+    group_variance: float
     residuals: Normals
     covariance: Floats | None
     judges: JudgeEstimates
@@ -136,8 +137,8 @@ def _walk(
         state.parameters = state.parameters.with_log_blur(log_blur)
         state.solve()
         if np.isfinite(dip):  # Until its order has formed, a sort would pass for guesses.
-            state.run(tolerance, learning=False, care=CARES[-1])
-        state.run(tolerance, learning=False)
+            state.run(tolerance, learning=learn_trend, care=CARES[-1])
+        state.run(tolerance, learning=learn_trend)
         points.append(_grid_point(state, _log_posterior(state)))
         best = max(point.log_posterior for point in others + points)
         if points[-1].log_posterior < min(best - NEGLIGIBLE, dip):
@@ -189,7 +190,8 @@ def _mixture(points: list[GridPoint]) -> Average:
         blur_chances=chances,
         likeliest=parameters[1 + chances[1:].argmax()],
         slope=float(chances @ [each.slope for each in parameters]),
-        residual_variance=float(chances @ [each.residual_variance for each in parameters]),
+        variance=float(chances @ [each.variance for each in parameters]),
+        group_variance=float(chances @ [each.group_variance for each in parameters]),
         residuals=Normals(mean, variances + (deviations**2).sum(axis=0)),
         covariance=covariance,
         judges=JudgeEstimates(mean_care, np.sqrt(care_variances), chances @ lean),

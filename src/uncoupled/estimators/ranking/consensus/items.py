@@ -18,11 +18,15 @@ MAX_OFFSET_SD = 1.5
 def item_belief(
     study: Study,
     prior: Belief,
+    own_share: float,
     posterior: Average,
     chance_related: float,
     selection: tuple[float, float],
 ) -> Belief:
-    """Join the `prior` of all rows, from their features, with the compared items' `posterior`."""
+    """Join the `prior` of all rows, from their features, with the compared items' `posterior`.
+
+    `own_share` is the share of the prior's own variance that is ε's, and not u's.
+    """
     rows = study.verdicts.rows
     parameters = posterior.likeliest
     epsilon_variances = posterior.residuals.variances[: len(rows)]
@@ -35,7 +39,6 @@ def item_belief(
 
     groups = np.full(study.n_rows, -1) if study.groups is None else study.groups
     means += np.append(posterior.residuals.means[len(rows) :], 0)[groups]
-    own_share = parameters.variance / parameters.residual_variance
     own_variances = prior.own_variances * np.where(groups >= 0, own_share, 1)
     if posterior.covariance is None:
         own_variances[rows] = epsilon_variances

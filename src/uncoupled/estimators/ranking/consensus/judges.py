@@ -17,7 +17,7 @@ from uncoupled.estimators.ranking.consensus.likelihood import JudgeMixture, Perc
 from uncoupled.estimators.ranking.study.verdicts import Verdicts
 
 # The grid of types. No judge is perfect, which keeps every verdict possible.
-_POSITIVE_CARES = np.append(np.linspace(0.1, 0.9, 9), [0.95, 0.98, 0.995, 0.9998])
+_POSITIVE_CARES = np.append(np.linspace(0.05, 0.95, 19), [0.98, 0.995, 0.9998])
 CARES = np.concatenate([-_POSITIVE_CARES[::-1], [0], _POSITIVE_CARES])
 LEANS = np.linspace(-0.9998, 0.9998, 5)
 # Verdicts are counted in cells of the z-score of their gap, which makes many judges cheap.

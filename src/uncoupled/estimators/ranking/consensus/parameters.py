@@ -5,6 +5,7 @@ marginal likelihood. That holds however the pairs were chosen, as long as the ch
 earlier verdicts. Each step is one of Fisher scoring.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -18,6 +19,7 @@ from uncoupled.estimators.ranking.consensus.likelihood import Likelihood, Noise
 from uncoupled.estimators.ranking.consensus.sites import Normals, Sites
 from uncoupled.estimators.ranking.study.verdicts import Verdicts
 
+MIN_VARIANCE = 1e-5
 MAX_STEP = 0.5  # The sites lag behind the parameters, so a step stays short.
 BLUR_RANGE = 0.02, 30.0  # Of τ, in sds of ε. The grid of τ adds a point for exact judges.
 _SHARE_EDGES = np.linspace(0, 1, 25) ** 2
@@ -70,11 +72,6 @@ class Parameters:
     def group_variance(self) -> float:
         """The variance of u."""
         return self.within_variance * self.group_share / (1 - self.group_share)
-
-    @property
-    def residual_variance(self) -> float:
-        """The variance of u + ε."""
-        return self.group_variance + self.variance
 
     @property
     def sd(self) -> float:
@@ -153,6 +150,17 @@ def learn(
     return replace(learnt, variance=variance, group_share=group_share, noise=noise)
 
 
+def learn_trend(
+    parameters: Parameters, sites: Sites, likelihood: Likelihood, weights: Floats, step_size: float
+) -> Parameters:
+    """One step for the level and the slope of m alone, as at a point of the grid of τ."""
+    learnt, _ = _learn_trend(parameters, sites, step_size)
+    return learnt
+
+
+Learning = Callable[[Parameters, Sites, Likelihood, Floats, float], Parameters]
+
+
 def _step(gradient: Floats | float, information: Floats | float) -> Floats:
     return np.clip(gradient / information, -MAX_STEP, MAX_STEP)
 
@@ -162,9 +170,9 @@ def _learn_trend(
 ) -> tuple[Parameters, Floats]:
     """Regress what the verdicts say of each item on its score. Also gives what that leaves."""
     items = slice(len(parameters.scores))
-    prior_variances = sites.prior.variances[items]
-    residuals = (sites.posterior.means - sites.prior.means)[items] / prior_variances
-    weights = (1 - sites.posterior.variances[items] / prior_variances) / prior_variances
+    v = parameters.variance
+    residuals = (sites.posterior.means[items] - parameters.trend) / v
+    weights = (1 - sites.posterior.variances[items] / v) / v
     total = weights.sum() + 1e-9
     centre = weights @ parameters.scores / total
     centred = parameters.scores - centre
@@ -184,14 +192,14 @@ def _learn_variance(
     parameters: Parameters, sites: Sites, residuals: Floats, pull: float, step_size: float
 ) -> float:
     """A step in log v. `pull` is the derivative of τ's log prior in it."""
-    prior_variances = sites.prior.variances[: len(residuals)]
-    shrinkage = 1 - sites.posterior.variances[: len(residuals)] / prior_variances
-    gradient = (prior_variances @ residuals**2 - shrinkage.sum()) / 2
+    shrinkage = 1 - sites.posterior.variances[: len(residuals)] / parameters.variance
+    gradient = (parameters.variance * residuals @ residuals - shrinkage.sum()) / 2
     gradient += pull + priors.RESIDUAL_POWER * (
         1 - parameters.variance / parameters.within_variance
     )
     information = shrinkage @ shrinkage / 2 + 1
-    return parameters.variance * float(np.exp(step_size * _step(gradient, information)))
+    variance = parameters.variance * np.exp(step_size * _step(gradient, information))
+    return max(float(variance), MIN_VARIANCE)
 
 
 def _learn_blur(

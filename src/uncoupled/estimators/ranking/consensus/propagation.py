@@ -12,7 +12,7 @@ from uncoupled.estimators.ranking.consensus.likelihood import (
     Likelihood,
     PerceivedDifference,
 )
-from uncoupled.estimators.ranking.consensus.parameters import Parameters, learn
+from uncoupled.estimators.ranking.consensus.parameters import Learning, Parameters, learn
 from uncoupled.estimators.ranking.consensus.sites import (
     Design,
     ExactSites,
@@ -77,18 +77,22 @@ class Propagation:
         self.sites.solve(self._prior(), self.weights)
 
     def run(
-        self, tolerance: float = TOLERANCE, *, learning: bool = True, care: float | None = None
+        self,
+        tolerance: float = TOLERANCE,
+        *,
+        learning: Learning | None = learn,
+        care: float | None = None,
     ) -> None:
         """Sweep until the posterior settles.
 
-        Without `learning`, the parameters stay. With a `care`, all judges are held at it.
+        `learning` makes each sweep's step in the parameters. With a `care`, all judges are held at it.
         """
         tolerance = max(tolerance, len(self.verdicts) * TOLERANCE_PER_VERDICT)
         step_size = 1.0
         last_move = np.zeros(2 * self.sites.design.n_unknowns)
         for sweep in range(MAX_SWEEPS):
             before = self.sites.posterior
-            self.sweep(step_size, learning=learning and sweep > 0, care=care)
+            self.sweep(step_size, learning=learning if sweep else None, care=care)
             move = _move(before, self.sites.posterior)
             drift = np.sqrt(2 * np.mean(move**2))
             if sweep > 1 and drift < step_size * tolerance:
@@ -104,13 +108,17 @@ class Propagation:
                 " items."
             )
 
-    def sweep(self, step_size: float, *, learning: bool, care: float | None = None) -> None:
+    def sweep(
+        self, step_size: float, *, learning: Learning | None, care: float | None = None
+    ) -> None:
         """Update every site at once, by `step_size` times the usual damped step."""
         cavities = self.sites.cavities()
         own, held_out = self._likelihoods(cavities, care)
         if learning:
-            self.parameters = learn(self.parameters, self.sites, held_out, self.weights, step_size)
-        if learning and self.verdicts.ranking is not None:
+            self.parameters = learning(
+                self.parameters, self.sites, held_out, self.weights, step_size
+            )
+        if learning is learn and self.verdicts.ranking is not None:
             change = self.verdicts.weights(own.perceived.closeness) - self.weights
             self.weights = self.weights + step_size * DAMPING * change
         self.sites.update(cavities, own.slope, self._curvature(own), step_size * DAMPING)
@@ -164,15 +172,10 @@ class Propagation:
 
     def _prior(self) -> Normals:
         parameters = self.parameters
-        item_variances = np.full(self.verdicts.n_items, parameters.variance)
-        if self.study.groups is None:
-            return Normals(parameters.trend, item_variances)
-        # An item with no group has a u of its own.
-        item_variances[self.study.groups[self.verdicts.rows] < 0] = parameters.residual_variance
         n_groups = len(self.sites.design.group_sizes)
-        group_variances = np.full(n_groups, parameters.group_variance)
         means = np.append(parameters.trend, np.zeros(n_groups))
-        return Normals(means, np.append(item_variances, group_variances))
+        variances = parameters.variance, parameters.group_variance
+        return Normals(means, np.repeat(variances, [self.verdicts.n_items, n_groups]))
 
 
 def _move(before: Normals, after: Normals) -> Floats:

@@ -147,7 +147,7 @@ def _group_levels(state: Propagation, unshrunk: bool = False) -> Floats | float:
     if unshrunk:
         open_shares = state.sites.posterior.variances[groups] / state.sites.prior.variances[groups]
         levels = levels / np.maximum(1 - open_shares, 0.5)
-    return np.append(levels, 0)[state.study.groups[state.verdicts.rows]]
+    return levels[state.study.groups[state.verdicts.rows]]
 
 
 def _item_means(state: Propagation) -> Floats:
@@ -166,7 +166,7 @@ def _working_response(state: Propagation, copies: Indices) -> tuple[Floats, Floa
     The targets are given less that mean.
     """
     epsilon = _epsilon(state)
-    labels = 1 - epsilon.variances / state.sites.prior.variances[: len(copies)]
+    labels = 1 - epsilon.variances / state.parameters.variance
     labels = np.maximum(labels, labels.mean() / 10 + 1e-9)
     targets = state.parameters.trend + _group_levels(state, unshrunk=True) + epsilon.means / labels
     level = float(np.average(targets, weights=labels))

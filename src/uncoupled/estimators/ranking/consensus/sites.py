@@ -39,7 +39,7 @@ class Design:
     """Each verdict's gap, as a sum of `signs` times `unknowns`, with a row for each term.
 
     The terms are the two items and, if there are groups, the two groups' u. A group's sign is 0
-    where it cancels, or where the item has no group.
+    where it cancels.
     """
 
     unknowns: Indices
@@ -55,12 +55,12 @@ class Design:
             return cls(verdicts.ends, signs, verdicts.n_items, np.empty(0, dtype=np.intp))
         item_groups = row_groups[verdicts.rows]
         groups = item_groups[verdicts.ends]
-        counts = (groups[0] != groups[1]) & (groups >= 0)
+        is_link = groups[0] != groups[1]
         return cls(
-            unknowns=np.vstack([verdicts.ends, verdicts.n_items + np.maximum(groups, 0)]),
-            signs=np.vstack([np.broadcast_to(signs, groups.shape), signs * counts]),
+            unknowns=np.vstack([verdicts.ends, verdicts.n_items + groups]),
+            signs=np.vstack([np.broadcast_to(signs, groups.shape), signs * is_link]),
             n_items=verdicts.n_items,
-            group_sizes=np.bincount(item_groups[item_groups >= 0], minlength=row_groups.max() + 1),
+            group_sizes=np.bincount(item_groups, minlength=row_groups.max() + 1),
         )
 
     @property
@@ -170,8 +170,7 @@ class FactorisedSites(Sites):
         self._weights = weights
         # Sites on single items seem to fix the mean of a group's ε, which verdicts within the group
         # cannot see. So the doubt about that mean goes to the group's u.
-        item_variance = prior.variances[: design.n_items].min()
-        mean_variances = item_variance / np.maximum(design.group_sizes, 1)
+        mean_variances = prior.variances[0] / np.maximum(design.group_sizes, 1)
         variances = prior.variances + np.append(np.zeros(design.n_items), mean_variances)
         self.prior = Normals(prior.means, variances)
 

@@ -148,8 +148,7 @@ def fit_scale(
     population = Population.of(marginal, n_items, may_differ=kind != "exact")
     if stated_validity is None:
         validity = _inferred_validity(consensus, population)
-        group_variance = consensus.fitted.likeliest.group_variance
-        discount = Discount.of(validity.mean, consensus.trend.variance, group_variance)
+        discount = Discount.of(validity.mean, consensus.trend.variance, consensus.group_variance)
     else:
         validity = Validity.stated(stated_validity)
         discount = Discount()

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from uncoupled.arrays import Indices
 from uncoupled.comparisons import Comparisons
+from uncoupled.estimators.ranking.graph import linked_groups
 from uncoupled.estimators.ranking.study.groups import find_groups
 from uncoupled.estimators.ranking.study.lists import find_lists, with_lists_as_rankings
 from uncoupled.estimators.ranking.study.repeats import downweight_repeats
@@ -30,7 +31,7 @@ class Study:
     n_rows : int
         The number of rows of X, compared or not.
     groups : (n_rows,) integers or None
-        Each row's group, or −1 if it has none.
+        Each row's group, or −1 for an uncompared row where the groups are guessed.
     groups_are_declared : bool
         Whether the user gave the groups.
     n_lists : int
@@ -59,10 +60,10 @@ class Study:
         """Whether two groups were never compared with each other, even through others."""
         if self.groups is None:
             return False
-        item_groups = self.groups[self.verdicts.rows]
-        has_group = item_groups >= 0
-        # A group is one unknown, so it joins the linked sets that its items lie in.
-        return self.verdicts.n_sets_joined_by(item_groups, has_group) > 1
+        # A group has one level, so it joins the linked sets that its items lie in.
+        sets = self.verdicts.linked_sets
+        joins = np.column_stack([sets, sets.max() + 1 + self.groups[self.verdicts.rows]])
+        return bool(np.ptp(linked_groups(joins, joins.max() + 1)[sets]))
 
     def with_verdicts(self, verdicts: Verdicts) -> "Study":
         """The same study, cut down to some of its verdicts."""

@@ -2,8 +2,8 @@
 
 A set of items is *closed* if it has fewer links to other items than it has spare pairs inside,
 beyond those that it takes to join it. Random pairs leave at most one closed set. Starting from
-single items, each set that is not closed joins its nearest neighbour, and the closed sets that
-remain are the groups.
+single items, each set that is not closed joins its nearest neighbour, for as long as it has one. If
+two or more closed sets remain, then all the sets are groups.
 """
 
 import numpy as np
@@ -22,13 +22,12 @@ SMOOTHING_STEPS = 12
 
 
 def find_groups(verdicts: Verdicts) -> Indices:
-    """A number from 0 for each item's group, or −1 for an item that is in none."""
+    """A number from 0 for each item's group. It is 0 for all if there are no groups."""
     pairs = _distinct_pairs(verdicts)
     sets = verdicts.linked_sets
     if 2 * pairs.shape[1] >= MIN_PARTNERS * verdicts.n_items:
         sets = _grow_until_closed(pairs, _positions(verdicts, pairs))
-    is_closed = _is_closed(sets, pairs)
-    return np.where(is_closed, np.cumsum(is_closed) - 1, -1)[sets]
+    return sets if _is_closed(sets, pairs).sum() > 1 else np.zeros_like(sets)
 
 
 def _distinct_pairs(verdicts: Verdicts) -> Indices:

@@ -153,13 +153,6 @@ class Verdicts:
         """A number for each item, shared by those that a chain of verdicts joins."""
         return linked_groups(self.ends.T, self.n_items)
 
-    def n_sets_joined_by(self, labels: Indices, has_label: NDArray[np.bool_]) -> int:
-        """The number of linked sets among the labelled items, if a shared label links too."""
-        n_sets = self.linked_sets.max() + 1
-        pairs = np.column_stack([self.linked_sets, n_sets + labels])[has_label]
-        joined = linked_groups(pairs, pairs.max() + 1)
-        return len(pd.unique(joined[pairs[:, 0]]))
-
     @cached_property
     def n_checks(self) -> float:
         """How many verdicts there are beyond those that it takes to link the items.
