@@ -166,7 +166,7 @@ def infer_consensus(
     group_variance = _variance_between_groups(study, fitted)
     trend = _trend(features, fitted, group_variance, scores[study.verdicts.rows])
     prior, _ = trend.belief(X, scores)
-    selection = selection_offset(X, prior, study.is_compared, features.error)
+    selection = selection_offset(X, prior, study.is_compared, features.chance_related)
     features = replace(features, error=None)  # The trend has it.
     return Consensus(
         study, trend, has_features, features, scores, prior, selection, fitted, held_out

@@ -9,7 +9,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import gammaln, softmax
 from scipy.stats import norm
 
 from uncoupled.arrays import Floats
@@ -18,6 +20,7 @@ from uncoupled.estimators.ranking.consensus.judges import CARES, JudgeEstimates
 from uncoupled.estimators.ranking.consensus.parameters import BLUR_RANGE, Parameters, learn_trend
 from uncoupled.estimators.ranking.consensus.propagation import ROUGH_TOLERANCE, Propagation
 from uncoupled.estimators.ranking.consensus.sites import ExactSites, Normals
+from uncoupled.estimators.ranking.study.verdicts import Verdicts
 
 MAX_EXACT_UNKNOWNS = 1000
 MANY_CHECKS = 10_000  # So many verdicts pin τ down, and one point of the grid is enough.
@@ -151,9 +154,24 @@ def _log_posterior(state: Propagation) -> float:
     log_blur = state.parameters.log_blur
     density = norm.pdf(log_blur, np.log(priors.BLUR_MEDIAN), priors.BLUR_LOG_SD)
     prior = (1 - priors.EXACT_JUDGES - priors.COIN_FLIPS) * density * GRID_STEP
+    log_evidence = state.log_evidence()
     if np.isclose(log_blur, np.log(EXACT_BLUR)):
         prior = priors.EXACT_JUDGES
-    return state.log_evidence() + float(np.log(prior))
+        log_evidence = max(log_evidence, _log_chance_of_one_order(state.verdicts))
+    return log_evidence + float(np.log(prior))
+
+
+def _log_chance_of_one_order(verdicts: Verdicts) -> float:
+    """A bound on the evidence for exact judges, which propagation underrates on a sort's log.
+
+    If no verdicts go round in a circle, then at least one of the n! orders agrees with them all.
+    """
+    n = verdicts.n_items
+    wins = coo_array((verdicts.counts, tuple(verdicts.ends)), shape=(n, n))
+    n_parts, _ = connected_components(wins, connection="strong")
+    if n_parts < n or verdicts.tied.any() or verdicts.ranking is not None:
+        return -np.inf
+    return float(np.log(priors.NEVER_SLIPS) - gammaln(n + 1))
 
 
 def _grid_point(state: Propagation, log_posterior: float) -> GridPoint:

@@ -8,7 +8,6 @@ from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.belief import Belief, Factor
 from uncoupled.estimators.ranking.consensus.averaging import Average
-from uncoupled.estimators.ranking.consensus.trend import FeatureError
 from uncoupled.estimators.ranking.study import Study
 
 WEAK_FEATURES = 0.1  # An m with less variance says little of how the items were chosen.
@@ -90,18 +89,26 @@ def _with_feature_error(
 
 
 def selection_offset(
-    X: Floats, prior: Belief, is_compared: NDArray[np.bool_], error: FeatureError | None
+    X: Floats, prior: Belief, is_compared: NDArray[np.bool_], chance_related: float
 ) -> tuple[float, float]:
     """The mean and sd of an offset that the compared items share, if their features stand out.
 
     They may have been chosen by their z, so that their ε stands out too, by v/var(m) times as much
-    as their m does. And the error in m grows on the way from them to the other rows.
+    as their m does. And features that seem unrelated to z among them may be related among all rows.
     """
     lead = prior.means[is_compared].mean() - prior.means.mean()
-    explained = max(prior.means.var(), WEAK_FEATURES)
-    if_chosen_by_z = lead * prior.variances.mean() / explained
-    error_sd = 0.0 if error is None else np.linalg.norm(error.basis(X.mean(axis=0)))
-    sd = np.hypot(priors.SELECTION.std() * if_chosen_by_z, error_sd)
+    if_chosen_by_z = lead * prior.variances.mean() / max(prior.means.var(), WEAK_FEATURES)
+    variance = priors.SELECTION.var() * if_chosen_by_z**2
+    if chance_related < 1:
+        variance += (1 - chance_related) * _squared_distance(X, is_compared) / 2
     # The rows have variance 1 in all, which bounds how far a share of them can lie from the mean.
     farthest = min(np.sqrt(1 / is_compared.mean() - 1), MAX_OFFSET_SD)
-    return float(priors.SELECTION.mean() * if_chosen_by_z), float(min(sd, farthest))
+    return float(priors.SELECTION.mean() * if_chosen_by_z), float(min(np.sqrt(variance), farthest))
+
+
+def _squared_distance(X: Floats, is_compared: NDArray[np.bool_]) -> float:
+    """Of the compared rows' mean from that of all rows, in sds, and beyond what luck would give."""
+    X = X[:, np.ptp(X, axis=0) > 0]
+    distances = (X[is_compared].mean(axis=0) - X.mean(axis=0)) / X.std(axis=0)
+    by_luck = 1 / is_compared.sum() - 1 / len(X)
+    return float(np.maximum(distances**2 - 4 * by_luck, 0).sum())

@@ -9,11 +9,16 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.ranking import priors
-from uncoupled.estimators.ranking.consensus.likelihood import JudgeMixture, PerceivedDifference
+from uncoupled.estimators.ranking.consensus.likelihood import (
+    JudgeMixture,
+    Noise,
+    PerceivedDifference,
+)
 from uncoupled.estimators.ranking.study.verdicts import Verdicts
 
 # The grid of types. No judge is perfect, which keeps every verdict possible.
@@ -21,7 +26,8 @@ _POSITIVE_CARES = np.append(np.linspace(0.05, 0.95, 19), [0.98, 0.995, 0.9998])
 CARES = np.concatenate([-_POSITIVE_CARES[::-1], [0], _POSITIVE_CARES])
 LEANS = np.linspace(-0.9998, 0.9998, 5)
 # Verdicts are counted in cells of the z-score of their gap, which makes many judges cheap.
-CELL_EDGES = np.linspace(-3.75, 3.75, 16)
+N_LEVELS = 17
+MAX_CELL_Z_SCORE = 4
 
 
 class JudgeEstimates(NamedTuple):
@@ -100,65 +106,78 @@ class Panel:
 
     def updated(self, perceived: PerceivedDifference, weights: Floats) -> tuple[Self, JudgeMixture]:
         """The new panel, and each verdict's mixture, given its judge's other verdicts."""
-        cells, chances = self._chances_by_cell(perceived)
-        n_judges = len(self.posterior)
-        n_cells = chances.shape[1]
-        places = perceived.verdicts.judge * n_cells + cells
-        records = np.bincount(places, weights, n_judges * n_cells).reshape(n_judges, n_cells)
+        cell_of_verdict, cells = _cells(perceived)
+        chances = cells.chances(self.types)
+        shape = len(self.posterior), chances.shape[1]
+        places = perceived.verdicts.judge * shape[1] + cell_of_verdict
+        records = np.bincount(places, weights, np.prod(shape)).reshape(shape)
         log_likelihoods = records @ np.log(chances).T
-
-        others = np.maximum(self.posterior.sum(axis=0) - self.posterior, 0)
-        shares = (others + priors.PRIOR_JUDGES * self.prior) / (n_judges - 1 + priors.PRIOR_JUDGES)
-        log_joint = np.log(shares + 1e-300) + log_likelihoods
-        peaks = log_joint.max(axis=1, keepdims=True)
-        joint = np.exp(np.maximum(log_joint - peaks, -100))
-        totals = joint.sum(axis=1, keepdims=True)
-        posterior = joint / totals
+        posterior, log_evidence = self._posterior(log_likelihoods)
 
         # Dividing a verdict out of its judge's posterior keeps it from vouching for itself.
         without_verdict = chances ** -np.minimum(weights, 1).mean()
         norms = posterior @ without_verdict
-
-        def expected(values: Floats | float) -> Floats:
-            return posterior @ (without_verdict * values) / norms
-
-        counted_by_verdicts = np.sum(records * np.log(expected(chances)))
-        log_evidence = float(np.sum(peaks + np.log(totals)) - counted_by_verdicts)
-        mixture = JudgeMixture(
-            careful=expected(self.types.careful).take(places),
-            backward=expected(self.types.backward).take(places),
-            lean=expected(self.types.lean).take(places) if self.lean.any() else 0.0,
+        by_cell = JudgeMixture(
+            *(posterior @ (without_verdict * each) / norms for each in self.types)
         )
+        if len(posterior) > 1:
+            by_cell = by_cell.with_tastes(np.average(by_cell.careful, weights=records), cells.noise)
+        log_evidence -= np.sum(records * np.log(cells.chances(by_cell)))
+
         panel = replace(
             self, posterior=posterior, log_likelihoods=log_likelihoods, log_evidence=log_evidence
         )
-        return panel, mixture
+        return panel, JudgeMixture(*(np.take(each, places) for each in by_cell))
 
-    def _chances_by_cell(self, perceived: PerceivedDifference) -> tuple[Indices, Floats]:
-        """Each verdict's cell, and the chance of a cell's outcome under each type.
+    def _posterior(self, log_likelihoods: Floats) -> tuple[Floats, float]:
+        """With the other judges as each one's prior. Also gives the log chance of the records."""
+        others = np.maximum(self.posterior.sum(axis=0) - self.posterior, 0)
+        counts = others + priors.PRIOR_JUDGES * self.prior
+        shares = counts / (len(counts) - 1 + priors.PRIOR_JUDGES)
+        log_joint = np.log(shares + 1e-300) + log_likelihoods
+        peaks = log_joint.max(axis=1, keepdims=True)
+        joint = np.exp(np.maximum(log_joint - peaks, -100))  # exp is slow to underflow.
+        totals = joint.sum(axis=1, keepdims=True)
+        return joint / totals, float(np.sum(peaks + np.log(totals)))
 
-        The chances are given that there is a winner: how often a judge calls ties is no sign of
-        their type.
-        """
-        verdicts = perceived.verdicts
-        n_levels = len(CELL_EDGES) + 1
-        steps = (perceived.z_score - CELL_EDGES[0]) / (CELL_EDGES[1] - CELL_EDGES[0]) + 1
-        cells = np.clip(steps, 0, n_levels - 1).astype(np.intp)
-        if verdicts.side is not None:
-            cells += n_levels * (verdicts.side < 0)
-        tie_cell = 2 * n_levels
-        cells[verdicts.tied] = tie_cell
 
-        sizes = np.bincount(cells)
-        used = np.flatnonzero(sizes)
-        ahead = np.bincount(cells, perceived.ahead)[used] / sizes[used]
-        behind = np.bincount(cells, perceived.behind)[used] / sizes[used]
-        side = np.where(used < n_levels, 1.0, -1.0)
-        tie_rate = perceived.noise.tie_rate
-        chances = self.types.win_chance(ahead, behind, side, tie_rate)
-        chances /= 1 - self.types.tie_chance(ahead, behind, tie_rate)
-        chances[:, used == tie_cell] = 1
-        return (np.cumsum(sizes > 0) - 1)[cells], chances
+class _Cells(NamedTuple):
+    """For each cell, the mean chances that its winners seem ahead and behind, and their side."""
+
+    ahead: Floats
+    behind: Floats
+    side: Floats
+    is_tie: NDArray[np.bool_]
+    noise: Noise
+
+    def chances(self, mixture: JudgeMixture) -> Floats:
+        """Given that there is a winner: how often a judge calls ties is no sign of their type."""
+        tie_rate = self.noise.tie_rate
+        wins = mixture.win_chance(self.ahead, self.behind, self.side, tie_rate)
+        ties = mixture.tie_chance(self.ahead, self.behind, tie_rate)
+        return np.where(self.is_tie, 1, wins / (1 - ties))
+
+
+def _cells(perceived: PerceivedDifference) -> tuple[Indices, _Cells]:
+    """Each verdict's cell, and the cells that are used."""
+    verdicts = perceived.verdicts
+    steps = (perceived.z_score / MAX_CELL_Z_SCORE + 1) * ((N_LEVELS - 1) / 2)
+    cells = np.rint(np.clip(steps, 0, N_LEVELS - 1)).astype(np.intp)
+    if verdicts.side is not None:
+        cells += N_LEVELS * (verdicts.side < 0)
+    tie_cell = 2 * N_LEVELS
+    cells[verdicts.tied] = tie_cell
+
+    sizes = np.bincount(cells)
+    used = np.flatnonzero(sizes)
+    summary = _Cells(
+        ahead=np.bincount(cells, perceived.ahead)[used] / sizes[used],
+        behind=np.bincount(cells, perceived.behind)[used] / sizes[used],
+        side=np.where(used < N_LEVELS, 1.0, -1.0),
+        is_tie=used == tie_cell,
+        noise=perceived.noise,
+    )
+    return (np.cumsum(sizes > 0) - 1)[cells], summary
 
 
 def care_prior(n_judges: int) -> Floats:

@@ -69,6 +69,14 @@ class JudgeMixture(NamedTuple):
         """The chance that a verdict is a guess."""
         return 1 - self.careful - self.backward
 
+    def with_tastes(self, careful_share: float, noise: Noise) -> "JudgeMixture":
+        """A seeming guess may follow the judge's own taste, which is a part of the consensus.
+
+        That is the likelier, the more that the careful judges differ among themselves.
+        """
+        taste = careful_share * noise.blur_variance / noise.unit**2
+        return self._replace(careful=self.careful + taste * (self.guess - np.abs(self.lean)))
+
     def win_chance(
         self, ahead: Floats, behind: Floats, side: Floats | None, tie_rate: float
     ) -> Floats:

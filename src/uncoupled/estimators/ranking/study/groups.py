@@ -19,6 +19,7 @@ from uncoupled.estimators.ranking.study.verdicts import Verdicts
 MAX_LINKS_PER_ITEM = 2
 MIN_PARTNERS = 3  # With fewer on average, only sets with no link at all can be told apart.
 SMOOTHING_STEPS = 12
+WELL_MIXED = 0.5  # Closed sets would keep the points from drawing together as fast as this.
 
 
 def find_groups(verdicts: Verdicts) -> Indices:
@@ -26,7 +27,9 @@ def find_groups(verdicts: Verdicts) -> Indices:
     pairs = _distinct_pairs(verdicts)
     sets = verdicts.linked_sets
     if 2 * pairs.shape[1] >= MIN_PARTNERS * verdicts.n_items:
-        sets = _grow_until_closed(pairs, _positions(verdicts, pairs))
+        positions, last_shrinkage = _positions(verdicts, pairs)
+        if last_shrinkage > WELL_MIXED:
+            sets = _grow_until_closed(pairs, positions)
     return sets if _is_closed(sets, pairs).sum() > 1 else np.zeros_like(sets)
 
 
@@ -48,8 +51,8 @@ def _is_closed(sets: Indices, pairs: Indices) -> NDArray[np.bool_]:
     return links < outside_share * np.minimum(inside - sizes, MAX_LINKS_PER_ITEM * sizes)
 
 
-def _positions(verdicts: Verdicts, pairs: Indices) -> Floats:
-    """Points that lie close together for the items of a group.
+def _positions(verdicts: Verdicts, pairs: Indices) -> tuple[Floats, float]:
+    """Points that lie close together within a group, and how far the last step shrank their spread.
 
     They start scattered, and each repeatedly moves to the mean of itself and its partners. The
     start is a hash of the records of an item and its partners, so its row does not matter.
@@ -65,8 +68,9 @@ def _positions(verdicts: Verdicts, pairs: Indices) -> Floats:
     averaging = partners.astype(float) / np.bincount(first)[:, None]
     averaging = averaging.tocsr()
     for _ in range(SMOOTHING_STEPS):
+        spread = positions.std(axis=0).sum()
         positions = averaging @ positions
-    return positions
+    return positions, positions.std(axis=0).sum() / (spread + 1e-300)
 
 
 def _grow_until_closed(pairs: Indices, positions: Floats) -> Indices:
