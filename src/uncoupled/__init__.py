@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from uncoupled.comparisons import Comparisons
     from uncoupled.estimators.calibrated_ranking import CalibratedRanking
+    from uncoupled.estimators.ranking.saved.model import SavedModel, load_model
     from uncoupled.estimators.risk_approximation import RiskApproximation
     from uncoupled.estimators.shrunk_ranker import ShrunkRanker
     from uncoupled.estimators.svm_rank import SVMRank
@@ -39,9 +40,11 @@ __all__ = [
     "PercentileMarginal",
     "RiskApproximation",
     "SVMRank",
+    "SavedModel",
     "ShrunkRanker",
     "TargetTransformation",
     "comparison_scorer",
+    "load_model",
     "read_comparisons",
 ]
 
@@ -57,9 +60,11 @@ _HOMES = {
     "PercentileMarginal": "marginals.percentiles",
     "RiskApproximation": "estimators.risk_approximation",
     "SVMRank": "estimators.svm_rank",
+    "SavedModel": "estimators.ranking.saved.model",
     "ShrunkRanker": "estimators.shrunk_ranker",
     "TargetTransformation": "estimators.target_transformation",
     "comparison_scorer": "scoring",
+    "load_model": "estimators.ranking.saved.model",
     "read_comparisons": "files.comparisons",
 }
 

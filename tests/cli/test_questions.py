@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from scipy.stats import norm, rankdata
 
+from uncoupled.estimators.ranking.priors import GROUP_SHARE, quantiles
+
 ASK = "estimate --items items.csv --comparisons pairs.csv --marginal sample.csv --out out.csv"
 VILLAGES = f"{ASK} --method CR-linear --validity 1 --drop village"
 GROUPS = "--by village --groups-out groups.csv"
@@ -18,16 +20,19 @@ def read(path="out.csv"):
     return pd.read_csv(path, index_col=0)
 
 
-def write_villages(seed, n_villages=12, size=15, linked=True):
+def write_villages(seed, n_villages=12, size=15, linked=True, village_share=0.23):
     """Write households whose judges share no errors, and return them with their targets.
 
-    Unless `linked`, they are compared only within a village.
+    Unless `linked`, they are compared only within a village. The villages' own levels make up
+    `village_share` of the target's variance.
     """
     rng = np.random.default_rng(seed)
     n = n_villages * size
     village = np.repeat(np.arange(n_villages), size)
     x = rng.normal(size=n)
-    y = 0.6 * x + 0.48 * rng.normal(size=n_villages)[village] + 0.64 * rng.normal(size=n)
+    levels = rng.normal(size=n_villages)[village]
+    within = 0.684 * x + 0.729 * rng.normal(size=n)
+    y = np.sqrt(village_share) * levels + np.sqrt(1 - village_share) * within
     block = n if linked else size  # Both items of a pair are in one block of rows.
     first = rng.integers(n, size=4 * n)
     second = first // block * block + (first + rng.integers(1, block, 4 * n)) % block
@@ -49,7 +54,7 @@ def share_in(summary):
 def test_the_answers_agree_with_each_other_and_with_the_truth(run):
     truth = write_villages(0)
     line = norm.ppf(0.2).round(2)
-    run(VILLAGES)
+    run(f"{VILLAGES} --groups village")
     plain = read()
     code, summary, _ = run(f"{VILLAGES} --below {line} --with-ranks {GROUPS} --plot plot.svg")
     out = read()
@@ -118,20 +123,78 @@ def test_a_certain_order_gives_certain_ranks_though_the_values_stay_open(run, ma
 @pytest.mark.slow
 @pytest.mark.parametrize("linked", [True, False])
 def test_intervals_for_ranks_and_groups_hold_the_truth(run, linked):
+    """The marginal is a census, or the intervals would also allow for its being off.
+
+    Without links, nothing shows how much villages differ. The intervals can then be right only on
+    average over studies, so the villages' share of the variance runs through its prior.
+    """
     ranks = []
     means = []
-    for seed in range(100, 110):
-        truth = write_villages(seed, n_villages=30, size=12, linked=linked)
-        run(f"{VILLAGES} --with-ranks {GROUPS}")
+    for seed, share in enumerate(GROUP_SHARE.ppf(quantiles(10)), start=100):
+        truth = write_villages(seed, n_villages=30, size=12, linked=linked, village_share=share)
+        truth.y.sort_values().to_csv("sample.csv", index=False)
+        run(f"{VILLAGES} --census --with-ranks {GROUPS}")
         out = read()
         groups = read("groups.csv")
         ranks += list(truth.y.rank(ascending=False).between(out.rank_lower, out.rank_upper))
         means += list(truth.groupby("village").y.mean().between(groups.lower, groups.upper))
     print(f"ranks {np.mean(ranks):.3f}, groups' means {np.mean(means):.3f}")
     assert np.mean(ranks) >= 0.85
-    if not linked and 0.96 < np.mean(means) < 0.97:
-        pytest.xfail("With no links, the model assumes that villages differ more than these do.")
     assert 0.85 <= np.mean(means) <= 0.96
+
+
+def test_a_column_of_groups_is_no_feature_unless_new_items_need_it(run):
+    write_villages(0)
+    line = f"{ASK} --method CR-linear"
+    summary = run(f"{line} --groups Village").out
+    declared = read()
+    assert "12 groups, as declared" in summary
+    assert "is not a feature" in summary
+    assert "categorical features" not in summary
+
+    run(f"{line} {GROUPS}")
+    pd.testing.assert_frame_equal(read(), declared)
+    for flags in ("--predict items.csv", "--save-model model.json", "--categorical village"):
+        assert "categorical features: 'village'" in run(f"{line} --groups village {flags}").out
+
+
+def test_declared_groups_bring_linked_villages_nearer_to_their_means(run):
+    truth = write_villages(0, n_villages=40)
+    pd.read_csv("pairs.csv")[:600].to_csv("pairs.csv", index=False)
+    errors = []
+    for flags in ("", "--groups village"):
+        run(f"{VILLAGES} {flags}")
+        village_errors = (read().estimate - truth.y).groupby(truth.village).mean()
+        errors.append(np.mean(village_errors**2))
+    undeclared, declared = errors
+    assert declared < 0.8 * undeclared
+
+
+def test_without_out_only_the_large_groups_are_described(run):
+    write_villages(0)
+    items = read("items.csv")
+    items.loc[:3, "village"] = "Hamlet"
+    items.loc[4:8, "village"] = "Five"
+    items.to_csv("items.csv")
+    before = set(Path().iterdir())
+    line = f"{VILLAGES.replace('--out out.csv', '')} --below 0 {GROUPS}"
+    assert "left blank" in run(line).out
+    groups = read("groups.csv")
+    assert set(Path().iterdir()) - before == {Path("groups.csv")}
+    assert groups.loc["Hamlet", "items"] == 4
+    assert groups.loc["Hamlet", "estimate":].isna().all()
+    assert groups.drop("Hamlet").notna().all(axis=None)
+
+    run(f"{line} --out out.csv")
+    assert read("groups.csv").notna().all(axis=None)
+
+
+@pytest.mark.parametrize("flag", ["--with-ranks", "--plot plot.png"])
+def test_what_shows_single_items_needs_out(run, flag):
+    write_villages(0)
+    code, _, error = run(f"{VILLAGES.replace('--out out.csv', '')} {flag}")
+    assert code == 1
+    assert "needs --out" in error
 
 
 def households(real_file):

@@ -81,6 +81,10 @@ def test_filled_sheets_go_back_in_and_blank_rows_are_counted(run, truth, answere
     assert out.estimate.corr(truth, method="spearman") > 0.95
 
 
+def test_groups_can_be_declared(run, answered):
+    assert "2 groups, as declared" in run(f"{NEXT} --n-pairs 20 --groups village").out
+
+
 def test_a_method_that_assumes_random_pairs_warns_about_close_ones(run, truth):
     order = truth.sort_values().index
     close = pd.concat(pd.DataFrame({"winner": order[k:], "loser": order[:-k]}) for k in range(1, 8))

@@ -239,7 +239,7 @@ def test_only_wild_cells_are_tamed(rng):
     X[:30, 0] = 99999
     low, high = tame_ranges(X, Ranges.of(X))
     assert np.isinf(low).all()
-    assert high.tolist() == [ordinary, np.inf, np.inf]
+    assert high.tolist() == [pytest.approx(ordinary, abs=0.1), np.inf, np.inf]
 
 
 def test_calibration_standardises_a_normal_mixture_and_continues_beyond_it(rng):

@@ -50,7 +50,7 @@ def test_new_items_get_the_same_encoding(table, notes):
     features = Features(read_items(table(ITEMS)))
     new = table("Kind,X,id\nV,,p\nw,7,q\nrare,0,r\n", "new.csv")
     assert_array_equal(features.encode(new), [[3.5, 1, 0, 1], [7, 0, 0, 0], [0, 0, 0, 0]])
-    assert "no item has 'w'," in notes()
+    assert "does not know 'w'," in notes()
     with pytest.raises(InputError, match=r"new\.csv has no column 'kind'"):
         features.encode(table("id,x\np,1\n", "new.csv"))
 
@@ -109,3 +109,13 @@ def test_a_code_for_no_answer_is_an_empty_cell_among_new_items_too(table, notes)
 def test_every_faulty_column_is_named_at_once(table):
     with pytest.raises(InputError, match=r"'oops'.*\n.*'about 3'"):
         Features(read_items(table("id,x,y\na,1,2\nb,oops,1\nc,2,about 3\n")))
+
+
+def test_the_value_that_fills_gaps_is_near_the_median_but_is_nobodys(table):
+    content = "id,income\na,11234.5\nb,23456.7\nc,48765.4\nd,\n"
+    assert Features(read_items(table(content))).X[3].tolist() == [23000, 1]
+
+
+def test_categories_can_be_required_to_have_more_items(table):
+    items = read_items(table("id,kind\n" + "".join(f"{k},{'uuuvv'[k]}\n" for k in range(5))))
+    assert Features(items, min_category_size=3).X.ravel().tolist() == [1, 1, 1, 0, 0]

@@ -78,6 +78,10 @@ def _run(options: Namespace) -> None:
         from uncoupled.cli.suggest import suggest
 
         suggest(options)
+    elif options.command == "predict":
+        from uncoupled.cli.predict import predict
+
+        predict(options)
     else:
         from uncoupled.cli.estimate import estimate
 

@@ -5,8 +5,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-METHODS = ("CR", "CR-linear", "RA", "TT", "SVMRank")
 CR_METHODS = ("CR", "CR-linear")
+PAPER_METHODS = ("RA", "TT", "SVMRank")
+METHODS = CR_METHODS + PAPER_METHODS
 MAX_PAIRS = 1_000_000
 
 # These are keywords for `add_argument`. With the first, `--drop a b` is `--drop a --drop b`.

@@ -9,7 +9,7 @@ from uncoupled.cli.arguments import CR_METHODS
 from uncoupled.cli.outputs import Output, check_outputs
 from uncoupled.cli.sheet import sheet_paths
 from uncoupled.cli.sources import input_files
-from uncoupled.files.cures import as_flag
+from uncoupled.files.cures import Cure, as_flag
 from uncoupled.files.errors import InputError
 from uncoupled.files.spelling import fold
 
@@ -21,13 +21,34 @@ _OUTPUT_KINDS = {
     "groups_out": outputs.GROUPS,
     "judges_out": outputs.JUDGES,
     "plot": outputs.PLOT,
+    "save_model": outputs.MODEL,
 }
 _FILE_FLAGS = ("only", *_OUTPUT_KINDS)
-_COLUMN_FLAGS = ("within", "by")
-_ONLY_FOR_CR = ("validity", "coverage", "known", "judges_out", "below", "with_ranks", "by")
+_COLUMN_FLAGS = ("within", "by", "groups")
+_ONLY_FOR_CR = (
+    "validity",
+    "coverage",
+    "known",
+    "judges_out",
+    "below",
+    "with_ranks",
+    "by",
+    "groups",
+)
 # Each key is a flag without which the flags in its value mean nothing.
 _NEEDED_BY = {
-    "items": ("predict", "id", "drop", "categorical", "within", "show", "by"),
+    "items": (
+        "predict",
+        "id",
+        "drop",
+        "categorical",
+        "within",
+        "show",
+        "by",
+        "groups",
+        "save_model",
+    ),
+    "out": ("with_ranks", "reasons", "plot"),  # They are about single items.
     "by": ("groups_out",),
     "groups_out": ("by",),
     "marginal": ("sample", "brackets", "percentiles", "marginal_where", "census", "sample_weight"),
@@ -40,14 +61,27 @@ def check_estimate(options: Namespace) -> None:
     _check_needed_flags(options)
     _check_method(options)
     _check_questions(options)
-    if not options.marginal and not all(0 < line < 100 for line in options.below):
-        raise InputError(
-            "Without --marginal, --below is a percentile, between 0 and 100. Add --marginal, in its"
-            " units."
-        )
+    if not (options.marginal or options.known):
+        check_percentiles(options.below, "Add --marginal or --known, in its units.")
     if options.plot:
         _check_plot(options.plot)
     _check_named_outputs(options)
+
+
+def check_predict(options: Namespace) -> None:
+    """Refuse flags of `predict` that do not go together, and outputs that may not be written."""
+    _check_not_empty(options)
+    _check_needed_flags(options)
+    _check_questions(options)
+    _check_named_outputs(options)
+
+
+def check_percentiles(lines: list[float], advice: str) -> None:
+    """Refuse values of --below that are no percentiles, where the estimates are."""
+    if not all(0 < line < 100 for line in lines):
+        raise InputError(
+            f"The estimates are percentiles, so --below must be between 0 and 100. {advice}"
+        )
 
 
 def check_suggest(options: Namespace) -> None:
@@ -80,11 +114,17 @@ def _check_needed_flags(options: Namespace) -> None:
         for flag in flags:
             if given.get(flag) and not given[needed]:
                 raise InputError(
-                    f"{as_flag(flag)} needs {as_flag(needed)}. Add it, or leave both out."
+                    f"{as_flag(flag)} needs {as_flag(needed)}. Add that, or leave out"
+                    f" {as_flag(flag)}."
                 )
 
 
 def _check_method(options: Namespace) -> None:
+    if options.save_model and options.method != "CR-linear":
+        raise InputError(
+            f"--save-model saves only CR-linear, and not {options.method}.",
+            [Cure("If a linear model will do", {"method": "CR-linear"})],
+        )
     if options.method in CR_METHODS:
         return
     if not options.items:

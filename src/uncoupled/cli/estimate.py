@@ -16,6 +16,8 @@ from uncoupled.files.errors import InputError
 
 def estimate(options: Namespace) -> None:
     """Read the inputs, fit a method, write its outputs, and print the summary."""
+    if options.method is None:
+        options.method = "CR-linear" if options.save_model else "CR"
     check_estimate(options)
     with progress_bar() as progress:
         progress(0, "reading")
@@ -23,7 +25,7 @@ def estimate(options: Namespace) -> None:
         if options.judges_out:
             _check_judges_are_named(inputs, options)
 
-        from uncoupled.cli import results, summary
+        from uncoupled.cli import reporting, results, summary
         from uncoupled.cli.fitting import fit_method
 
         fit = fit_method(inputs, options, part_of(progress, 0.1, 0.8))
@@ -33,16 +35,13 @@ def estimate(options: Namespace) -> None:
     sections = [
         *inputs.read,
         *summary.fit_sections(inputs, fit),
-        *summary.answer_sections(answers, fit.coverage, fit.model.validity_ if fit.model else 1),
-        ("Wrote", written.lines),
+        *reporting.answer_sections(answers, fit.coverage, fit.model.validity_ if fit.model else 1),
+        ("Wrote", written.lines or [reporting.NOTHING_WRITTEN]),
         ("Next", summary.next_steps(inputs, fit)),
     ]
-    notes = [
-        *inputs.notes,
-        *summary.blind_spots(inputs, fit),
-        *summary.fit_notes(fit),
-        *formula_notes(answers.items["id"].to_numpy()),
-    ]
+    notes = [*inputs.notes, *summary.blind_spots(inputs, fit), *summary.fit_notes(fit)]
+    if options.out:
+        notes += formula_notes(answers.items["id"].to_numpy())
     print_results(written.tables, sections, notes)
 
 

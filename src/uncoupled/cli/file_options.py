@@ -40,7 +40,7 @@ def add_input_files(parser: ArgumentParser, *, comparisons_required: bool) -> An
         "--marginal",
         metavar="FILE",
         help="the target's distribution, as a file or as figures such as p10=12,p50=22,p90=48;"
-        " without it, the estimates are percentiles",
+        " without it, --known sets the scale, or else the estimates are percentiles",
     )
     add("--known", metavar="FILE", help="the ids and the measured targets of a few items")
     return group
@@ -53,7 +53,15 @@ def add_reading_options(parser: ArgumentParser) -> None:
     _add_pair_columns(parser)
     _add_ranking_columns(parser)
     _add_marginal_columns(parser)
-    _add_ambiguities(parser)
+    group = add_spelling_options(parser)
+    group.add_argument(
+        "--no-header",
+        metavar="KIND",
+        nargs="*",
+        choices=("comparisons", "items", "marginal", "known", "predict"),
+        help="these files have no header, so their columns are called 1, 2 and so on; the kinds"
+        " are comparisons (the default), items, marginal, known and predict",
+    )
 
 
 def _add_item_columns(parser: ArgumentParser) -> None:
@@ -65,6 +73,12 @@ def _add_item_columns(parser: ArgumentParser) -> None:
         metavar="COLUMN",
         **SEVERAL,
         help="columns whose numbers are codes for categories, not amounts",
+    )
+    add(
+        "--groups",
+        metavar="COLUMN",
+        help="each item's group, such as its village, which gets a level of its own; by default"
+        " the groups are guessed from who was compared with whom",
     )
 
 
@@ -184,16 +198,10 @@ def _add_marginal_columns(parser: ArgumentParser) -> None:
     )
 
 
-def _add_ambiguities(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("where a file is ambiguous").add_argument
-    add(
-        "--no-header",
-        metavar="KIND",
-        nargs="*",
-        choices=("comparisons", "items", "marginal", "known", "predict"),
-        help="these files have no header, so their columns are called 1, 2 and so on; the kinds"
-        " are comparisons (the default), items, marginal, known and predict",
-    )
+def add_spelling_options(parser: ArgumentParser) -> Any:
+    """Add the flags that say how files write their text and numbers. Return their group."""
+    group = parser.add_argument_group("where a file is ambiguous")
+    add = group.add_argument
     add(
         "--decimal",
         choices=(".", ","),
@@ -211,3 +219,4 @@ def _add_ambiguities(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="the encoding of the files that are not Unicode, such as cp1251",
     )
+    return group

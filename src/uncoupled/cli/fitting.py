@@ -5,7 +5,6 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +23,8 @@ from uncoupled.estimators.svm_rank import SVMRank
 from uncoupled.estimators.target_transformation import TargetTransformation
 from uncoupled.files.cures import as_flag
 from uncoupled.files.errors import InputError
+from uncoupled.marginals.base import Marginal
+from uncoupled.marginals.brackets import BracketMarginal
 
 _PAPER_METHODS = {"RA": RiskApproximation, "TT": TargetTransformation, "SVMRank": SVMRank}
 _NEED_RANDOM_PAIRS = ("RA", "TT")
@@ -40,6 +41,7 @@ class Fit:
     """What a command needs from a fitted method."""
 
     comparisons: Comparisons  # As they were fitted, after any --reverse.
+    marginal: Marginal  # The user's, or the one that stood in for it.
     # The `estimate` of each item, or of each new item, and any bounds `lower` and `upper`.
     estimates: pd.DataFrame
     item_estimates: Floats  # Those of the fitted items, even with --predict.
@@ -65,11 +67,6 @@ def model_warnings() -> Iterator[list[str]]:
 def fit_method(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
     """Fit the method that --method names, and estimate the items or the new items."""
     assert inputs.comparisons is not None
-    if not options.marginal and not all(0 <= value <= 100 for value in inputs.known.values()):
-        raise InputError(
-            f"{options.known}: without --marginal, the known values must be percentiles, from 0 to"
-            " 100. Add --marginal, in the units of the known values."
-        )
     comparisons = _reversed(inputs.comparisons) if options.reverse else inputs.comparisons
     run = _fit_paper_method if options.method in _PAPER_METHODS else _fit_calibrated_ranking
     with model_warnings() as notes, _refusing_failures(options):
@@ -79,8 +76,6 @@ def fit_method(inputs: Inputs, options: Namespace, progress: Progress) -> Fit:
         raise InputError(
             f"{options.method} gave estimates that are not finite. Look for extreme values."
         )
-    if not options.marginal:
-        fit.estimates = fit.estimates.clip(0, 100)  # RA's straight line can leave this range.
     return fit
 
 
@@ -127,28 +122,38 @@ def _fit_calibrated_ranking(
     def report(fraction: float, stage: str) -> None:
         progress(fraction, stage if fraction < 1 else "intervals")
 
-    # Percentiles with nothing to check them against are those of the judges' consensus.
-    default_validity = "auto" if options.marginal or inputs.known else 1.0
-    validity: Any = options.validity or default_validity
     model = CalibratedRanking(
         regressor="auto" if options.method == "CR" else "linear",
-        validity=validity,
+        validity=options.validity or "auto",
         random_state=options.seed,
         verbose=report,
     )
-    model.fit(inputs.X, comparisons=comparisons, marginal=inputs.marginal, known=inputs.known)
+    model.fit(
+        inputs.X,
+        comparisons=comparisons,
+        marginal=inputs.marginal,
+        known=inputs.known,
+        groups=inputs.groups.codes if inputs.groups else None,
+    )
 
     coverage = options.coverage or DEFAULT_COVERAGE
-    item_estimates = model.estimate_items()
     if inputs.new_items:
-        means = model.predict(inputs.new_items.X)
+        item_estimates = model.estimate_items()
         lower, upper = model.predict_interval(inputs.new_items.X, coverage).T
+        means = model.predict(inputs.new_items.X)
+        estimates = pd.DataFrame({"estimate": means, "lower": lower, "upper": upper})
     else:
-        means = item_estimates
-        lower, upper = model.item_intervals(coverage).T
-    estimates = pd.DataFrame({"estimate": means, "lower": lower, "upper": upper})
+        estimates = model.to_frame(coverage).reset_index(drop=True)
+        item_estimates = estimates["estimate"].to_numpy()
     return Fit(
-        comparisons, estimates, item_estimates, model.predict, model.accuracy_, coverage, model
+        comparisons=comparisons,
+        marginal=model.marginal_,
+        estimates=estimates,
+        item_estimates=item_estimates,
+        predict=model.predict,
+        accuracy=model.accuracy_,
+        coverage=coverage,
+        model=model,
     )
 
 
@@ -157,14 +162,18 @@ def _fit_paper_method(
 ) -> Fit:
     progress(0, "linear model")
     model = _PAPER_METHODS[options.method]()
-    model.fit(inputs.X, comparisons=comparisons, marginal=inputs.marginal)
+    percentiles = BracketMarginal([0], [100], [1])
+    marginal = percentiles if inputs.marginal is None else inputs.marginal
+    model.fit(inputs.X, comparisons=comparisons, marginal=marginal)
     item_estimates = model.predict(inputs.X)
     means = model.predict(inputs.new_items.X) if inputs.new_items else item_estimates
+    if marginal is percentiles:
+        means = means.clip(0, 100)  # RA's straight line can leave this range.
 
     progress(0.5, "held-out comparisons")
-    accuracy = held_out_accuracy(model, inputs.X, comparisons, inputs.marginal, options.seed)
+    accuracy = held_out_accuracy(model, inputs.X, comparisons, marginal, options.seed)
     estimates = pd.DataFrame({"estimate": means})
-    fit = Fit(comparisons, estimates, item_estimates, model.predict, accuracy.share)
+    fit = Fit(comparisons, marginal, estimates, item_estimates, model.predict, accuracy.share)
     if options.method in _NEED_RANDOM_PAIRS and pairs_are_close(item_estimates, comparisons):
         fit.notes.append(
             f"{options.method} assumes random pairs, but these are closer, as suggested pairs are."

@@ -4,6 +4,7 @@ Each reader also says what it took each column for, in lines that open the comma
 """
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from uncoupled.arrays import Floats, Indices
-from uncoupled.cli.arguments import CR_METHODS
+from uncoupled.cli.arguments import PAPER_METHODS
 from uncoupled.cli.sources import (
     describe_source,
     describe_unused,
@@ -20,23 +21,30 @@ from uncoupled.cli.sources import (
     load_table,
     spelling_options,
 )
-from uncoupled.cli.typed import typed_brackets
 from uncoupled.comparisons import Comparisons
 from uncoupled.files.comparisons import read_files
 from uncoupled.files.distribution import read_marginal
-from uncoupled.files.errors import InputError, collected_warnings, counted, listed, shown
-from uncoupled.files.features import Categorical, Features, Numeric
+from uncoupled.files.distribution.typed import typed_brackets
+from uncoupled.files.errors import (
+    InputError,
+    MismatchError,
+    collected_warnings,
+    counted,
+    listed,
+    shown,
+)
+from uncoupled.files.features import MIN_CATEGORY_SIZE, Categorical, Encoder, Features, Numeric
 from uncoupled.files.items import Items, look_up, read_items, read_known
 from uncoupled.files.layouts import Flags, Verdicts
 from uncoupled.files.matching import combine, compared_ids, usable_pairs
 from uncoupled.files.spelling import Texts
 from uncoupled.files.tables import Table
 from uncoupled.marginals.base import Marginal
-from uncoupled.marginals.brackets import BracketMarginal
 from uncoupled.marginals.empirical import EmpiricalMarginal
 from uncoupled.sections import Section, rounded
 
 NO_GROUP = "(empty)"
+MIN_ANONYMOUS = 5  # A category or a group with fewer items than this may point to a person.
 
 
 @dataclass(frozen=True)
@@ -70,9 +78,10 @@ class Inputs:
     ids: Texts
     X: Floats
     comparisons: Comparisons | None
-    marginal: Marginal
+    marginal: Marginal | None
     known: dict[int, float] = field(default_factory=dict)
-    encoders: list[Numeric | Categorical] = field(default_factory=list)  # In the order of X.
+    encoders: list[Encoder] = field(default_factory=list)  # In the order of X.
+    groups: Groups | None = None  # Those that the model is told of.
     new_items: NewItems | None = None
     by: Groups | None = None  # They divide the new items, if there are any.
     table: Table | None = None  # The items' file. It is large, so only `suggest` keeps it.
@@ -118,10 +127,11 @@ def read_inputs(options: Namespace, *, comparisons_required: bool = True) -> Inp
     return inputs
 
 
-def _read_marginal(options: Namespace) -> tuple[Marginal, list[str]]:
+def _read_marginal(options: Namespace) -> tuple[Marginal | None, list[str]]:
     if not options.marginal:
-        uniform = BracketMarginal([0], [100], [1])
-        return uniform, ["none was given, so the estimates are percentiles, from 0 to 100"]
+        if options.known:
+            return None, ["none was given, so the known values set the scale"]
+        return None, ["none was given, so the estimates are percentiles, from 0 to 100"]
     table = load_table(options, "marginal")
     marginal, contents = read_marginal(
         table,
@@ -190,35 +200,84 @@ def _describe_verdicts(file: Verdicts, is_used: NDArray[np.bool_]) -> list[str]:
 
 
 def _add_features(inputs: Inputs, items: Items) -> None:
-    """Encode the items' features and those of any new items, and read the groups of --by."""
+    """Encode the features of the items and of any new items, and read their groups."""
     options = inputs.options
-    features = Features(items, drop=options.drop, categorical=options.categorical)
-    if not features.encoders:
-        _check_features_are_optional(options, items)
+    new_items = read_items(load_table(options, "predict"), options.id) if options.predict else None
+    if options.by:
+        inputs.by = Groups.read((new_items or items).table, options.by)
+    group_column = _find_group_column(options, items.table)
+    features = _learn_features(options, items, new_items, group_column)
     inputs.X = features.X
     inputs.encoders = features.encoders
-    inputs.read.append(("Items", _describe_items(items, features.encoders)))
 
-    answered = items
-    if options.predict:
-        answered = read_items(load_table(options, "predict"), options.id)
-        inputs.new_items = NewItems(answered.ids, features.encode(answered.table))
-        inputs.read.append(("Predict", describe_new_items(answered, features.encoders)))
-    if options.by:
-        inputs.by = Groups.read(answered.table, options.by)
+    lines = _describe_items(items, features.encoders)
+    if options.save_model:
+        lines += _describe_privacy(features.encoders)
+    used = [items.id_column, *(encoder.column for encoder in features.encoders)]
+    if group_column:
+        inputs.groups = Groups.read(items.table, group_column)
+        lines.append(_describe_groups(group_column, is_feature=group_column in used[1:]))
+        used.append(group_column)
+    inputs.read.append(("Items", lines + describe_unused(items.table, used)))
+    if new_items:
+        inputs.new_items = NewItems(new_items.ids, features.encode(new_items.table))
+        inputs.read.append(
+            ("Predict", describe_new_items(new_items, features.encoders, options.by))
+        )
+
+
+def _find_group_column(options: Namespace, table: Table) -> str | None:
+    """The column of --groups, or else that of --by, which only the new items need to have."""
+    if options.groups:
+        return table.find(options.groups)
+    if options.by and _has_column(table, options.by):
+        return table.find(options.by)
+    return None
+
+
+def _has_column(table: Table, name: str) -> bool:
+    try:
+        table.find(name)
+    except MismatchError:
+        return False
+    return True
+
+
+def _learn_features(
+    options: Namespace, items: Items, new_items: Items | None, group_column: str | None
+) -> Features:
+    """The model gives each group a level, so the column of groups is normally not a feature too.
+
+    New items are scored from their features alone, so it stays one for their sake.
+    """
+    drop = list(options.drop)
+    categorical = [items.table.find(name) for name in options.categorical]
+    if group_column and group_column not in categorical:
+        is_needed = _has_column(new_items.table, group_column) if new_items else options.save_model
+        if is_needed:
+            categorical.append(group_column)
+        else:
+            drop.append(group_column)
+    min_size = MIN_ANONYMOUS if options.save_model else MIN_CATEGORY_SIZE
+    features = Features(items, drop=drop, categorical=categorical, min_category_size=min_size)
+    if not features.encoders:
+        _check_features_are_optional(options, items)
+    return features
 
 
 def _check_features_are_optional(options: Namespace, items: Items) -> None:
     if options.predict:
         flag = "--predict"
-    elif options.method not in CR_METHODS:
+    elif options.save_model:
+        flag = "--save-model"
+    elif options.method in PAPER_METHODS:
         flag = f"--method {options.method}"
     else:
         return
     raise InputError(f"{items.table.name} has no usable feature. Add some, or leave out {flag}.")
 
 
-def _describe_items(items: Items, encoders: list[Numeric | Categorical]) -> list[str]:
+def _describe_items(items: Items, encoders: list[Encoder]) -> list[str]:
     source = describe_source(items.table)
     lines = [f"{source}: {len(items.ids):,}, with ids in {shown(items.id_column)}"]
     numeric = [encoder for encoder in encoders if isinstance(encoder, Numeric)]
@@ -232,19 +291,36 @@ def _describe_items(items: Items, encoders: list[Numeric | Categorical]) -> list
         cells = counted(sum(encoder.n_empty for encoder in incomplete), "empty cell")
         columns = listed([encoder.column for encoder in incomplete])
         lines.append(f"{cells} in {columns}: each gets its column's median, and is marked as empty")
-    used = [items.id_column, *(encoder.column for encoder in encoders)]
-    lines += describe_unused(items.table, used)
     if not encoders:
         lines.append("no features")
     return lines
 
 
-def describe_new_items(items: Items, encoders: list[Numeric | Categorical]) -> list[str]:
+def _describe_privacy(encoders: list[Encoder]) -> list[str]:
+    n_rare = sum(len(encoder.rare) for encoder in encoders if isinstance(encoder, Categorical))
+    if not n_rare:
+        return []
+    return [
+        f"categories of under {MIN_ANONYMOUS} items ({n_rare:,} of them) get no weight, so that the"
+        " saved model does not name them"
+    ]
+
+
+def _describe_groups(column: str, is_feature: bool) -> str:
+    if is_feature:
+        return f"{shown(column)} gives the groups, and is a feature too, unless you --drop it"
+    return f"{shown(column)} gives the groups, and is not a feature"
+
+
+def describe_new_items(items: Items, encoders: Sequence[Encoder], by: str | None) -> list[str]:
     """The summary's lines on a file of items that are scored from their features alone."""
     table = items.table
+    count = counted(len(items.ids), "new item")
     used = [items.id_column, *(table.find(encoder.column) for encoder in encoders)]
+    if by:
+        used.append(table.find(by))
     return [
-        f"{describe_source(table)}: {counted(len(items.ids), 'new item')}",
+        f"{describe_source(table)}: {count}, with ids in {shown(items.id_column)}",
         *describe_unused(table, used),
     ]
 

@@ -4,13 +4,13 @@ The flags that describe input files are in `file_options`.
 """
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from uncoupled import __version__
 from uncoupled.cli import arguments
 from uncoupled.cli.arguments import SEVERAL
-from uncoupled.cli.file_options import add_input_files, add_reading_options
+from uncoupled.cli.file_options import add_input_files, add_reading_options, add_spelling_options
 
 DEFAULT_COVERAGE = 0.9
 
@@ -26,6 +26,10 @@ examples:
       --marginal demo/marginal.csv --out demo/estimates.csv
   uncoupled suggest --items demo/items.csv --comparisons demo/comparisons.csv \\
       --n-pairs 200 --out demo/next.csv
+  uncoupled estimate --items demo/items.csv --comparisons demo/comparisons.csv \\
+      --marginal demo/marginal.csv --save-model demo/model.json
+  uncoupled predict --model demo/model.json --items demo/items.csv --reasons \\
+      --out demo/predictions.csv
 """
 _ESTIMATE = """\
 Estimate each item's target, with an interval, from comparisons between items.
@@ -42,16 +46,25 @@ comparisons yet, write a first batch that links the items.
 In the winner column, put the id of the larger item, or left, right or tie.
 Then add the sheet to --comparisons, here or in uncoupled estimate.
 """
+_PREDICT = """\
+Estimate new items' targets from their features, with a model that
+uncoupled estimate --save-model wrote. No comparisons are needed.
+"""
+_OUT = (
+    "write each item's id, estimate and interval to this CSV; - is standard output; without it,"
+    " no item's estimate is written, and groups of under five items are left blank"
+)
 _EXAMPLE = "Write a small set of files to try, made from the diabetes data."
 
 
 def build_parser() -> ArgumentParser:
     """The parser of the whole command line."""
     parser = ArgumentParser(prog="uncoupled", description=_ABOUT, epilog=_EXAMPLES, **_STYLE)
-    parser.add_argument("--version", action="version", version=f"uncoupled {version('uncoupled')}")
+    parser.add_argument("--version", action="version", version=f"uncoupled {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _add_estimate(commands)
     _add_suggest(commands)
+    _add_predict(commands)
     _add_example(commands)
     commands.add_parser(
         "replicate",
@@ -65,7 +78,7 @@ def _add_estimate(commands: Any) -> None:
         "estimate",
         help="estimate each item's target from your comparisons",
         usage="%(prog)s [--items FILE] --comparisons FILE ... [--marginal FILE]\n"
-        "                          [--predict FILE] [--method METHOD] --out FILE [options]",
+        "                          [--known FILE] [--out FILE] [--save-model FILE] [options]",
         description=_ESTIMATE,
         epilog=_EXAMPLES,
         **_STYLE,
@@ -76,11 +89,12 @@ def _add_estimate(commands: Any) -> None:
         metavar="FILE",
         help="write estimates for these new items instead, from their features",
     )
+    add("--out", metavar="FILE", help=_OUT)
     add(
-        "--out",
+        "--save-model",
         metavar="FILE",
-        required=True,
-        help="write each item's id, estimate and interval to this CSV; - is standard output",
+        help="write a model for uncoupled predict to this JSON file; it holds no verdict, id, judge"
+        " or value, and makes CR-linear the default method",
     )
     add("--plot", metavar="FILE", help="draw the estimates and checks in a .png, .pdf or .svg file")
     add("--judges-out", metavar="FILE", help="write each judge's care and side bias to this CSV")
@@ -94,8 +108,42 @@ def _add_estimate(commands: Any) -> None:
     add_reading_options(parser)
 
 
-def _add_questions(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("questions").add_argument
+def _add_predict(commands: Any) -> None:
+    parser = commands.add_parser(
+        "predict",
+        help="estimate new items' targets with a saved model",
+        usage="%(prog)s --model FILE --items FILE [--out FILE] [options]",
+        description=_PREDICT,
+        epilog=_EXAMPLES,
+        **_STYLE,
+    )
+    add = parser.add_argument_group("files").add_argument
+    add("--model", metavar="FILE", required=True, help="the saved model")
+    add(
+        "--items",
+        metavar="FILE",
+        required=True,
+        help="a row for each new item, with its id and the features that the model was fitted to",
+    )
+    add("--id", metavar="COLUMN", help="the items' ids")
+    add("--out", metavar="FILE", help=_OUT)
+    questions = _add_questions(parser)
+    questions.add_argument(
+        "--reasons",
+        action="store_true",
+        help="add the three features that move each item's estimate most, and by how much",
+    )
+    _add_coverage_and_seed(questions)
+    add_spelling_options(parser).add_argument(
+        "--no-header",
+        action="store_true",
+        help="the items' file has no header, so its columns are called 1, 2 and so on",
+    )
+
+
+def _add_questions(parser: ArgumentParser) -> Any:
+    group = parser.add_argument_group("questions")
+    add = group.add_argument
     add(
         "--below",
         metavar="VALUE",
@@ -109,12 +157,18 @@ def _add_questions(parser: ArgumentParser) -> None:
         action="store_true",
         help="add each item's rank, with an interval; 1 is the largest",
     )
-    add("--by", metavar="COLUMN", help="the column of the items that says which group each is in")
+    add(
+        "--by",
+        metavar="COLUMN",
+        help="the column of the items whose groups --groups-out describes; in a fit, it is also"
+        " the default for --groups",
+    )
     add(
         "--groups-out",
         metavar="FILE",
         help="write the mean of each group of --by, and its share under any --below, to this CSV",
     )
+    return group
 
 
 def _add_suggest(commands: Any) -> None:
@@ -127,7 +181,7 @@ def _add_suggest(commands: Any) -> None:
         **_STYLE,
     )
     # `suggest` reads and fits as `estimate` does without these flags.
-    parser.set_defaults(predict=None, by=None)
+    parser.set_defaults(predict=None, by=None, save_model=None, method="CR")
     add_input_files(parser, comparisons_required=False).add_argument(
         "--out",
         metavar="FILE",
@@ -199,12 +253,12 @@ def _add_example(commands: Any) -> None:
 
 
 def _add_model(parser: ArgumentParser, methods: tuple[str, ...], method_help: str) -> None:
-    add = parser.add_argument_group("model").add_argument
+    group = parser.add_argument_group("model")
+    add = group.add_argument
     add(
         "--method",
         type=arguments.method,
         choices=methods,
-        default="CR",
         metavar="METHOD",
         help=method_help,
     )
@@ -214,13 +268,18 @@ def _add_model(parser: ArgumentParser, methods: tuple[str, ...], method_help: st
         type=arguments.validity,
         help="the correlation of the judges' consensus with the target, up to 1; a lower one"
         " shrinks the estimates and widens the intervals; auto infers it from how far the judges"
-        " disagree (default: auto, but 1 for percentiles)",
+        " disagree, or is 1 for percentiles (default: auto)",
     )
     add(
         "--reverse",
         action="store_true",
         help="the winners have the smaller target, as when judges were asked who is poorer",
     )
+    _add_coverage_and_seed(group)
+
+
+def _add_coverage_and_seed(group: Any) -> None:
+    add = group.add_argument
     add(
         "--coverage",
         metavar="P",

@@ -18,6 +18,7 @@ import pandas as pd
 from uncoupled.atomic import replacing
 from uncoupled.cli.sheet import read_blank_sheet
 from uncoupled.cli.terminal import say
+from uncoupled.estimators.ranking.saved import FORMAT_NAME
 from uncoupled.files.cures import as_flag
 from uncoupled.files.errors import InputError, counted, shown
 from uncoupled.files.output import formulas, write_csv
@@ -30,7 +31,8 @@ PLOT_MARK = "Drawn by uncoupled estimate"  # Each plot has this in its metadata.
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".gz", ".zip", ".parquet", ".json", ".jsonl")
 _LINE = r"(_[-+.e\d]+)?"  # With several values of --below, a column's name ends in its value.
 _ESTIMATES_HEADER = (
-    f"id,estimate(,lower,upper)?(,p_below{_LINE})*(,grade,p_grade)?(,rank,rank_lower,rank_upper)?"
+    f"id,estimate(,lower,upper)?(,p_below{_LINE})*(,grade,p_grade)?"
+    "(,rank,rank_lower,rank_upper)?(,reason_[0-9],effect_[0-9])*"
 )
 _GROUPS_HEADER = f"group,items,estimate,lower,upper(,share_(below|lower|upper){_LINE})*"
 _JUDGES_HEADER = "judge,comparisons,reliability,reliability_sd,side_bias,kind"
@@ -59,11 +61,17 @@ def _has_header(pattern: str, path: Path) -> bool:
     return bool(re.fullmatch(pattern, header))
 
 
+def _is_saved_model(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return f'"format": "{FORMAT_NAME}"'.encode() in stream.read(100)
+
+
 ESTIMATES = Kind("file of estimates", partial(_has_header, _ESTIMATES_HEADER))
 GROUPS = Kind("file of groups", partial(_has_header, _GROUPS_HEADER))
 JUDGES = Kind("file of judges", partial(_has_header, _JUDGES_HEADER))
 SHEET = Kind("blank sheet", lambda path: read_blank_sheet(path) is not None)
 PLOT = Kind("plot", lambda path: PLOT_MARK.encode() in path.read_bytes(), is_table=False)
+MODEL = Kind("saved model", _is_saved_model, is_table=False)
 
 
 def check_outputs(outputs: list[Output], inputs: list[tuple[str, str]]) -> None:
@@ -71,6 +79,9 @@ def check_outputs(outputs: list[Output], inputs: list[tuple[str, str]]) -> None:
 
     `inputs` has the flag and the name of each file that the command reads.
     """
+    for output in outputs:
+        if output.name == STDOUT and not output.kind.is_table:
+            raise InputError(f"A {output.kind.name} cannot go to standard output. Name a file.")
     files = [output for output in outputs if output.name != STDOUT]
     if len(outputs) - len(files) > 1:
         raise InputError(

@@ -50,7 +50,7 @@ _STYLE: Any = {
 
 def draw(inputs: Inputs, fit: Fit, answers: Answers, path: Path) -> None:
     """Draw the figure, and save it in the format of the path's suffix."""
-    unit = "target" if inputs.options.marginal else "percentile"
+    unit = "target" if inputs.options.marginal or inputs.known else "percentile"
     intervals = f" with {100 * fit.coverage:g}% intervals" if fit.model else ""
     judges = fit.model.judges_ if fit.model else pd.DataFrame()
     with rc_context(_STYLE), warnings.catch_warnings():
@@ -60,7 +60,7 @@ def draw(inputs: Inputs, fit: Fit, answers: Answers, path: Path) -> None:
         for share in answers.shares:
             _draw_line(panels, share)
         _draw_agreement(panels["agreement"], fit.comparisons, fit.item_estimates)
-        _draw_spread(panels["spread"], inputs.marginal, fit.item_estimates, unit)
+        _draw_spread(panels["spread"], fit.marginal, fit.item_estimates, unit)
         _draw_counts(panels["counts"], fit.comparisons, len(inputs.ids))
         if not judges.empty:
             _draw_judges(panels["judges"], judges)

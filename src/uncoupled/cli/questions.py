@@ -5,6 +5,7 @@ be. The estimates cannot give them: they are means, so too few of them lie under
 """
 
 import warnings
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -17,6 +18,7 @@ from scipy.sparse import csr_array
 
 from uncoupled.arrays import Floats
 from uncoupled.cli.inputs import NO_GROUP, Groups
+from uncoupled.cli.options import DEFAULT_COVERAGE
 from uncoupled.cli.terminal import Progress
 
 MIN_DRAWS = 100
@@ -36,6 +38,12 @@ class Questions:
     with_ranks: bool
     groups: Groups | None
     coverage: float
+
+    @classmethod
+    def of(cls, options: Namespace, groups: Groups | None) -> "Questions":
+        """From a command's flags, and the groups that --by names."""
+        lines = sorted(set(options.below))
+        return cls(lines, options.with_ranks, groups, options.coverage or DEFAULT_COVERAGE)
 
     def __bool__(self) -> bool:
         return bool(self.lines or self.with_ranks or self.groups)
@@ -110,7 +118,6 @@ def answer(
     questions: Questions,
     seed: int,
     progress: Progress,
-    missed_variance: float = 0.0,
 ) -> Answers:
     """Answer the questions about the items whose `id` and `estimate` are given."""
     if not questions:
@@ -123,7 +130,7 @@ def answer(
 
     shares = _overall_shares(tally)  # This comes first, while the groups' draws are not sorted.
     items = _items_table(estimates, tally)
-    groups = _groups_table(estimates, tally, missed_variance) if questions.groups else None
+    groups = _groups_table(estimates, tally) if questions.groups else None
     return Answers(items, groups, shares)
 
 
@@ -182,23 +189,14 @@ def _items_table(estimates: pd.DataFrame, tally: _Tally) -> pd.DataFrame:
     return items
 
 
-def _groups_table(estimates: pd.DataFrame, tally: _Tally, missed_variance: float) -> pd.DataFrame:
-    drawn_variance = tally.group_means.var(axis=0)
-    missed = missed_variance * (1 - 1 / tally.sizes)
-    widening = np.sqrt(1 + missed / np.where(drawn_variance > 0, drawn_variance, np.inf))
-
-    def widened(rows: Floats) -> Floats:
-        return rows[:, :1] + widening[:, None] * (rows - rows[:, :1])
-
+def _groups_table(estimates: pd.DataFrame, tally: _Tally) -> pd.DataFrame:
     groups = pd.DataFrame({"group": tally.groups.names, "items": tally.sizes})
     means = tally.averaging @ estimates["estimate"].to_numpy()
-    values = estimates[["estimate", "lower", "upper"]].to_numpy()
-    rows = widened(tally.with_bounds(means, tally.group_means))
-    groups[["estimate", "lower", "upper"]] = rows.clip(values.min(), values.max())
+    groups[["estimate", "lower", "upper"]] = tally.with_bounds(means, tally.group_means)
     for k, suffix in enumerate(_suffixes(tally.questions.lines)):
         shares = tally.averaging @ tally.p_below[k]
         columns = [f"share_below{suffix}", f"share_lower{suffix}", f"share_upper{suffix}"]
-        groups[columns] = widened(tally.with_bounds(shares, tally.group_shares[:, k])).clip(0, 1)
+        groups[columns] = tally.with_bounds(shares, tally.group_shares[:, k])
     return groups
 
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uncoupled.cli.typed import is_typed, read_figures
+from uncoupled.files.distribution.typed import is_typed, read_figures
 from uncoupled.files.errors import collected_warnings, listed
 from uncoupled.files.items import look_up
 from uncoupled.files.spelling import is_number
 from uncoupled.files.tables import Table, read_table, split_sheet
 from uncoupled.files.tables.table import NOTHING, Condition
 
-_SINGLE_FILE_FLAGS = ("items", "marginal", "known", "predict", "only")
+_SINGLE_FILE_FLAGS = ("items", "marginal", "known", "predict", "only", "model")
 
 
 def input_files(options: Namespace) -> list[tuple[str, str]]:
@@ -91,7 +91,7 @@ def _named_columns(options: Namespace, flag: str) -> list[str]:
         named += [*options.brackets, *options.percentiles]
         named += [Condition.parse(condition).column for condition in options.marginal_where]
     elif flag == "items":
-        named = [options.id, *options.drop, *options.categorical]
+        named = [options.id, options.groups, *options.drop, *options.categorical]
     else:
         named = [options.id]
     return [name for name in named if name]

@@ -1,16 +1,15 @@
 """After a fit, a command gives its user a summary and any warnings.
 
 The sections that describe the model itself come from `estimators.ranking.summary`. Those here are
-about the command's own questions, or name its flags.
+about the command's own files, or name its flags.
 """
 
 import numpy as np
-import pandas as pd
 
-from uncoupled.arrays import Floats, Indices
+from uncoupled.arrays import Indices
 from uncoupled.cli.fitting import Fit
 from uncoupled.cli.inputs import Inputs
-from uncoupled.cli.questions import Answers, Share, format_line
+from uncoupled.cli.reporting import NEW_GROUPS_NOTE
 from uncoupled.estimators.diagnostics import Feature, pairs_are_close
 from uncoupled.estimators.ranking.summary import (
     GOOD_RELIABILITY,
@@ -46,52 +45,12 @@ def fit_sections(inputs: Inputs, fit: Fit) -> list[Section]:
             from_features=bool(features),
             close_pairs=pairs_are_close(fit.item_estimates, fit.comparisons),
         ),
-        features_section(fit.predict, inputs.X, features, inputs.marginal, options.seed),
+        features_section(fit.predict, inputs.X, features, fit.marginal, options.seed),
     ]
     if fit.model is None:
         return [*sections, ("Judge noise", ["this method does not estimate it, but CR does"])]
-    has_units = bool(options.marginal)
-    widths = _interval_widths(inputs, fit)
-    return sections + model_sections(fit.model, widths, fit.coverage, len(inputs.known), has_units)
-
-
-def _interval_widths(inputs: Inputs, fit: Fit) -> Floats:
-    """The widths of the intervals that are written, without those of any known values."""
-    widths = (fit.estimates["upper"] - fit.estimates["lower"]).to_numpy()
-    if inputs.new_items or len(inputs.known) == len(widths):
-        return widths
-    return np.delete(widths, list(inputs.known))
-
-
-def answer_sections(answers: Answers, coverage: float, validity: float) -> list[Section]:
-    """The sections of the summary for --below and --with-ranks."""
-    interval = f"{100 * coverage:g}% interval"
-    below = []
-    for share in answers.shares:
-        below += _describe_share(share, answers.items, interval)
-    ranks = _describe_ranks(answers.items, interval, validity) if "rank" in answers.items else []
-    return [("Below", below), ("Ranks", ranks)]
-
-
-def _describe_share(share: Share, items: pd.DataFrame, interval: str) -> list[str]:
-    n_likely = (items[share.column] >= 0.5).sum()
-    n_sure = (items[share.column] >= 0.9).sum()
-    return [
-        f"{share.estimate:.1%} of the items lie under {format_line(share.line)}"
-        f" ({interval}: {share.lower:.1%} to {share.upper:.1%})",
-        f"that is about {share.estimate * len(items):,.0f} of them; {share.column} is at least 0.5"
-        f" for {n_likely:,}, and at least 0.9 for {n_sure:,}",
-    ]
-
-
-def _describe_ranks(items: pd.DataFrame, interval: str, validity: float) -> list[str]:
-    span = (items["rank_upper"] - items["rank_lower"]).median() + 1
-    lines = [f"the median {interval} spans {span:,.0f} of the {counted(len(items), 'place')}"]
-    if validity < 0.99:
-        lines.append(
-            "it allows for errors that the judges share; --validity 1 gives the judges' own order"
-        )
-    return lines
+    known_rows = np.array([] if inputs.new_items else list(inputs.known), dtype=np.intp)
+    return sections + model_sections(fit.model, fit.estimates, fit.coverage, known_rows)
 
 
 def next_steps(inputs: Inputs, fit: Fit) -> list[str]:
@@ -129,8 +88,8 @@ def _odds(share: float) -> float:
 
 def _advice_on_scale(inputs: Inputs) -> list[str]:
     options = inputs.options
-    if not options.marginal:
-        return ["for estimates in the target's units, add its distribution with --marginal"]
+    if not (options.marginal or options.known):
+        return ["for estimates in the target's units, add --marginal, or some values with --known"]
     n_items = len(inputs.ids)
     is_validity_stated = isinstance(options.validity, float)
     has_enough_known = len(inputs.known) >= min(ADVISED_KNOWN, n_items) / 2
@@ -165,12 +124,6 @@ def blind_spots(inputs: Inputs, fit: Fit) -> list[str]:
     if fit.model and fit.model.groups_ is not None:
         notes.append(_describe_unlinked_groups(fit.model.groups_, inputs.ids))
     return notes
-
-
-NEW_GROUPS_NOTE = (
-    "The new items have no comparisons, so their groups' means and intervals leave out any"
-    " difference between groups that the features do not show."
-)
 
 
 def _describe_unlinked_groups(labels: Indices, ids: Texts) -> str:

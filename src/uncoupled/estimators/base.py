@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Collection, Sequence
 from numbers import Real
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from uncoupled.arrays import Floats, Indices
 from uncoupled.comparisons import Comparisons, as_comparisons
 from uncoupled.estimators.columns import Ranges, first_text
+from uncoupled.files.distribution.source import load_marginal
 from uncoupled.ids import among_rows, find_rows, index_of, warn_of_unknown_ids
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.convert import as_marginal
@@ -45,6 +47,8 @@ class UncoupledRegressor(RegressorMixin, BaseEstimator):
         """
         if not isinstance(comparisons, Comparisons):
             comparisons = Comparisons(comparisons)
+        if isinstance(marginal, str | PathLike):
+            marginal = load_marginal(marginal)
         if X is None and not self._needs_features:
             X = _compared_items(comparisons)
         rows, self._ranges = self._check_features(X, reset=True)

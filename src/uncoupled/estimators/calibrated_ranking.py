@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import cache, partial
 from numbers import Integral, Real
+from os import PathLike
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -38,9 +39,12 @@ from uncoupled.estimators.ranking.learners.folds import weight_keyword
 from uncoupled.estimators.ranking.learners.linear import LinearScore, Ridge
 from uncoupled.estimators.ranking.outliers import tame_ranges, tamed
 from uncoupled.estimators.ranking.pairs import Scores, check_count, choose_pairs
+from uncoupled.estimators.ranking.saved.contents import Contents
+from uncoupled.estimators.ranking.saved.storage import write_model
 from uncoupled.estimators.ranking.scale.population import is_census
 from uncoupled.estimators.ranking.scale.stage import Known, MarginalKind, fit_scale
 from uncoupled.estimators.ranking.study import read_study
+from uncoupled.estimators.ranking.summary import summarise
 from uncoupled.marginals.base import Marginal
 
 Seed = int | np.random.Generator | None
@@ -113,6 +117,10 @@ class CalibratedRanking(UncoupledRegressor):
     known_weight_ : float
         The chance that the known items are a random sample, which is the weight that they get in
         judging the marginal and the validity. It is NaN if no value is known.
+    n_known_ : int
+        The number of known values.
+    scale_source_ : "marginal", "census", "known values" or "percentiles"
+        What gives the estimates their units.
     n_comparisons_ : int
         The number of comparisons.
     n_iter_ : int
@@ -169,10 +177,10 @@ class CalibratedRanking(UncoupledRegressor):
             Ignored where the comparisons hold ids, as cross-validation requires, and else refused.
         comparisons : Comparisons or (n, 2) row positions
             The larger item comes first in each pair.
-        marginal : Marginal, sample of targets, frozen SciPy distribution or None, default=None
-            The target's distribution. With None, five or more known values set the location and
-            the spread of a normal one. With none of those either, the results are percentiles in
-            the judges' consensus.
+        marginal : Marginal, sample, frozen SciPy distribution, path, str or None, default=None
+            The target's distribution. A str is a file's name, or figures such as "p10=12,p90=48".
+            With None, five or more known values set the location and the spread of a normal one.
+            With none of those either, the results are percentiles in the judges' consensus.
         known : dict or Series, optional
             Measured targets of a few items. The keys are ids if the comparisons hold ids, and
             otherwise row positions.
@@ -210,6 +218,7 @@ class CalibratedRanking(UncoupledRegressor):
             )
         self._describe_judges()
         self._describe_scale(is_validity_open=stated_validity is None or len(measured.rows) > 0)
+        self._describe_inputs(X, comparisons, features, has_marginal=marginal is not None)
         self._report(1.0, "done")
         for message in self._cautions(rows, bounds, kind, _item_names(X, comparisons)):
             warnings.warn(message, UserWarning, stacklevel=2)
@@ -374,6 +383,58 @@ class CalibratedRanking(UncoupledRegressor):
             random_state=random_state,
         )
 
+    def to_frame(self, coverage: float = 0.9) -> pd.DataFrame:
+        """Give the fitted rows' estimates and intervals by id, as `uncoupled estimate` writes them.
+
+        Parameters
+        ----------
+        coverage : float, default=0.9
+            The probability that an interval holds its target.
+
+        Returns
+        -------
+        DataFrame
+            The columns are `estimate`, `lower` and `upper`. The index is called `id`, and holds X's
+            index, or else the comparisons' ids, or else the rows' positions.
+        """
+        lower, upper = self.item_intervals(coverage).T
+        columns = {"estimate": self.estimate_items(), "lower": lower, "upper": upper}
+        return pd.DataFrame(columns, index=self._ids)
+
+    def summary(self, X: ArrayLike | None = None, coverage: float = 0.9) -> str:
+        """Describe the fit in words, as `uncoupled estimate` does.
+
+        Parameters
+        ----------
+        X : (n, n_features) array or DataFrame, optional
+            The items' features, which the model does not keep. With them, the summary also says
+            which features move the estimates most.
+        coverage : float, default=0.9
+            That of the intervals whose widths are reported.
+
+        Returns
+        -------
+        str
+            Lines to print, on the accuracy, the judges, the validity, the intervals and the scale.
+        """
+        items = self.to_frame(coverage)
+        rows = None if X is None else self._check_predict_input(X)
+        return summarise(self, items, coverage, self._comparisons, self._scale.known.rows, rows)
+
+    def save(self, path: str | PathLike) -> None:
+        """Write what new rows need to a JSON file, which `load_model` opens.
+
+        The file holds no verdict, id, judge or row, and nobody's value. Only a model with features
+        and `regressor="linear"` can be saved.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write, or to replace.
+        """
+        check_is_fitted(self, "_scale")
+        write_model(Contents.of(self), path)
+
     @property
     def judges_(self) -> pd.DataFrame:
         """A row for each named judge.
@@ -441,6 +502,19 @@ class CalibratedRanking(UncoupledRegressor):
         self.marginal_shift_interval_ = float(low), float(high)
         self.marginal_stretch_ = float(population.stretches.mean())
         self.known_weight_ = self._scale.known_weight
+
+    def _describe_inputs(
+        self, X: Any, comparisons: Comparisons | ArrayLike, features: Floats, has_marginal: bool
+    ) -> None:
+        ids = X.index if isinstance(X, pd.DataFrame) else _item_names(X, comparisons)
+        ids = range(len(features)) if ids is None else ids
+        self._ids = ids if isinstance(ids, pd.MultiIndex) else pd.Index(ids, name="id")
+        self._feature_means = features.mean(axis=0)
+        self.n_known_ = len(self._scale.known.rows)
+        if has_marginal:
+            self.scale_source_ = "census" if is_census(self.marginal_) else "marginal"
+        else:
+            self.scale_source_ = "known values" if self.n_known_ else "percentiles"
 
     def _cautions(self, X: Floats, bounds: Ranges, kind: MarginalKind, ids: Any) -> Iterator[str]:
         if not bounds.holds(self._ranges):

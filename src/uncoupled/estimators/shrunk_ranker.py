@@ -110,8 +110,9 @@ class ShrunkRanker(UncoupledRegressor):
             beside row positions.
         comparisons : Comparisons or array-like of int, shape (n_pairs, 2)
             An array holds two row positions for each comparison, with the larger target first.
-        marginal : array-like, scipy.stats distribution or Marginal
-            The distribution of the target. An array is a sample of targets, in any order.
+        marginal : array-like, scipy.stats distribution, Marginal, path or str
+            The distribution of the target. An array is a sample of targets, in any order. A str is
+            a file's name, or figures such as "p10=12,p50=22,p90=48".
 
         Returns
         -------

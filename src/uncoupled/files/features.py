@@ -1,13 +1,13 @@
 """Encoding the items' columns of numbers, dates and categories as a matrix of finite numbers.
 
-`Features` learns an encoder for each column of the items. An encoder is plain data: the values of
-`dataclasses.asdict(encoder)` can be stored as JSON, and passed back to its class as keywords.
-`encode` needs only the encoders to build the matrix of any table with the same columns.
+`Features` learns an encoder for each column of the items. `encode` needs only the encoders to
+build the matrix of any table with the same columns, so a saved model holds them.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from uncoupled.files.tables.dates import holds_dates, read_days
 from uncoupled.files.tables.table import NOTHING, Table
 
 MAX_MAGNITUDE = 1e100  # Squares and their sums must stay finite.
+MIN_CATEGORY_SIZE = 2  # A category of one item says nothing about any other.
 # As a category, "none" is an answer, and NA may be North America.
 _NO_CATEGORY = MISSING_WORDS - {"none", "na", "-"}
 
@@ -36,7 +37,7 @@ class Numeric:
     """
 
     column: str
-    median: float
+    median: float | None  # It is rounded. With None, an empty cell is refused.
     n_empty: int  # Among the items.
     is_date: bool = False  # If so, the values are days since 1970.
     missing_codes: list[str] = field(default_factory=list)  # Numbers that stand for an empty cell.
@@ -55,7 +56,10 @@ class Numeric:
     def write(self, table: Table, values: Floats, out: Floats) -> None:
         """Fill its columns of the matrix, `out`, with the values that were read from the table."""
         is_empty = np.isnan(values)
-        out[:, 0] = np.where(is_empty, self.median, values)
+        if self.median is None:
+            problem = "is no number, and the model has none to put in its place. Fill it in."
+            table.refuse(is_empty, self.column, problem)
+        out[:, 0] = np.where(is_empty, self.median or 0.0, values)
         if self.n_empty:
             out[:, 1] = is_empty
 
@@ -64,12 +68,12 @@ class Numeric:
 class Categorical:
     """The encoder of a column of categories, of which "empty" may be one.
 
-    Each category that at least two items have gets a 0/1 column of the matrix.
+    Each category that enough items have gets a 0/1 column of the matrix.
     """
 
     column: str
     levels: list[str]  # The categories that have a column, in the order of those columns.
-    rare: list[str] = field(default_factory=list)  # Those of a single item, which get no warning.
+    rare: list[str] = field(default_factory=list)  # The others, which get no warning. Never saved.
 
     @property
     def width(self) -> int:
@@ -89,8 +93,8 @@ class Categorical:
         unseen = [value for value in pd.unique(values[~has_level]) if value not in rare]
         if unseen:
             warn(
-                f"{table.name}, column {shown(self.column)}: no item has {listed(unseen, 3)}, so"
-                " such rows count as having no known category."
+                f"{table.name}, column {shown(self.column)}: the model does not know"
+                f" {listed(unseen, 3)}, so such rows count as having no known category."
             )
 
 
@@ -117,6 +121,8 @@ class Features:
         Columns to leave out.
     categorical : list of str
         Columns that hold categories, even if they look like numbers.
+    min_category_size : int
+        The fewest items that a category must have to get a column.
 
     Attributes
     ----------
@@ -127,13 +133,20 @@ class Features:
     """
 
     def __init__(
-        self, items: Items, *, drop: Sequence[str] = (), categorical: Sequence[str] = ()
+        self,
+        items: Items,
+        *,
+        drop: Sequence[str] = (),
+        categorical: Sequence[str] = (),
+        min_category_size: int = MIN_CATEGORY_SIZE,
     ) -> None:
         table = items.table
         categorical = [table.find(name) for name in categorical]
         left_out = {items.id_column, *map(table.find, drop)}
         columns = [column for column in table.columns if column not in left_out]
-        results = read_each(lambda column: _learn(table, column, column in categorical), columns)
+        results = read_each(
+            lambda column: _learn(table, column, column in categorical, min_category_size), columns
+        )
         used = []
         for column, result in zip(columns, results, strict=True):
             if isinstance(result, _UnusedColumn):
@@ -154,34 +167,45 @@ def encode(encoders: Sequence[Encoder], table: Table) -> Floats:
     return _build_matrix(table, columns)
 
 
+def column_slices(encoders: Sequence[Encoder]) -> list[slice]:
+    """Which columns of the matrix each encoder fills."""
+    edges = accumulate((encoder.width for encoder in encoders), initial=0)
+    return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
 def _build_matrix(table: Table, columns: list[_EncodedColumn]) -> Floats:
     width = sum(column.encoder.width for column in columns)
     advice = "Leave some columns out with --drop, or merge rare categories."
     limits.check(width, limits.COLUMNS, table.name, "features, with one for each category", advice)
     limits.check(width * len(table), limits.FEATURE_CELLS, table.name, "feature values", advice)
     X = np.zeros((len(table), width))
-    start = 0
-    for encoder, values in columns:
-        encoder.write(table, values, X[:, start : start + encoder.width])
-        start += encoder.width
+    slices = column_slices([column.encoder for column in columns])
+    for (encoder, values), its_columns in zip(columns, slices, strict=True):
+        encoder.write(table, values, X[:, its_columns])
     return X
 
 
-def _learn(table: Table, column: str, is_categorical: bool) -> _EncodedColumn | _UnusedColumn:
+def _learn(
+    table: Table, column: str, is_categorical: bool, min_category_size: int
+) -> _EncodedColumn | _UnusedColumn:
     if column in table.unnamed:
         return _UnusedColumn("it has no name")
     if is_categorical:
-        return _learn_categories(table, column)
+        return _learn_categories(table, column, min_category_size)
     if table.is_numeric(column):
         return _learn_numbers(table, column)
     if holds_dates(table, column):
         return _learn_median(column, read_days(table, column), is_date=True)
-    return _learn_categories(table, column)
+    return _learn_categories(table, column, min_category_size)
 
 
 def _learn_numbers(table: Table, column: str) -> _EncodedColumn | _UnusedColumn:
     """Learn a column of numbers, in which a code such as -99 is taken for an empty cell."""
-    values = _read_numbers(table, column)
+    try:
+        values = _read_numbers(table, column)
+    except InputError as error:
+        advice = "If the column holds categories, name it with --categorical."
+        raise InputError(f"{error.problem} {advice}", error.cures) from None
     codes = [] if NOTHING in table.missing else find_missing_codes(values).tolist()
     missing_codes = [*map(str, codes), *table.missing]
     if codes:
@@ -202,19 +226,30 @@ def _learn_median(
         return _UnusedColumn("it is empty")
     if not n_empty and filled.min() == filled.max():
         return _UnusedColumn("it is the same for every item")
-    encoder = Numeric(column, float(np.median(filled)), n_empty, is_date, list(missing_codes))
+    encoder = Numeric(column, _rounded_median(filled), n_empty, is_date, list(missing_codes))
     return _EncodedColumn(encoder, values)
 
 
-def _learn_categories(table: Table, column: str) -> _EncodedColumn | _UnusedColumn:
+def _rounded_median(values: Floats) -> float:
+    """The median to two digits of the values' spread, since the exact one is somebody's value."""
+    low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
+    spread = high - low or np.ptp(values)
+    if not spread:
+        spread = abs(median) or 1
+    decimals = 1 - int(np.floor(np.log10(spread)))
+    return round(float(median), decimals)
+
+
+def _learn_categories(table: Table, column: str, min_size: int) -> _EncodedColumn | _UnusedColumn:
     values = _read_categories(table, column)
     codes, categories = pd.factorize(values)
     if len(categories) == 1:
         return _UnusedColumn("it is the same for every item")
-    recurs = np.bincount(codes) > 1
+    recurs = np.bincount(codes) >= min_size
     levels = sorted(categories[recurs])
     if not any(levels):
-        return _UnusedColumn("it is text that no two items share")
+        count = "two" if min_size == 2 else min_size
+        return _UnusedColumn(f"it is text that no {count} items share")
     where = f"{table.name}, column {shown(column)}"
     advice = "Leave it out with --drop, or merge rare categories."
     limits.check(len(levels), limits.CATEGORIES, where, "categories", advice)
@@ -222,11 +257,7 @@ def _learn_categories(table: Table, column: str) -> _EncodedColumn | _UnusedColu
 
 
 def _read_numbers(table: Table, column: str, missing_codes: Sequence[str] = ()) -> Floats:
-    try:
-        values = table.numbers(column, missing=[*missing_codes, *table.missing])
-    except InputError as error:
-        advice = "If the column holds categories, name it with --categorical."
-        raise InputError(f"{error.problem} {advice}", error.cures) from None
+    values = table.numbers(column, missing=[*missing_codes, *table.missing])
     too_large = np.abs(values) > MAX_MAGNITUDE
     table.refuse(too_large, column, "is too large. Empty the cell, or change the unit.")
     return values

@@ -18,7 +18,8 @@ FENCE_WIDTHS = 20  # A cell is an outlier if it lies this many widths of the bul
 def tame_ranges(X: Floats, ranges: Ranges) -> Ranges:
     """Bounds that move each outlier to the nearest ordinary value of its column.
 
-    `ranges` are the least and greatest values of X. A bound is infinite where no outlier lies.
+    `ranges` are the least and greatest values of X. A bound is infinite where no outlier lies. It
+    is rounded outward, because a saved model holds it and must hold nobody's value.
     """
     low = np.full(X.shape[1], -np.inf)
     high = np.full(X.shape[1], np.inf)
@@ -26,9 +27,11 @@ def tame_ranges(X: Floats, ranges: Ranges) -> Ranges:
     for j, column in enumerate(X.T):
         low_fence, high_fence = _fences(sample[:, j])
         if ranges.low[j] < low_fence:
-            low[j] = column[column >= low_fence].min()
+            step = _round_step(low_fence, high_fence)
+            low[j] = step * np.floor(column[column >= low_fence].min() / step)
         if ranges.high[j] > high_fence:
-            high[j] = column[column <= high_fence].max()
+            step = _round_step(low_fence, high_fence)
+            high[j] = step * np.ceil(column[column <= high_fence].max() / step)
     return Ranges(low, high)
 
 
@@ -37,6 +40,12 @@ def tamed(X: Floats, bounds: Ranges) -> Floats:
     if not np.isfinite(bounds).any():
         return X
     return np.clip(X, bounds.low, bounds.high)
+
+
+def _round_step(low_fence: float, high_fence: float) -> float:
+    """The power of ten that is from a hundredth to a tenth of the bulk's width."""
+    bulk_width = (high_fence - low_fence) / (2 * FENCE_WIDTHS + 1)
+    return float(10 ** np.floor(np.log10(bulk_width) - 1))
 
 
 def _fences(column: Floats) -> tuple[float, float]:

@@ -41,7 +41,7 @@ def read_figures(figures: str) -> Table:
         rows.append((label, value))
     are_percentiles = all(_PERCENTILE.fullmatch(label) for label, _ in rows)
     frame = pd.DataFrame(rows, columns=_PERCENTILE_COLUMNS if are_percentiles else _BRACKET_COLUMNS)
-    return replace(read_frame(frame, "--marginal", _FORMAT), unit="figure")
+    return replace(read_frame(frame, "the figures", _FORMAT), unit="figure")
 
 
 def typed_brackets(table: Table) -> list[str]:
