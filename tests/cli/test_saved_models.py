@@ -134,8 +134,11 @@ def test_a_model_of_an_array_takes_arrays_and_needs_every_cell(run):
 def test_a_row_of_empty_cells_keeps_its_place(stored):
     items = read("new.csv")[1:4]
     items.iloc[1] = None
-    with pytest.warns(UserWarning, match="does not know"):
+    with pytest.warns(UserWarning) as caught:
         predictions = load_model("model.json").predict(items)
+    messages = " ".join(str(warning.message) for warning in caught)
+    assert "'area': the median was put in 1 empty cell, first at row 1" in messages
+    assert "'roof': the model does not know" in messages
     assert_allclose(predictions[::2], read(STORED / "expected.csv").estimate[1:4:2], rtol=1e-6)
 
 
@@ -290,6 +293,12 @@ def test_an_impossible_value_is_refused_with_its_place(run, section, key, value)
     Path("model.json").write_text(json.dumps(document))
     with pytest.raises(ValueError, match=rf"damaged model: {section}\.\w+ must be"):
         load_model("model.json")
+
+
+def test_a_model_may_have_no_error_in_its_trend_as_those_of_large_studies_do(run, stored):
+    Path("model.json").write_text(json.dumps(json.loads(GOOD) | {"trend_error": None}))
+    assert run(f"{PREDICT} --reasons").code == 0
+    assert_allclose(read().estimate, read(STORED / "expected.csv").estimate, rtol=0.01)
 
 
 def test_the_docs_name_every_field():

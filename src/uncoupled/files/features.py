@@ -5,7 +5,8 @@ build the matrix of any table with the same columns, so a saved model holds them
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -15,7 +16,7 @@ import pandas as pd
 
 from uncoupled.arrays import Floats
 from uncoupled.files import limits
-from uncoupled.files.errors import InputError, listed, read_each, shown, warn
+from uncoupled.files.errors import InputError, counted, listed, read_each, shown, warn
 from uncoupled.files.items import Items
 from uncoupled.files.missing import MISSING_WORDS, find_missing_codes
 from uncoupled.files.spelling import Texts, fold, map_cells
@@ -62,6 +63,12 @@ class Numeric:
         out[:, 0] = np.where(is_empty, self.median or 0.0, values)
         if self.n_empty:
             out[:, 1] = is_empty
+        elif is_empty.any():
+            warn(
+                f"{table.name}, column {shown(self.column)}: the median was put in"
+                f" {counted(is_empty.sum(), 'empty cell')}, first at {table.place(is_empty)}. No"
+                " fitted item had one, so the intervals do not allow for it."
+            )
 
 
 @dataclass(frozen=True)
@@ -195,17 +202,24 @@ def _learn(
     if table.is_numeric(column):
         return _learn_numbers(table, column)
     if holds_dates(table, column):
-        return _learn_median(column, read_days(table, column), is_date=True)
+        with _advising("Or leave the column out with --drop."):
+            return _learn_median(column, read_days(table, column), is_date=True)
     return _learn_categories(table, column, min_category_size)
+
+
+@contextmanager
+def _advising(advice: str) -> Iterator[None]:
+    """Add to a refusal a cure that works only before the fit, and so not for new items."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{error.problem} {advice}", error.cures) from None
 
 
 def _learn_numbers(table: Table, column: str) -> _EncodedColumn | _UnusedColumn:
     """Learn a column of numbers, in which a code such as -99 is taken for an empty cell."""
-    try:
+    with _advising("If the column holds categories, name it with --categorical."):
         values = _read_numbers(table, column)
-    except InputError as error:
-        advice = "If the column holds categories, name it with --categorical."
-        raise InputError(f"{error.problem} {advice}", error.cures) from None
     codes = [] if NOTHING in table.missing else find_missing_codes(values).tolist()
     missing_codes = [*map(str, codes), *table.missing]
     if codes:

@@ -13,7 +13,7 @@ from uncoupled.files.tables.table import Table
 _DAY = r"\d{1,4}(?P<mark>[-/.])\d\d?(?P=mark)\d{1,4}|\d\d?[- ][A-Za-z]{3}[- ]\d{4}"
 _DATE = re.compile(rf"(?P<day>{_DAY})([ T]\d\d?:\d\d.*)?")
 _FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%m-%y", "%m-%d-%y")
-_ADVICE = "Write dates as 2024-01-31, or leave the column out with --drop."
+_ADVICE = "Write dates as 2024-01-31."
 
 
 def holds_dates(table: Table, column: str) -> bool:
