@@ -160,7 +160,7 @@ experiments:
     title: Calibrated ranking (CR) beside its rivals
     caption: >-
       The splits and pairs are those of Table 1. CR is told that the sorted targets are those of the training rows
-      themselves, and not a sample of others. CR-linear is its linear form. The rivals from SVMRank-shrunk to
+      themselves, and not a sample of others, and that the judges never err. CR-linear is its linear form. The rivals from SVMRank-shrunk to
       Rank-blend are rankers whose predictions are pulled towards the mean, the more so the more held-out
       comparisons they get wrong. RF, GB and ET are a random forest, gradient boosting and extra trees, and
       Ensemble is CR's own learners with the labels. Where a method's constants were chosen on these datasets,
@@ -268,11 +268,12 @@ methods:
     experiments: *everywhere
   CR:
     import: uncoupled.CalibratedRanking
-    # Two of its constants come from a study of 20 surveys that included most of these six.
+    # Its priors were chosen on these six surveys, and on a study of 20 that included most of them.
     tuned_on: &nine_and_surveys
       [housing, diabetes, airfoil, concrete, powerplant, mpg, redwine, whitewine, abalone,
        households, maths, chemistry, cost_of_living, populations, dots]
     marginal: census
+    if_judges_are_exact: {validity: 1}
     cost: 0.8
     experiments: [surveys, beyond, beyond_pairs, judges, adaptive, privacy]
   CR-linear:
@@ -280,7 +281,8 @@ methods:
     params: {regressor: linear}
     tuned_on: *nine_and_surveys
     marginal: census
-    cost: 0.02
+    if_judges_are_exact: {validity: 1}
+    cost: 0.15
     experiments: [surveys, beyond, beyond_pairs, judges]
 
   # Uncoupled rivals. Each is shrunk by its accuracy on held-out comparisons.

@@ -65,6 +65,7 @@ def covered(intervals, y):
     return np.mean((intervals[:, 0] <= y) & (y <= intervals[:, 1]))
 
 
+@pytest.mark.usefixtures("marginal_is_right")
 @pytest.mark.parametrize(("n_items", "n_pairs"), [(2000, 5000), (20_000, None)])
 @pytest.mark.parametrize("flip", [0, 0.15])
 def test_linear_model_finds_the_conditional_mean(n_items, n_pairs, flip):
@@ -75,6 +76,7 @@ def test_linear_model_finds_the_conditional_mean(n_items, n_pairs, flip):
     assert covered(model.predict_interval(new, 0.5), truth) == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.usefixtures("marginal_is_right")
 @pytest.mark.parametrize(
     "regressor",
     [
@@ -131,7 +133,10 @@ def test_a_few_lucky_coin_flips_rarely_move_the_predictions(n_pairs):
     assert np.mean(np.array(spreads) > 0.2) <= 0.1
 
 
-@pytest.mark.parametrize(("n_items", "n_pairs"), [(20, 1000), (100, 300), (1000, 5000)])
+@pytest.mark.parametrize(
+    ("n_items", "n_pairs"),
+    [(20, 1000), (100, 300), pytest.param(1200, 6000, marks=pytest.mark.slow)],
+)
 def test_coin_flips_without_features_warn_and_give_about_the_mean(n_items, n_pairs):
     _, y = world(n_items)
     with pytest.warns(UserWarning, match="no better than chance") as caught:
@@ -177,6 +182,7 @@ def test_intervals_allow_for_few_comparisons_of_a_nearly_noiseless_target():
     assert np.mean([coverage(seed) for seed in range(100, 106)]) == pytest.approx(0.9, abs=0.06)
 
 
+@pytest.mark.usefixtures("marginal_is_right")
 @pytest.mark.parametrize("regressor", ["auto", "linear", None])
 @pytest.mark.parametrize(("flip", "blur"), [(0, 0), (0.2, 0), (0, 0.5)])
 def test_judges_noise_is_recovered(regressor, flip, blur):
@@ -219,6 +225,7 @@ def test_compared_items_are_known_better_and_the_others_get_their_prediction():
     assert_allclose(model.item_intervals()[300:], model.predict_interval(X[300:]))
 
 
+@pytest.mark.usefixtures("marginal_is_right")
 def test_without_features_new_and_uncompared_items_get_the_marginal():
     _, y = world(50)
     pairs = judge(y, 600)
@@ -318,7 +325,7 @@ def test_clones_repeat_exactly_on_any_number_of_threads_and_pickle():
 def test_data_frames_in_a_pipeline():
     X, y = world(200)
     frame, pairs = pd.DataFrame(X, columns=list("abc")), judge(y, 600)
-    pipeline = make_pipeline(StandardScaler(), CalibratedRanking(regressor="linear"))
+    pipeline = make_pipeline(StandardScaler(), CalibratedRanking(regressor="linear", validity=1))
     pipeline.fit(frame, calibratedranking__comparisons=pairs, calibratedranking__marginal=y)
     model = fit(frame, pairs, y)
     assert_allclose(pipeline.predict(frame), model.predict(frame), atol=1e-6)

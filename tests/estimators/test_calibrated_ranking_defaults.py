@@ -127,6 +127,7 @@ def test_a_few_links_let_a_feature_of_whole_villages_be_learnt():
 
 
 @slow
+@pytest.mark.usefixtures("marginal_is_right")
 @pytest.mark.parametrize(("n_items", "sizes"), [(300, (10, 20, 50)), (100, (100, 101))])
 def test_intervals_allow_for_a_marginal_that_is_a_sample(n_items, sizes):
     def coverages(rng):

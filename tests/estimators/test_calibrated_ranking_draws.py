@@ -24,11 +24,6 @@ from uncoupled import Comparisons
 pytestmark = pytest.mark.filterwarnings("ignore:.*unlinked groups")
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(100)
-
-
 @pytest.mark.parametrize(
     ("n_known", "marginal"), [(0, census), (0, lambda y: y[:40]), (20, np.sort)]
 )
@@ -56,6 +51,7 @@ def test_draws_agree_with_the_estimates_and_a_seed_fixes_them(n_known, marginal,
     assert not np.array_equal(model.sample_items(3, random_state=1), items[:, :3])
 
 
+@pytest.mark.usefixtures("marginal_is_right")
 def test_a_draw_deals_out_a_census_and_carries_the_error_of_a_sample(rng):
     y = rng.normal(size=200)
     pairs = verdicts(y, 1000, rng)

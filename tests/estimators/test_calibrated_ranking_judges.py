@@ -16,11 +16,6 @@ from uncoupled.estimators.ranking.consensus import shortcut
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(100)
-
-
 def world(n, rng):
     X = rng.normal(size=(n, 3))
     return X, 0.8 * X[:, 0] + 0.6 * rng.normal(size=n)
@@ -108,6 +103,24 @@ def test_a_judge_with_three_verdicts_is_taken_to_be_typical(rng):
     assert fit(None, Comparisons(pairs, judges=judges)).judges_["reliability"][0] == pytest.approx(
         0.6, abs=0.15
     )
+
+
+def test_judges_whose_care_is_clearly_low_are_named(rng):
+    _, y = world(60, rng)
+    judges = rng.integers(6, size=900)
+    pairs = ordered(answered(shown(60, 900, rng), y), rng.random(900) > 0.31 * (judges < 2))
+    kinds = fit(None, Comparisons(pairs, judges=judges)).judges_["kind"]
+    assert kinds.tolist() == ["careless"] * 2 + ["careful"] * 4
+
+
+def test_items_that_draw_many_ties_keep_their_place(rng):
+    _, y = world(40, rng)
+    pairs = answered(shown(40, 4000, rng), y)
+    is_vague = y > np.quantile(y, 0.9)
+    margins = 0.3 * np.where(is_vague[pairs].any(axis=1), 6, 1)
+    seen = -np.diff(y[pairs])[:, 0] + 0.7 * rng.normal(size=4000)
+    model = fit(None, Comparisons(ordered(pairs, seen > 0), ties=np.abs(seen) < margins))
+    assert (model.estimate_items()[is_vague] > np.quantile(model.estimate_items(), 0.8)).all()
 
 
 def test_a_judge_with_under_five_verdicts_is_of_no_kind(rng):
@@ -219,8 +232,7 @@ def test_few_items_with_clear_records_draw_no_warning():
 
 def test_one_upset_among_few_verdicts_does_not_erase_the_order():
     pairs = [*combinations(range(5), 2), (4, 0)]
-    with pytest.warns(UserWarning, match="no better than chance"):
-        model = fit(None, Comparisons(pairs, weights=[1] * 10 + [0.5]))
+    model = fit(None, Comparisons(pairs, weights=[1] * 10 + [0.5]))
     assert (np.diff(model.estimate_items()) < 0).all()
 
 
@@ -311,7 +323,7 @@ def test_chosen_pairs_leave_the_scale_and_the_noise_right(rng):
     assert covered(model.item_intervals(), y) == pytest.approx(0.9, abs=0.06)
 
 
-@pytest.mark.parametrize(("n_items", "n_features"), [(100, 0), (100, 3), (3000, 3)])
+@pytest.mark.parametrize(("n_items", "n_features"), [(100, 0), (100, 3)])
 def test_coin_flips_on_chosen_pairs_warn_and_stay_near_the_mean(n_items, n_features, rng):
     X = rng.normal(size=(n_items, n_features))
     with pytest.warns(UserWarning, match="no better than chance|groups"):
@@ -320,11 +332,19 @@ def test_coin_flips_on_chosen_pairs_warn_and_stay_near_the_mean(n_items, n_featu
         assert fit(X, pairs).estimate_items().std() < 0.2
 
 
+def test_coin_flips_that_nothing_can_check_do_not_move_the_predictions(rng):
+    X = rng.normal(size=(3000, 3))
+    with pytest.warns(UserWarning, match="no better than chance"):
+        model = fit(X, choose(X, lambda pairs: pairs, 800, rng))
+    assert model.predict(X).std() < 0.2
+
+
 def test_suggestions_need_a_fit():
     with pytest.raises(NotFittedError):
         CalibratedRanking().suggest_pairs(5)
 
 
+@pytest.mark.usefixtures("marginal_is_right")
 @pytest.mark.parametrize("pilot", [None, 1500])
 def test_coefficients_are_in_sds_of_z(pilot, rng, monkeypatch):
     if pilot:

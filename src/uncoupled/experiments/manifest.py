@@ -49,7 +49,7 @@ def check_user_code(settings: Settings, defaults: Settings) -> None:
 def check_method(key: str, method: Method) -> None:
     """Build a method and its marginal, and check its interface and its parameters."""
     with _naming_the_key(key, method.path):
-        model = method()
+        model = method.with_exact_judges()()
     if isinstance(method.marginal, Declared):
         with _naming_the_key(f"{key}.marginal", method.marginal.path):
             method.marginal(list(EXAMPLE_TARGETS))

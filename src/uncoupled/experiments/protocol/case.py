@@ -60,6 +60,11 @@ class Case:
     save_predictions: bool = False
 
     @property
+    def is_survey(self) -> bool:
+        """Whether the verdicts are real people's."""
+        return "survey/pairs" in self.splits
+
+    @property
     def protocol(self) -> Condition:
         """The first of the `conditions`, which is the only one unless the experiment varies."""
         return next(iter(self.conditions.values()))

@@ -68,6 +68,8 @@ class Setting:
     def outcome(self, label: str) -> Record:
         """A method's scores, or the `reason` why it cannot take part."""
         method = self.case.methods[label].varied(self.condition.params)
+        if self.condition.has_exact_judges and not self.case.is_survey:
+            method = method.with_exact_judges()
         random_state = int(stream(self.case.seed, "fit").integers(2**31))
         model = method(random_state=random_state)
         reason = reason_to_skip(method, model, self.trial, self.condition)

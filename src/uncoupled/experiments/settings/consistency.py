@@ -41,7 +41,7 @@ RUN_COLUMNS = (
     "status",
 )
 # The keys of a method on which its scores depend.
-FIT_KEYS = {"path", "params", "supervised", "marginal", "judges"}
+FIT_KEYS = {"path", "params", "supervised", "marginal", "judges", "if_judges_are_exact"}
 # The keys of the protocol that only one kind of pairing reads, and that kind.
 PAIRING_OF_KEY = {"window": "close", "groups": "groups", "batches": "chosen"}
 KEYS_THAT_SURVEYS_FOLLOW = ("test_share", "marginal_shift", "n_known", "coverage")

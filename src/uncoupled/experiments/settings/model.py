@@ -94,6 +94,11 @@ class Condition(Protocol):
     """The rows whose estimates are scored: the held-out ones or, in a survey, the compared ones."""
 
     @property
+    def has_exact_judges(self) -> bool:
+        """Whether simulated judges never name the smaller item."""
+        return not (self.flip or self.blur or self.shared_error or self.judge)
+
+    @property
     def is_chosen(self) -> bool:
         """Whether the method chooses its own pairs."""
         return self.pairing == "chosen" and not self.per_item
@@ -120,6 +125,8 @@ class Method(Declared):
     supervised: bool = False
     marginal: Literal["sample", "census", "kde"] | Declared = "sample"
     judges: bool | None = None
+    if_judges_are_exact: Params = {}
+    """Parameters that it gets where the judges are simulated and never err, unless `params` has them."""
     timeout: PositiveFloat | None = None
     batch: str | None = None
     cost: PositiveFloat = 0.01
@@ -128,6 +135,10 @@ class Method(Declared):
     """The datasets on which some of its constants were chosen. Tables mark its results on them."""
     look: tuple[Palette, int] = ("own", 0)
     """Its palette in the figures, and its place in that palette. Loading the config sets it."""
+
+    def with_exact_judges(self) -> Self:
+        """A copy that is told that the judges never err."""
+        return self.model_copy(update={"params": self.if_judges_are_exact | self.params})
 
     @property
     def gets_judges(self) -> bool:
