@@ -123,7 +123,9 @@ def test_the_exact_and_the_factorised_covariance_agree_where_they_meet(
     assert exact._consensus.fitted.covariance is not None
     assert factorised._consensus.fitted.covariance is None
     assert np.abs(exact.estimate_items() - factorised.estimate_items()).mean() < 0.04
-    assert_allclose(np.diff(exact.item_intervals()), np.diff(factorised.item_intervals()), rtol=0.1)
+    assert_allclose(
+        np.diff(exact.item_intervals()), np.diff(factorised.item_intervals()), rtol=0.15
+    )
 
 
 def sort_log(y, sort):

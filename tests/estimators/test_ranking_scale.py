@@ -163,7 +163,7 @@ def test_known_values_move_a_marginal_that_is_of_a_wider_population(shift, stret
     y, pairs = survey(200, rng)
     y = shift + stretch * y
     model = fit(200, pairs, stats.norm(), values_of(y, range(60)))
-    assert model.marginal_shift_ == pytest.approx(shift, abs=0.15)
+    assert model.marginal_shift_ == pytest.approx(y.mean(), abs=0.15)
     assert model.marginal_stretch_ == pytest.approx(stretch, abs=0.15)
     assert covered(model.item_intervals()[60:], y[60:]) == pytest.approx(0.9, abs=0.07)
 

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from uncoupled import CalibratedRanking, Comparisons
 from uncoupled.estimators.columns import Ranges
 from uncoupled.estimators.ranking.graph import linked_groups
-from uncoupled.estimators.ranking.outliers import tame_ranges
+from uncoupled.estimators.ranking.outliers import outlier_bounds
 from uncoupled.estimators.ranking.study import read_study
 from uncoupled.estimators.ranking.study.copies import find_copies
 
@@ -139,6 +139,6 @@ def test_equal_rows_are_copies_only_if_coincidence_cannot_explain_them(rng):
 def test_only_extreme_cells_are_clipped(rng):
     X = np.column_stack([rng.normal(size=500), rng.lognormal(size=500), np.arange(500) < 2])
     X[:30, 0] = 99999
-    low, high = tame_ranges(X, Ranges.of(X))
+    low, high = outlier_bounds(X, Ranges.of(X))
     assert np.isinf(low).all()
     assert_allclose(high, [X[30:, 0].max(), np.inf, np.inf], atol=0.5)

@@ -11,7 +11,7 @@ from scipy.special import ndtr, softmax
 
 def draw_blurs(rng, size):
     """τ, in sds of ε."""
-    kind = rng.choice(3, size, p=[0.2, 0.08, 0.72])
+    kind = rng.choice(3, size, p=[0.2, 0.12, 0.68])
     return np.choose(kind, [1e-6, 1e6, 0.5 * np.exp(1.2 * rng.normal(size=size))])
 
 

@@ -37,7 +37,7 @@ from uncoupled.estimators.ranking.learners import MeanFunction
 from uncoupled.estimators.ranking.learners.ensemble import GivenRegressor, default_learner
 from uncoupled.estimators.ranking.learners.folds import weight_keyword
 from uncoupled.estimators.ranking.learners.linear import LinearScore, Ridge
-from uncoupled.estimators.ranking.outliers import tame_ranges, tamed
+from uncoupled.estimators.ranking.outliers import clip_outliers, outlier_bounds
 from uncoupled.estimators.ranking.pairs import Scores, check_count, choose_pairs
 from uncoupled.estimators.ranking.saved.contents import Contents
 from uncoupled.estimators.ranking.saved.storage import write_model
@@ -203,8 +203,8 @@ class CalibratedRanking(UncoupledRegressor):
         stated_validity = None if isinstance(self.validity, str) else float(self.validity)
         if marginal is None and not len(measured.rows):
             stated_validity = stated_validity or 1.0
-        bounds = tame_ranges(rows, self._ranges)
-        features = tamed(rows, bounds)
+        bounds = outlier_bounds(rows, self._ranges)
+        features = clip_outliers(rows, bounds)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
 
         with _one_thread():
@@ -518,7 +518,7 @@ class CalibratedRanking(UncoupledRegressor):
 
     def _cautions(self, X: Floats, bounds: Ranges, kind: MarginalKind, ids: Any) -> Iterator[str]:
         if not bounds.holds(self._ranges):
-            row, column = np.argwhere(np.not_equal(X, tamed(X, bounds)))[0]
+            row, column = np.argwhere(np.not_equal(X, clip_outliers(X, bounds)))[0]
             yield (
                 f"{bounds.rows_outside(X).sum()} of {len(X)} rows have an extreme value: "
                 f"{self._describe_cell(X, row, column)}. Each is taken for its column's last "

@@ -15,7 +15,7 @@ TAIL_SHARE = 0.02  # Of the distinct values, at each end.
 FENCE_WIDTHS = 20  # A cell is an outlier if it lies this many widths of the bulk outside it.
 
 
-def tame_ranges(X: Floats, ranges: Ranges) -> Ranges:
+def outlier_bounds(X: Floats, ranges: Ranges) -> Ranges:
     """Bounds that move each outlier to the nearest ordinary value of its column.
 
     `ranges` are the least and greatest values of X. A bound is infinite where no outlier lies. It
@@ -35,8 +35,8 @@ def tame_ranges(X: Floats, ranges: Ranges) -> Ranges:
     return Ranges(low, high)
 
 
-def tamed(X: Floats, bounds: Ranges) -> Floats:
-    """X clipped to the bounds from `tame_ranges`. It is not copied if they are all infinite."""
+def clip_outliers(X: Floats, bounds: Ranges) -> Floats:
+    """X clipped to the bounds from `outlier_bounds`. It is not copied if they are all infinite."""
     if not np.isfinite(bounds).any():
         return X
     return np.clip(X, bounds.low, bounds.high)

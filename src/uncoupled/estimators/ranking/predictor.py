@@ -8,7 +8,7 @@ from uncoupled.arrays import Floats
 from uncoupled.estimators.columns import Ranges
 from uncoupled.estimators.ranking.belief import Belief, Factor
 from uncoupled.estimators.ranking.consensus.trend import Trend
-from uncoupled.estimators.ranking.outliers import tamed
+from uncoupled.estimators.ranking.outliers import clip_outliers
 from uncoupled.estimators.ranking.scale.calibration import Calibration, with_moments
 from uncoupled.estimators.ranking.scale.population import Population
 from uncoupled.estimators.ranking.scale.update import Correction
@@ -67,7 +67,7 @@ class Predictor:
 
     def truth(self, X: Floats) -> Belief:
         """The belief about each row's true normal score t."""
-        X = tamed(X, self.bounds)
+        X = clip_outliers(X, self.bounds)
         z, trend = self.trend.belief(X)
         z = self.discount.apply(z, z.means - trend)
         c = with_moments(z, *self.calibration.moments(z.means, z.variances), max_slope=np.inf)

@@ -22,7 +22,7 @@ SELECTION = stats.beta(0.6, 0.4)
 # The judges.
 
 EXACT_JUDGES = 0.2
-COIN_FLIPS = 0.08
+COIN_FLIPS = 0.12
 BLUR_MEDIAN = 0.5
 BLUR_LOG_SD = 1.2
 """τ is 0, or infinite, or else log-normal in sds of ε."""
@@ -66,7 +66,7 @@ FEATURE_SHARES = {0.0: 0.45, 0.3: 0.3, 0.65: 0.25}
 GROUP_ERROR_SHARE = 0.2
 """The share of the rest of that error that the items of a group have in common."""
 
-REVERSED = 0.01
+REVERSED = 0.003
 """The chance that the comparisons were read the wrong way round."""
 
 SHIFT_SCALE = 0.1

@@ -213,7 +213,8 @@ def _trend(
     """The trend, averaged over whether the features are related to z at all."""
     chance = features.chance_related
     # v is an estimate too, which widens the belief as in Student's t.
-    inflation = 1 + 4 * features.items_per_row / len(fitted.likeliest.scores)
+    n_distinct = len(fitted.likeliest.scores) / features.items_per_row
+    inflation = 1 + 4 / n_distinct if fitted.likeliest.scores.any() else 1
     unsure_variance = (1 - chance**2) * fitted.slope**2 * fitted.likeliest.scores.var()
     return Trend(
         score=features.score,

@@ -134,7 +134,8 @@ class Panel:
         others = np.maximum(self.posterior.sum(axis=0) - self.posterior, 0)
         counts = others + priors.PRIOR_JUDGES * self.prior
         shares = counts / (len(counts) - 1 + priors.PRIOR_JUDGES)
-        log_joint = np.log(shares + 1e-300) + log_likelihoods
+        with np.errstate(divide="ignore"):
+            log_joint = np.log(shares) + log_likelihoods
         peaks = log_joint.max(axis=1, keepdims=True)
         joint = np.exp(np.maximum(log_joint - peaks, -100))  # exp is slow to underflow.
         totals = joint.sum(axis=1, keepdims=True)

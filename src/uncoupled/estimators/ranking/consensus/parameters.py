@@ -20,6 +20,7 @@ from uncoupled.estimators.ranking.consensus.sites import Normals, Sites
 from uncoupled.estimators.ranking.study.verdicts import Verdicts
 
 MIN_VARIANCE = 1e-5
+MAX_TIE_VARIANCE = 2.0
 MAX_STEP = 0.5  # The sites lag behind the parameters, so a step stays short.
 BLUR_RANGE = 0.02, 30.0  # Of τ, in sds of ε. The grid of τ adds a point for exact judges.
 _SHARE_EDGES = np.linspace(0, 1, 25) ** 2
@@ -246,7 +247,7 @@ def _learn_ties(noise: Noise, likelihood: Likelihood, weights: Floats, step_size
     variance = (proneness @ proneness + priors.TIE_PRONENESS_SD**2) / (n_measured + 1)
     return replace(
         noise,
-        tie_proneness_variance=min(float(variance), 1.0),
+        tie_proneness_variance=min(float(variance), MAX_TIE_VARIANCE),
         tie_margin=noise.tie_margin * float(np.exp(step_size * margin_step)),
         tie_proneness=proneness - proneness.mean(),
     )

@@ -27,6 +27,8 @@ DAMPING = 0.5
 TOLERANCE = 3e-3
 ROUGH_TOLERANCE = 0.02  # For a posterior that the next round will move anyway.
 TOLERANCE_PER_VERDICT = 1e-7  # Many verdicts make the sds small, and sweeps dear.
+MAX_MOVE = 1.5  # Of any item in one sweep, in sds of z.
+MAX_SHORTENINGS = 8
 MAX_SWEEPS = 300
 UNSETTLED = 0.1  # Exact verdicts can creep for ever, but by far less than this.
 PATIENCE = 10  # The number of sweeps before a swing shortens the steps.
@@ -121,8 +123,7 @@ class Propagation:
         if learning is learn and self.verdicts.ranking is not None:
             change = self.verdicts.weights(own.perceived.closeness) - self.weights
             self.weights = self.weights + step_size * DAMPING * change
-        self.sites.update(cavities, own.slope, self._curvature(own), step_size * DAMPING)
-        self.solve()
+        self._update_sites(cavities, own, step_size * DAMPING)
 
     def log_evidence(self) -> float:
         """The log chance of the verdicts, given the parameters.
@@ -159,6 +160,19 @@ class Propagation:
             mixture = JudgeMixture(care)
         likelihood = Likelihood(own, mixture)
         return likelihood, likelihood if held_out is own else Likelihood(held_out, mixture)
+
+    def _update_sites(self, cavities: Normals, likelihood: Likelihood, step: float) -> None:
+        """Thousands of repeats of a verdict push at once, so a step that goes too far is shortened."""
+        curvature = self._curvature(likelihood)
+        before = self.snapshot()
+        for _ in range(MAX_SHORTENINGS):
+            self.sites = copy.copy(before.sites)
+            self.parameters = before.parameters
+            self.sites.update(cavities, likelihood.slope, curvature, step)
+            self.solve()
+            if np.abs(self.sites.posterior.means - before.sites.posterior.means).max() < MAX_MOVE:
+                return
+            step /= 4
 
     def _curvature(self, likelihood: Likelihood) -> Floats:
         """The curvature for the sites, none of which may be negative, or the sweeps could diverge.

@@ -124,12 +124,10 @@ class Sites(ABC):
     def update(self, cavities: Normals, slope: Floats, curvature: Floats, step: float) -> None:
         """Move each site toward the one that gives its cavity the moments of cavity × likelihood."""
         curvature = self._signs**2 * curvature
-        # Thousands of repeats of a verdict all push at once, and must not overshoot.
-        steps = step / np.maximum(self._weights * curvature * cavities.variances, 1)
-        gain = steps / (1 - curvature * cavities.variances)
+        gain = step / (1 - curvature * cavities.variances)
         pull = curvature * cavities.means + self._signs * slope
-        self.precisions = (1 - steps) * self.precisions + gain * curvature
-        self.shifts = (1 - steps) * self.shifts + gain * pull
+        self.precisions = (1 - step) * self.precisions + gain * curvature
+        self.shifts = (1 - step) * self.shifts + gain * pull
 
     def change_units(self, origin: float, unit: float) -> None:
         """Express the sites in terms of (z − origin)/unit. A negative unit turns z upside down."""

@@ -1,6 +1,7 @@
 """The marginal as a table from normal scores to targets, y = F⁻¹(Φ(t))."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -54,7 +55,7 @@ class Quantiles:
         edges = _bin_edges(ordered)
         edge_scores = ndtri(np.clip(edges, 0.5, n - 0.5) / n)
         knots = []
-        for k, (start, stop) in enumerate(zip(edges, edges[1:], strict=False)):
+        for k, (start, stop) in enumerate(pairwise(edges)):
             values = ordered[start:stop]
             middle = values[len(values) // 2]
             if np.count_nonzero(values == middle) >= max(MIN_BIN, len(values) / 2):
