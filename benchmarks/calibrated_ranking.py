@@ -1,7 +1,7 @@
 """`CalibratedRanking` beside supervised peers: CPU time on one thread, and peak memory.
 
     python benchmarks/calibrated_ranking.py [nine] [linear] [judges] [default] [rankings] [draws]
-    [--rows N]
+    [small] [known] [--rows N]
 
 `nine` reads the workflow's prepared tables from data/processed. The others use synthetic data.
 """
@@ -16,6 +16,7 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
+import choix
 import numpy as np
 import pandas as pd
 from measure import cpu_seconds, peak_bytes, report
@@ -33,6 +34,7 @@ MIB = 2**20
 
 
 def draw_pairs(y: Floats, n: int) -> Indices:
+    """Random pairs of distinct rows, the larger target first."""
     rng = np.random.default_rng(SEED)
     first = rng.integers(len(y), size=n)
     second = (first + rng.integers(1, len(y), size=n)) % len(y)
@@ -40,6 +42,7 @@ def draw_pairs(y: Floats, n: int) -> Indices:
 
 
 def synthetic(n: int) -> tuple[Floats, Floats, Indices]:
+    """Features, a nonlinear target, and as many pairs as rows."""
     rng = np.random.default_rng(SEED + 1)
     X = rng.normal(size=(n, N_FEATURES))
     y = X @ rng.normal(size=N_FEATURES) / 3 + X[:, 0] * X[:, 1] / 2 + rng.normal(size=n) / 2
@@ -47,6 +50,7 @@ def synthetic(n: int) -> tuple[Floats, Floats, Indices]:
 
 
 def nine() -> None:
+    """The default CR on the paper's datasets, beside a random forest that gets the labels."""
     paths = sorted(TABLES.glob("*.csv"))
     if not paths:
         print(f"skip  no tables in {TABLES}: run the workflow first")
@@ -68,6 +72,7 @@ def nine() -> None:
 
 
 def linear(n: int) -> None:
+    """CR-linear, beside a logistic regression on the pairs' differences."""
     X, y, pairs = synthetic(n)
     labels = np.arange(n) % 2  # Every other pair is turned round, so that there are two classes.
     first, second = np.where(labels, pairs.T, pairs.T[::-1])
@@ -105,6 +110,7 @@ def judges(n: int) -> None:
 
 
 def default(n: int) -> None:
+    """The default CR on many rows, beside boosting that gets the labels."""
     # A process of its own, whose peak also counts what the trees allocate outside NumPy.
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         ours, peer, peak = pool.submit(measure_default, n).result()
@@ -116,6 +122,7 @@ def default(n: int) -> None:
 
 
 def measure_default(n: int) -> tuple[float, float, int]:
+    """Its seconds, its peer's seconds, and the process's peak bytes."""
     X, y, pairs = synthetic(n)
     (ours,) = cpu_seconds(
         partial(CalibratedRanking().fit, X, comparisons=pairs, marginal=np.sort(y)), repeats=1
@@ -153,6 +160,7 @@ def rankings() -> None:
 
 
 def draws(n: int) -> None:
+    """The time and the memory of joint draws."""
     X, y, pairs = synthetic(n)
     with warnings.catch_warnings(action="ignore"):
         model = CalibratedRanking(regressor="linear").fit(X, comparisons=pairs, marginal=np.sort(y))
@@ -163,7 +171,42 @@ def draws(n: int) -> None:
     report(f"200 draws of {n:,} items", measured, "under 2048 MiB", peak < 2048)
 
 
+def small() -> None:
+    """A study that gets the exact covariance, beside choix, which fits one level of noise."""
+    rng = np.random.default_rng(SEED)
+    y = rng.normal(size=300)
+    pairs = draw_pairs(y, 3000)
+    is_upset = -np.diff(y[pairs])[:, 0] < 0.5 * rng.normal(size=len(pairs))
+    pairs = np.where(is_upset[:, None], pairs[:, ::-1], pairs)
+
+    def ours() -> object:
+        return CalibratedRanking().fit(None, comparisons=pairs, marginal=y).item_intervals()
+
+    peer = partial(choix.ep_pairwise, len(y), pairs.tolist(), alpha=0.25, model="probit")
+    report_ratio("300 items, 3,000 verdicts: CR / choix", cpu_seconds(ours, peer), most=0.5)
+
+
+def known() -> None:
+    """What 30 known values add to a fit with 2,000 items and 1,000 features."""
+    rng = np.random.default_rng(SEED)
+    X = rng.normal(size=(2000, 1000))
+    y = X[:, :20].sum(axis=1) + 2 * rng.normal(size=len(X))
+    pairs = draw_pairs(y, 10_000)
+
+    def estimate(n_known: int) -> object:
+        model = CalibratedRanking(regressor="linear")
+        model.fit(X, comparisons=pairs, marginal=np.sort(y), known=dict(enumerate(y[:n_known])))
+        return model.item_intervals()
+
+    with_known = partial(estimate, 30)
+    without = partial(estimate, 0)
+    report_ratio("30 known values / none", cpu_seconds(with_known, without, repeats=1), most=2)
+    ratio = peak_bytes(with_known) / peak_bytes(without)
+    report("their peak memory", f"{ratio:.2f}×", "at most 2×", ratio <= 2)
+
+
 def report_ratio(name: str, times: list[float], most: float) -> None:
+    """Print our time over the peer's."""
     ours, peer = times
     report(
         name,
@@ -174,6 +217,7 @@ def report_ratio(name: str, times: list[float], most: float) -> None:
 
 
 def main() -> None:
+    """Run the parts that the command line names."""
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -186,6 +230,8 @@ def main() -> None:
         "linear": partial(linear, arguments.rows),
         "judges": partial(judges, arguments.rows),
         "rankings": rankings,
+        "small": small,
+        "known": known,
         "draws": partial(draws, arguments.rows),
     }
     if unknown := set(arguments.parts) - set(parts):

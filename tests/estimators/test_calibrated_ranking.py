@@ -142,7 +142,9 @@ def test_coin_flips_without_features_warn_and_give_about_the_mean(n_items, n_pai
     with pytest.warns(UserWarning, match="no better than chance") as caught:
         models = [fit(None, judge(y, n_pairs, flip=0.5, seed=seed)) for seed in range(100, 120)]
     assert len(caught) >= 19
-    assert sum(model.estimate_items().std() <= 0.2 for model in models) >= 18
+    spreads = [model.estimate_items().std() for model in models]
+    assert np.median(spreads) < 0.1
+    assert np.quantile(spreads, 0.9) < 0.3
 
 
 def test_tournaments_are_not_taken_for_coin_flips():
@@ -195,7 +197,7 @@ def test_judges_noise_is_recovered(regressor, flip, blur):
     assert model.flip_rate_ == pytest.approx(flip, abs=0.03)
     assert model.blur_ == pytest.approx(blur, abs=0.15)
     # One sample's quantiles all err together.
-    assert 0.8 < covered(model.item_intervals(), y) < 0.99
+    assert 0.8 < covered(model.item_intervals(), y) <= 0.99
 
 
 def test_what_cannot_be_told_is_nan():

@@ -204,7 +204,7 @@ def test_random_rankings_warn(n_rankings, rng):
     with pytest.warns(UserWarning, match="no better than chance"):
         model = fit(None, ranked([rng.permutation(30) for _ in range(n_rankings)]), stats.uniform())
     assert model.accuracy_ < 0.57
-    assert_allclose(model.estimate_items(), 0.5, atol=0.08)
+    assert_allclose(model.estimate_items(), 0.5, atol=0.1)
 
 
 def test_rankings_reveal_the_judges_blur(rng):

@@ -237,7 +237,7 @@ def test_without_a_marginal_known_values_that_cannot_set_the_scale_are_named(rng
 
 @slow
 def test_correct_known_values_are_refused_in_under_one_fit_in_a_thousand():
-    """With judges as weak as the households', and the few known values with which it is likeliest."""
+    """With judges as weak as those of the households, where it is likeliest."""
     rng = np.random.default_rng(100)
     validity = Validity.inferred(np.array([0.4]), np.ones(1))
     n_refused = 0

@@ -20,7 +20,7 @@ def draw_slip_rates(rng, size):
 
 
 def draw_study(rng, groups, pairs):
-    """The items' targets, for a standard normal marginal, and the pairs with their winners first."""
+    """The items' targets under a standard normal marginal, and the pairs, winners first."""
     has_groups = groups.max() > 0
     g = rng.beta(1, 1.25) * has_groups
     z = np.sqrt(g) * rng.normal(size=groups.max() + 1)[groups]

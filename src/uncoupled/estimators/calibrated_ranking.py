@@ -32,6 +32,7 @@ from uncoupled.estimators.ranking.inputs import (
     checked_coverage,
     group_numbers,
     marginal_from_known,
+    scale_source,
 )
 from uncoupled.estimators.ranking.learners import MeanFunction
 from uncoupled.estimators.ranking.learners.ensemble import GivenRegressor, default_learner
@@ -41,12 +42,11 @@ from uncoupled.estimators.ranking.outliers import clip_outliers, outlier_bounds
 from uncoupled.estimators.ranking.pairs import Scores, check_count, choose_pairs
 from uncoupled.estimators.ranking.saved.contents import Contents
 from uncoupled.estimators.ranking.saved.storage import write_model
-from uncoupled.estimators.ranking.scale.population import is_census
-from uncoupled.estimators.ranking.scale.stage import Known, MarginalKind, fit_scale
+from uncoupled.estimators.ranking.scale.stage import Known, ScaleSource, fit_scale
 from uncoupled.estimators.ranking.study import read_study
 from uncoupled.estimators.ranking.summary import summarise
-from uncoupled.marginals.base import Marginal
 
+PERCENTILES = stats.uniform(0, 100)
 Seed = int | np.random.Generator | None
 
 
@@ -69,9 +69,9 @@ class CalibratedRanking(UncoupledRegressor):
         "auto" takes judges who disagree with each other to share errors too, and 1 says that the
         consensus is the target. Known values measure it, and this is then only their prior.
     random_state : int, RandomState or None, default=0
-        Fixes the result, on any number of threads. It also seeds a given regressor that has no seed.
+        Fixes the result, on any number of threads. It also seeds an unseeded regressor.
     verbose : bool or callable, default=False
-        True prints progress to stderr. A callable is called as `verbose(fraction_done, stage_name)`.
+        True prints progress to stderr. A callable is called as `verbose(fraction_done, stage)`.
 
     Attributes
     ----------
@@ -194,33 +194,36 @@ class CalibratedRanking(UncoupledRegressor):
             The fitted estimator.
         """
         self._check_parameters()
-        percentiles = stats.uniform(0, 100)
         rows, self._comparisons, given_marginal = self._check_fit_input(
-            X, comparisons, percentiles if marginal is None else marginal, y
+            X, comparisons, PERCENTILES if marginal is None else marginal, y
         )
         measured = self._check_known(known, X, comparisons)
-        self.marginal_, kind = _marginal_and_kind(given_marginal, marginal is None, measured)
-        stated_validity = None if isinstance(self.validity, str) else float(self.validity)
-        if marginal is None and not len(measured.rows):
-            stated_validity = stated_validity or 1.0
+        row_groups = group_numbers(groups, X, len(rows))
+        source = scale_source(None if marginal is None else given_marginal, measured.values)
+        distribution = given_marginal
+        if source == "known values":
+            distribution = marginal_from_known(measured.values)
+        check_known_range(measured.values, distribution)
+        validity = self._stated_validity(source)
         bounds = outlier_bounds(rows, self._ranges)
         features = clip_outliers(rows, bounds)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
 
         with _one_thread():
-            row_groups = group_numbers(groups, X, len(rows))
-            self.study_ = read_study(self._comparisons, len(rows), row_groups, self.marginal_)
-            self._consensus = infer_consensus(
-                self.study_, features, self._mean_function(), rng, self._report
-            )
-            self._scale = fit_scale(
-                self._consensus, features, bounds, self.marginal_, kind, stated_validity, measured
-            )
+            study = read_study(self._comparisons, len(rows), row_groups, distribution)
+            consensus = infer_consensus(study, features, self._mean_function(), rng, self._report)
+            scale = fit_scale(consensus, features, bounds, distribution, source, validity, measured)
+
+        self.study_ = study
+        self._consensus = consensus
+        self._scale = scale
+        self.marginal_ = distribution
+        self.scale_source_ = source
         self._describe_judges()
-        self._describe_scale(is_validity_open=stated_validity is None or len(measured.rows) > 0)
-        self._describe_inputs(X, comparisons, features, has_marginal=marginal is not None)
+        self._describe_scale(is_validity_open=validity is None or len(measured.rows) > 0)
+        self._describe_rows(X, comparisons, features)
         self._report(1.0, "done")
-        for message in self._cautions(rows, bounds, kind, _item_names(X, comparisons)):
+        for message in self._cautions(rows, bounds, _item_names(X, comparisons)):
             warnings.warn(message, UserWarning, stacklevel=2)
         return self
 
@@ -469,6 +472,12 @@ class CalibratedRanking(UncoupledRegressor):
             raise AttributeError("coef_ exists only after a fit with regressor='linear'.")
         return trend.slope * trend.score.coef
 
+    def _stated_validity(self, source: ScaleSource) -> float | None:
+        """None where it is to be inferred. Percentiles are those of the consensus itself."""
+        if not isinstance(self.validity, str):
+            return float(self.validity)
+        return 1.0 if source == "percentiles" else None
+
     def _mean_function(self) -> MeanFunction:
         if isinstance(self.regressor, str):
             return Ridge if self.regressor == "linear" else default_learner
@@ -502,30 +511,26 @@ class CalibratedRanking(UncoupledRegressor):
         self.marginal_shift_interval_ = float(low), float(high)
         self.marginal_stretch_ = float(population.stretches.mean())
         self.known_weight_ = self._scale.known_weight
+        self.n_known_ = len(self._scale.known.rows)
 
-    def _describe_inputs(
-        self, X: Any, comparisons: Comparisons | ArrayLike, features: Floats, has_marginal: bool
+    def _describe_rows(
+        self, X: Any, comparisons: Comparisons | ArrayLike, features: Floats
     ) -> None:
         ids = X.index if isinstance(X, pd.DataFrame) else _item_names(X, comparisons)
         ids = range(len(features)) if ids is None else ids
         self._ids = ids if isinstance(ids, pd.MultiIndex) else pd.Index(ids, name="id")
         self._feature_means = features.mean(axis=0)
-        self.n_known_ = len(self._scale.known.rows)
-        if has_marginal:
-            self.scale_source_ = "census" if is_census(self.marginal_) else "marginal"
-        else:
-            self.scale_source_ = "known values" if self.n_known_ else "percentiles"
 
-    def _cautions(self, X: Floats, bounds: Ranges, kind: MarginalKind, ids: Any) -> Iterator[str]:
+    def _cautions(self, X: Floats, bounds: Ranges, ids: Any) -> Iterator[str]:
         if not bounds.holds(self._ranges):
             row, column = np.argwhere(np.not_equal(X, clip_outliers(X, bounds)))[0]
             yield (
                 f"{bounds.rows_outside(X).sum()} of {len(X)} rows have an extreme value: "
-                f"{self._describe_cell(X, row, column)}. Each is taken for its column's last "
-                'ordinary value. If it is a code for "missing", fill it in.'
+                f"{self._describe_cell(X, row, column)}. Each is moved to the end of its column's "
+                'ordinary values. If it is a code for "missing", fill it in.'
             )
         yield from report.cautions(self._consensus, ids)
-        if kind == "from known" and self.known_weight_ < 0.5:
+        if self.scale_source_ == "known values" and self.known_weight_ < 0.5:
             yield (
                 "The judges place the known items at one end, so they say little about the scale"
                 " elsewhere. Measure some items from across the whole range, or give a marginal."
@@ -578,16 +583,6 @@ def _takes_weights(regressor: Any) -> bool:
         return False
     _, final_step = weight_keyword(regressor)
     return bool(has_fit_parameter(final_step, "sample_weight"))
-
-
-def _marginal_and_kind(
-    marginal: Marginal, is_stand_in: bool, known: Known
-) -> tuple[Marginal, MarginalKind]:
-    """The marginal to use, given the user's or else the percentiles that stand in for it."""
-    if is_stand_in and len(known.rows):
-        return marginal_from_known(known.values), "from known"
-    check_known_range(known.values, marginal)
-    return marginal, "exact" if is_stand_in or is_census(marginal) else "given"
 
 
 def _item_names(X: Any, comparisons: Comparisons | ArrayLike) -> Any:

@@ -5,8 +5,9 @@
 
 `study` reads the comparisons, and makes every guess about how they were collected. `consensus`
 infers the score z that the judges agree on. `scale` carries z over to the target's units, and never
-sees a verdict. The model's equations are in docs/calibrated-ranking.md, and `priors` has its priors.
+sees a verdict. The equations are in docs/calibrated-ranking.md, and their priors in `priors`.
 
-`learners` fit the features' part of z, `pairs` chooses what to ask next, and `report` describes the
-judges. A `Predictor` is the part of a fit that new rows need.
+Each stage hands on a `belief`. `learners` fit the features' part of z, and `pairs` chooses what to
+ask next. `report` computes what is said of the judges, and `summary` puts a fit into words. A
+`predictor` is the part of a fit that new rows need, which `saved` writes to a file.
 """

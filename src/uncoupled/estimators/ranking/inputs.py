@@ -9,6 +9,8 @@ import pandas as pd
 from scipy import stats
 
 from uncoupled.arrays import Floats, Indices
+from uncoupled.estimators.ranking.scale.population import census_size
+from uncoupled.estimators.ranking.scale.stage import ScaleSource
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.parametric import ParametricMarginal
 
@@ -42,6 +44,13 @@ def group_numbers(groups: Any, X: Any, n_rows: int) -> Indices | None:
     return numbers
 
 
+def scale_source(marginal: Marginal | None, known_values: Floats) -> ScaleSource:
+    """What gives the estimates their units."""
+    if marginal is None:
+        return "known values" if len(known_values) else "percentiles"
+    return "census" if census_size(marginal) else "marginal"
+
+
 def marginal_from_known(values: Floats) -> Marginal:
     """The normal distribution from which the known values start to set the scale."""
     if len(values) < MIN_KNOWN:
@@ -64,4 +73,4 @@ def check_known_range(values: Floats, marginal: Marginal) -> None:
     if is_outside.all() and len(values) >= MIN_KNOWN:
         raise ValueError(f"All {message}")
     if 2 * is_outside.sum() > len(values):
-        warnings.warn(f"Most {message}", stacklevel=4)
+        warnings.warn(f"Most {message}", stacklevel=3)

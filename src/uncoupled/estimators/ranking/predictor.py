@@ -1,4 +1,4 @@
-"""The part of a fit that new rows need. A linear one holds no verdict, no row and nobody's value."""
+"""The part of a fit that new rows need. A linear one holds no verdict, row or anyone's value."""
 
 from dataclasses import dataclass
 

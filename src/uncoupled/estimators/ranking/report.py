@@ -165,6 +165,6 @@ def _about_unlinked(groups: Indices, ids: NDArray[Any] | None) -> str:
         members.append("and others")
     return (
         f"The comparisons fall into {len(sizes):,} groups that are never compared with each other:"
-        f" {'; '.join(members)}. They cannot show how these unlinked groups differ, so the intervals"
-        " are wide. Add comparisons between the groups."
+        f" {'; '.join(members)}. They cannot show how these unlinked groups differ, so the"
+        " intervals are wide. Add comparisons between the groups."
     )

@@ -126,7 +126,7 @@ class Method(Declared):
     marginal: Literal["sample", "census", "kde"] | Declared = "sample"
     judges: bool | None = None
     if_judges_are_exact: Params = {}
-    """Parameters that it gets where the judges are simulated and never err, unless `params` has them."""
+    """Parameters that it gets where simulated judges never err, unless `params` has them."""
     timeout: PositiveFloat | None = None
     batch: str | None = None
     cost: PositiveFloat = 0.01

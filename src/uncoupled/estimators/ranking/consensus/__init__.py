@@ -91,7 +91,7 @@ class Consensus:
 
     @property
     def epsilons(self) -> Floats:
-        """The mean of each fitted row's ε, which for a row with no verdict comes from its copies."""
+        """The mean of each fitted row's ε. A row with no verdict has that of its copies, or 0."""
         epsilons = self.prior.means - self.trend.slope * (self.scores - self.trend.centre)
         rows = self.study.verdicts.rows
         epsilons[rows] = self.posterior.residuals.means[: len(rows)]
@@ -221,6 +221,6 @@ def _trend(
         centre=float(item_scores.mean()),
         slope=chance * fitted.slope,
         variance=inflation * fitted.variance + group_variance + unsure_variance,
-        error=None if features.error is None else features.error.scaled(np.sqrt(chance)),
+        error=None if features.error is None or not fitted.slope else features.error.scaled(chance),
         copies=features.copies,
     )

@@ -1,8 +1,8 @@
 """The posterior of z, averaged over the judges' blur τ.
 
-Verdicts often cannot show τ: a knockout has no upset to count, and the log of a good sort looks like
-coin flips. So the posterior is found at each point of a grid of τ, and the points are weighed by
-their prior and their evidence.
+Verdicts often cannot show τ: a knockout has no upset to count, and the log of a good sort looks
+like coin flips. So the posterior is found at each point of a grid of τ, and the points are weighed
+by their prior and their evidence.
 """
 
 from dataclasses import dataclass, replace

@@ -51,7 +51,7 @@ def item_belief(
     offset, offset_sd = selection
     is_compared = study.is_compared
     belief = belief.rescaled(belief.means + offset * is_compared, 1.0)
-    return belief.plus(Factor.common(offset_sd * is_compared))
+    return belief.plus(Factor.common(np.where(is_compared, offset_sd, 0.0)))
 
 
 def _group_factors(variances: Floats, groups: Indices) -> tuple[Factor, ...]:

@@ -111,7 +111,7 @@ class Panel:
         shape = len(self.posterior), chances.shape[1]
         places = perceived.verdicts.judge * shape[1] + cell_of_verdict
         records = np.bincount(places, weights, np.prod(shape)).reshape(shape)
-        log_likelihoods = records @ np.log(chances).T
+        log_likelihoods: Floats = np.dot(records, np.log(chances).T)
         posterior, log_evidence = self._posterior(log_likelihoods)
 
         # Dividing a verdict out of its judge's posterior keeps it from vouching for itself.

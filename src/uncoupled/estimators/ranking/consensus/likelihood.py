@@ -161,7 +161,9 @@ class Likelihood:
     @property
     def by_side_bias(self) -> Floats:
         """The derivative of each log chance in b."""
-        return self.perceived.noise.unit * self.perceived.verdicts.side * self.slope
+        side = self.perceived.verdicts.side
+        assert side is not None
+        return self.perceived.noise.unit * side * self.slope
 
     @property
     def by_log_margin(self) -> Floats:

@@ -228,7 +228,8 @@ def _learn_side_bias(
     prior_precision = 2 / (priors.SIDE_BIAS_SCALE**2 + noise.side_bias**2)
     gradient = weights @ scores - prior_precision * noise.side_bias
     information = weights @ scores**2 + prior_precision
-    return replace(noise, side_bias=noise.side_bias + step_size * _step(gradient, information))
+    step = step_size * float(_step(gradient, information))
+    return replace(noise, side_bias=noise.side_bias + step)
 
 
 def _learn_ties(noise: Noise, likelihood: Likelihood, weights: Floats, step_size: float) -> Noise:

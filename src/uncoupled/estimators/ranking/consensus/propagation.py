@@ -87,7 +87,7 @@ class Propagation:
     ) -> None:
         """Sweep until the posterior settles.
 
-        `learning` makes each sweep's step in the parameters. With a `care`, all judges are held at it.
+        `learning` makes a sweep's step in the parameters. A `care` holds all judges at that value.
         """
         tolerance = max(tolerance, len(self.verdicts) * TOLERANCE_PER_VERDICT)
         step_size = 1.0
@@ -162,7 +162,7 @@ class Propagation:
         return likelihood, likelihood if held_out is own else Likelihood(held_out, mixture)
 
     def _update_sites(self, cavities: Normals, likelihood: Likelihood, step: float) -> None:
-        """Thousands of repeats of a verdict push at once, so a step that goes too far is shortened."""
+        """Shorten a step that goes too far, as one can where thousands of repeats push at once."""
         curvature = self._curvature(likelihood)
         before = self.snapshot()
         for _ in range(MAX_SHORTENINGS):
@@ -177,7 +177,7 @@ class Propagation:
     def _curvature(self, likelihood: Likelihood) -> Floats:
         """The curvature for the sites, none of which may be negative, or the sweeps could diverge.
 
-        An upset that may be a slip has a negative one. It is taken off all the others in proportion.
+        An upset that may be a slip has a negative one. That is taken off the others in proportion.
         """
         positive = np.maximum(likelihood.curvature, 0)
         scaled_weights = self.weights * likelihood.perceived.sd**2

@@ -3,7 +3,7 @@
 The learners' predictions are held out, so no verdict counts twice in an item's posterior.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -59,39 +59,24 @@ class FeatureFit:
 def fit_features(
     X: Floats, state: Propagation, model: MeanFunction, rng: np.random.Generator, progress: Progress
 ) -> tuple[FeatureFit, Propagation]:
-    """Make the rounds, starting from the posterior without features."""
-    rows = state.verdicts.rows
-    without_features = _item_means(state)
-    copies, firsts = _distinct_items(X, state, rng)
-    distinct = X[rows[firsts]]
-    learner = model(distinct, int(rng.integers(1 << 31)))
-    # Where groups are unlinked, only the differences within them are of any use to a line.
-    is_unlinked = state.study.has_unlinked_groups
-    line = Ridge(distinct, groups=state.verdicts.linked_sets[firsts] if is_unlinked else None)
+    """Make the rounds, starting from the posterior without features.
 
-    for n_rounds, stage in enumerate(_stages(lambda: state, model is Ridge), 1):
-        progress(0.6 if stage == "last" else n_rounds / 15, f"round {n_rounds}")
-        targets, labels, level = _working_response(state, copies)
-        score, held_out = (line if stage == "line" else learner)(targets, labels, stage)
-        state.parameters = replace(state.parameters, scores=held_out[copies], origin=level, slope=1)
-        state.solve()
-        state.run(TOLERANCE if stage == "last" else ROUGH_TOLERANCE)
-        if n_rounds == 1:
-            state = with_likelier_judges(state)
-
-    parameters = state.parameters
-    linear = score if isinstance(score, LinearScore) else line(targets, labels)[0]
-    slopes = parameters.slope * linear.coef
-    has_copies = len(distinct) < len(rows) and linear is not score  # A linear model stays linear.
-    fit = FeatureFit(
-        score=score,
-        chance_related=_chance_related(parameters.scores, without_features, copies, labels.sum()),
-        items_per_row=len(rows) / len(distinct),
-        n_rounds=n_rounds,
-        error=FeatureError.of(distinct, line.basis, slopes, labels, parameters.variance),
-        copies=_copy_effects(state, distinct, copies) if has_copies else None,
-    )
-    return fit, state
+    An item with few verdicts mostly repeats the last round's m, which a flexible learner would
+    overfit, so it gets no more rounds than it needs.
+    """
+    rounds = _Rounds(X, state, model, rng, progress)
+    has_many_verdicts = is_dense(state.verdicts)
+    # A line carries the differences within groups over to those between them, and puts z on a
+    # scale on which a trend stays straight in long tails.
+    if model is Ridge or has_many_verdicts or state.study.groups is not None:
+        rounds.make("line", EXTRA_ROUNDS)
+    rounds.make("first")
+    if _pairs_are_close(rounds.state):  # At m = 0, their items seemed all alike.
+        rounds.make("repeat", EXTRA_ROUNDS)
+    if has_many_verdicts:
+        rounds.make("tune")
+    rounds.make("last")
+    return rounds.result(), rounds.state
 
 
 def is_dense(verdicts: Verdicts) -> bool:
@@ -100,26 +85,70 @@ def is_dense(verdicts: Verdicts) -> bool:
     return bool(degrees @ (degrees - 1) > DENSE_DEGREE * degrees.sum())
 
 
-def _stages(current: Callable[[], Propagation], is_linear: bool) -> Iterator[Stage]:
-    """The rounds to make. Each is chosen once the one before has updated the posterior.
+class _Rounds:
+    """The loop's learners, and the posterior and the fit that its last round left."""
 
-    An item with few verdicts mostly repeats the last round's m, which a flexible learner would
-    overfit, so it gets no more rounds than it needs. Close pairs need more: at m = 0, their items
-    seem all alike. A line goes first where it can. It carries the differences within groups over
-    to those between them, and puts z on a scale on which a trend stays straight in long tails.
-    """
-    verdicts = current().verdicts
-    has_many_verdicts = is_dense(verdicts)
-    if is_linear or has_many_verdicts or current().study.groups is not None:
-        yield from ["line"] * EXTRA_ROUNDS
-    yield "first"
-    scores = current().parameters.scores
-    mean_square_gap = np.average(verdicts.gaps(scores) ** 2, weights=verdicts.weights())
-    if mean_square_gap < CLOSE_PAIRS * 2 * scores.var():
-        yield from ["repeat"] * EXTRA_ROUNDS
-    if has_many_verdicts:
-        yield "tune"
-    yield "last"
+    def __init__(
+        self,
+        X: Floats,
+        state: Propagation,
+        model: MeanFunction,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> None:
+        self.state = state
+        self._progress = progress
+        self._n_rounds = 0
+        self._without_features = _item_means(state)
+        self._copies, firsts = _distinct_items(X, state, rng)
+        self._distinct = X[state.verdicts.rows[firsts]]
+        self._learner = model(self._distinct, int(rng.integers(1 << 31)))
+        # Where groups are unlinked, only the differences within them are of any use to a line.
+        sets = state.verdicts.linked_sets[firsts] if state.study.has_unlinked_groups else None
+        self._line = Ridge(self._distinct, groups=sets)
+
+    def make(self, stage: Stage, n_rounds: int = 1) -> None:
+        """Fit m to what the verdicts say of each item, and update the posterior."""
+        learner = self._line if stage == "line" else self._learner
+        for _ in range(n_rounds):
+            self._n_rounds += 1
+            self._progress(
+                0.6 if stage == "last" else self._n_rounds / 15, f"round {self._n_rounds}"
+            )
+            self._targets, self._labels, level = _working_response(self.state, self._copies)
+            self._score, held_out = learner(self._targets, self._labels, stage)
+            self.state.parameters = replace(
+                self.state.parameters, scores=held_out[self._copies], origin=level, slope=1
+            )
+            self.state.solve()
+            self.state.run(TOLERANCE if stage == "last" else ROUGH_TOLERANCE)
+            if self._n_rounds == 1:
+                self.state = with_likelier_judges(self.state)
+
+    def result(self) -> FeatureFit:
+        """The last round's fit, with its errors."""
+        parameters = self.state.parameters
+        items_per_row = len(self._copies) / len(self._distinct)
+        line = self._score
+        copy_effects = None
+        if not isinstance(line, LinearScore):  # A linear model stays linear, and ignores copies.
+            line, _ = self._line(self._targets, self._labels)
+            if items_per_row > 1:
+                copy_effects = _copy_effects(self.state, self._distinct, self._copies)
+        slopes = parameters.slope * line.coef
+        error = FeatureError.of(
+            self._distinct, self._line.basis, slopes, self._labels, parameters.variance
+        )
+        chance = _chance_related(
+            parameters.scores, self._without_features, self._copies, self._labels.sum()
+        )
+        return FeatureFit(self._score, chance, items_per_row, self._n_rounds, error, copy_effects)
+
+
+def _pairs_are_close(state: Propagation) -> bool:
+    scores = state.parameters.scores
+    mean_square_gap = np.average(state.verdicts.gaps(scores) ** 2, weights=state.verdicts.weights())
+    return bool(mean_square_gap < CLOSE_PAIRS * 2 * scores.var())
 
 
 def _distinct_items(
@@ -161,9 +190,9 @@ def _epsilon(state: Propagation) -> Belief:
 
 
 def _working_response(state: Propagation, copies: Indices) -> tuple[Floats, Floats, float]:
-    """What the verdicts alone say of each distinct row, how many labels that is worth, and its mean.
+    """What the verdicts alone say of each distinct row, as targets with a mean of 0.
 
-    The targets are given less that mean.
+    Also gives how many labels each target is worth, and the mean that was taken off.
     """
     epsilon = _epsilon(state)
     labels = 1 - epsilon.variances / state.parameters.variance

@@ -59,7 +59,7 @@ def refine(score: LinearScore, X: Floats, verdicts: Verdicts, sample: Propagatio
         likelihood = _probit(verdicts, scores[first] - scores[second], sample.parameters, mixture)
         slopes = weights * likelihood.slope
         by_row = np.bincount(first, slopes, len(X)) - np.bincount(second, slopes, len(X))
-        return -weights @ np.log(likelihood.chance), -by_row @ X @ axes
+        return float(-weights @ np.log(likelihood.chance)), -by_row @ X @ axes
 
     _, gradient = objective(np.zeros(axes.shape[1]))
     options = {"gtol": GRADIENT_TOLERANCE, "ftol": 0, "maxiter": 50}

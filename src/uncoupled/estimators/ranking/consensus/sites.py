@@ -111,8 +111,7 @@ class Sites(ABC):
 
     def cavities_without(self, cells: Indices) -> Normals:
         """Cavities that lack all the sites of the same cell. The sites must be factorised."""
-        precisions = np.bincount(cells.ravel(), (self._weights * self.precisions).ravel())
-        shifts = np.bincount(cells.ravel(), (self._weights * self.shifts).ravel())
+        precisions, shifts = self._totals(cells, 0)
         return self._without(precisions[cells], shifts[cells])
 
     def gaps(self, cavities: Normals) -> Normals:
@@ -122,7 +121,7 @@ class Sites(ABC):
         return Normals(means, variances)
 
     def update(self, cavities: Normals, slope: Floats, curvature: Floats, step: float) -> None:
-        """Move each site toward the one that gives its cavity the moments of cavity × likelihood."""
+        """Move each site toward the one that matches the moments of cavity × likelihood."""
         curvature = self._signs**2 * curvature
         gain = step / (1 - curvature * cavities.variances)
         pull = curvature * cavities.means + self._signs * slope
@@ -147,6 +146,14 @@ class Sites(ABC):
         log_site_chances = (with_site.log_partition() - cavities.log_partition()).sum(axis=0)
         return float(self._weights @ (log_chances - log_site_chances)) + self._log_partition()
 
+    def _totals(self, labels: Indices, n_labels: int) -> tuple[Floats, Floats]:
+        """The sums of the weighted precisions and shifts of the sites with each label."""
+        precisions = np.bincount(
+            labels.ravel(), (self._weights * self.precisions).ravel(), n_labels
+        )
+        shifts = np.bincount(labels.ravel(), (self._weights * self.shifts).ravel(), n_labels)
+        return np.asarray(precisions, dtype=float), np.asarray(shifts, dtype=float)
+
     def _without(self, precisions: Floats, shifts: Floats) -> Normals:
         posterior_precisions = 1 / self._at_sites.variances
         variances = 1 / np.maximum(posterior_precisions - precisions, 1e-9 * posterior_precisions)
@@ -160,7 +167,7 @@ class FactorisedSites(Sites):
     def __init__(self, design: Design, ranked_counts: Floats | None = None) -> None:
         super().__init__(design, design.signs)
         self._ranked_counts = ranked_counts
-        self._moves_with_origin = 1.0 * (design.unknowns[:, :1] < design.n_items)
+        self._moves_with_origin = (design.unknowns[:, :1] < design.n_items).astype(float)
 
     def solve(self, prior: Normals, weights: Floats) -> None:
         """Add up each unknown's sites."""
@@ -172,9 +179,7 @@ class FactorisedSites(Sites):
         variances = prior.variances + np.append(np.zeros(design.n_items), mean_variances)
         self.prior = Normals(prior.means, variances)
 
-        unknowns = design.unknowns.ravel()
-        precisions = np.bincount(unknowns, (weights * self.precisions).ravel(), design.n_unknowns)
-        shifts = np.bincount(unknowns, (weights * self.shifts).ravel(), design.n_unknowns)
+        precisions, shifts = self._totals(design.unknowns, design.n_unknowns)
         posterior_variances = 1 / (1 / variances + precisions)
         means = (prior.means / variances + shifts) * posterior_variances
         self.posterior = Normals(means, posterior_variances)

@@ -73,8 +73,8 @@ def rounded_outward(ranges: Ranges) -> Ranges:
 class CopyEffects:
     """What a row's compared copies say of it, if ε is a part that they share plus one of its own.
 
-    `table` is indexed by the hash of a row. It holds the copies' held-out `score`, the mean `effect`
-    of their shared part, and the variance that this has `explained`.
+    `table` is indexed by the hash of a row. It holds the copies' held-out `score`, the mean
+    `effect` of their shared part, and the variance that this has `explained`.
     """
 
     table: pd.DataFrame

@@ -1,4 +1,4 @@
-"""From z to the consensus as a normal score, c = Φ⁻¹(G(z)), where G is the CDF of z over the rows."""
+"""From z to the consensus as a normal score, c = Φ⁻¹(G(z)), where G is the rows' CDF of z."""
 
 from dataclasses import dataclass, replace
 from typing import Self

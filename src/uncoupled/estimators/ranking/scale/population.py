@@ -60,7 +60,7 @@ class Population:
             quantiles = Quantiles.of_sample(ordered)
         else:
             quantiles = Quantiles.of_distribution(marginal)
-        if is_census(marginal):
+        if census_size(marginal):
             size = np.inf
         if not may_differ:
             return cls(quantiles, np.zeros(1), np.ones(1), n_items, size)
@@ -83,9 +83,9 @@ class Population:
         between = np.bincount(atoms, masses * GRID) ** 2 / np.bincount(atoms, masses)
         return float(1 - between.sum() / (masses @ GRID**2))
 
-    def with_quantiles(self, quantiles: Quantiles) -> Self:
-        """With another table of the marginal."""
-        return replace(self, quantiles=quantiles)
+    def moved(self, shifts: Floats, stretches: Floats) -> Self:
+        """With another belief about a and s."""
+        return replace(self, shifts=shifts, stretches=stretches)
 
     def bounds(self, values: Floats) -> Floats:
         """(2, n) bounds on a + s t for each y. They are far apart where many items share the y."""
@@ -160,9 +160,11 @@ class Population:
         return np.asarray(np.clip(smoothed, values[0], values[-1]))
 
 
-def is_census(marginal: Marginal) -> bool:
-    """Whether the marginal is declared to be the items' own values."""
-    return isinstance(marginal, EmpiricalMarginal) and marginal.census
+def census_size(marginal: Marginal) -> int:
+    """The number of the marginal's values if they are declared to be the items' own, or else 0."""
+    if isinstance(marginal, EmpiricalMarginal) and marginal.census:
+        return len(marginal.sample)
+    return 0
 
 
 def _order_statistics(size: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

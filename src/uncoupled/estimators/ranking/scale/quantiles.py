@@ -35,9 +35,10 @@ class Quantiles:
         values = marginal.ppf(ndtr(scores))
         with np.errstate(divide="ignore"):
             support = marginal.ppf([0.0, 1.0])
-        is_discrete = np.mean(np.diff(values) == 0) > 0.5
-        table = cls._steps((scores[1:] + scores[:-1]) / 2, values) if is_discrete else None
-        return table or cls(scores, values)._with_tails(support)
+        has_few_values = 1 < len(np.unique(values)) < len(values) / 2
+        if has_few_values:
+            return cls._steps((scores[1:] + scores[:-1]) / 2, values)
+        return cls(scores, values)._with_tails(support)
 
     @classmethod
     def of_census(cls, ordered: Floats) -> Self:
@@ -49,6 +50,7 @@ class Quantiles:
         """For a sorted sample, whose tails are continued unless they end in a repeated value.
 
         A bin gives a knot at its mean. If most of it has one value, it gives a step at that value.
+        A sample with no negative value has no tail below 0.
         """
         n = len(ordered)
         rank_scores = ndtri(np.arange(1, n + 1) / (n + 1))
@@ -64,9 +66,8 @@ class Quantiles:
                 knots.append((rank_scores[start:stop].mean(), values.mean()))
         scores, values = np.array(knots).T
         is_closed = values[[0, -1]] == values[[1, -2]]
-        return cls(scores, values)._with_tails(
-            np.where(is_closed, values[[0, -1]], [-np.inf, np.inf]), ordered[0] >= 0
-        )
+        open_support = [0 if ordered[0] >= 0 else -np.inf, np.inf]
+        return cls(scores, values)._with_tails(np.where(is_closed, values[[0, -1]], open_support))
 
     @classmethod
     def _steps(cls, jumps: Floats, values: Floats) -> Self:
@@ -74,15 +75,12 @@ class Quantiles:
         at = np.flatnonzero(np.diff(values))
         return cls(np.repeat(jumps[at], 2), np.column_stack([values[at], values[at + 1]]).ravel())
 
-    def _with_tails(self, support: Floats, is_positive: bool = False) -> Self:
-        """Continued by the lines through the outer 1.5 sds. A positive tail only approaches 0."""
+    def _with_tails(self, support: Floats) -> Self:
+        """Continued within the support, by the lines through the outer 1.5 sds."""
         ends = self.scores[[0, -1]]
         reach = min(1.5, ends[1] - ends[0])
         slopes = np.abs(self.values[[0, -1]] - self(ends + np.array([reach, -reach]))) / reach
-        lowest = self.values[0]
-        lower = lowest - slopes[0] * TAIL
-        if is_positive:
-            lower = lowest * np.exp(-slopes[0] * TAIL / max(lowest, 1e-300))
+        lower = self.values[0] - slopes[0] * TAIL
         upper = self.values[-1] + slopes[1] * TAIL
         scores = np.concatenate([ends[0] - TAIL[::-1], self.scores, ends[1] + TAIL])
         values = np.concatenate([lower[::-1], self.values, upper])

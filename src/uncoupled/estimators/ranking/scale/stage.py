@@ -16,11 +16,12 @@ from uncoupled.estimators.ranking.scale.calibration import Calibration, with_mom
 from uncoupled.estimators.ranking.scale.known import (
     KnownItems,
     MarginalPrior,
+    Measured,
     as_normal,
     chance_random,
     measure,
 )
-from uncoupled.estimators.ranking.scale.population import Population, is_census
+from uncoupled.estimators.ranking.scale.population import Population, census_size
 from uncoupled.estimators.ranking.scale.quantiles import Quantiles
 from uncoupled.estimators.ranking.scale.update import Correction, Observed, SideFeatures, update
 from uncoupled.estimators.ranking.scale.validity import (
@@ -33,9 +34,8 @@ from uncoupled.marginals.base import Marginal
 MAX_SLOPE = 2  # Of c in a standardised z, but for the steps that few items make.
 MAX_MEASURED = 150  # More known values add little to r, a and s. All of them update the items.
 
-MarginalKind = Literal["exact", "given", "from known"]
-"""Whether the marginal is the items' own, is of a population that they may differ from, or is only
-a normal distribution with the known values' mean and sd."""
+ScaleSource = Literal["marginal", "census", "known values", "percentiles"]
+"""What gives the estimates their units. Only a marginal or known values leave a and s open."""
 
 
 class Known(NamedTuple):
@@ -107,7 +107,7 @@ class Scale:
         return self._with_known(intervals)
 
     def draws(self, n_draws: int, rng: np.random.Generator) -> Floats:
-        """(n, n_draws) joint draws. Each orders the rows, and gives them the population's values."""
+        """(n, n_draws) joint draws. Each gives the population's values to the rows in its order."""
         population = self.population
         known_scores = population.bounds(self.known.values).clip(-4, 4).mean(axis=0)
         known_t = (known_scores - population.shifts.mean()) / population.stretches.mean()
@@ -138,14 +138,14 @@ def fit_scale(
     X: Floats,
     bounds: Ranges,
     marginal: Marginal,
-    kind: MarginalKind,
+    source: ScaleSource,
     stated_validity: float | None,
     known: Known,
 ) -> Scale:
     """Put the consensus on the marginal's scale. X was clipped to these `bounds`."""
-    is_whole_census = is_census(marginal) and len(marginal.sample) == len(X)
+    is_whole_census = census_size(marginal) == len(X)
     n_items = np.inf if is_whole_census else len(X) / consensus.features.items_per_row
-    population = Population.of(marginal, n_items, may_differ=kind != "exact")
+    population = Population.of(marginal, n_items, may_differ=source in ("marginal", "known values"))
     if stated_validity is None:
         validity = _inferred_validity(consensus, population)
         discount = Discount.of(validity.mean, consensus.trend.variance, consensus.group_variance)
@@ -166,9 +166,9 @@ def fit_scale(
     )
     if is_whole_census:
         census = marginal.ppf((np.arange(len(X)) + 0.5) / len(X))
-        population = population.with_quantiles(Quantiles.of_census(census))
+        population = replace(population, quantiles=Quantiles.of_census(census))
     scale = Scale(consensus, predictor, population, validity, known)
-    return _with_known_values(scale, X, kind) if len(known.rows) else scale
+    return _with_known_values(scale, X, source) if len(known.rows) else scale
 
 
 def _inferred_validity(consensus: Consensus, population: Population) -> Validity:
@@ -181,7 +181,31 @@ def _inferred_validity(consensus: Consensus, population: Population) -> Validity
     return Validity.inferred(blur_variances, chances / chances.sum())
 
 
-def _with_known_values(scale: Scale, X: Floats, kind: MarginalKind) -> Scale:
+def _measure(
+    scale: Scale, source: ScaleSource, features: Floats, bounds: Floats, chance: float
+) -> Measured:
+    """The posterior of r, a, s and φ, from the known rows' `features` and `bounds`."""
+    rows = scale.known.rows
+    some = np.argsort(rows)[:: len(rows) // (MAX_MEASURED + 1) + 1]
+    only_errors = scale.truth_from_verdicts(Validity.stated(0))
+    items = KnownItems(
+        bounds=bounds[:, some],
+        consensus=scale.normal_scores.means[rows[some]],
+        consensus_covariance=scale.normal_scores.covariance(rows[some]),
+        feature_covariance=features[some] @ features[some].T,
+        error_covariance=only_errors.covariance(rows[some]),
+        chance_random=chance,
+    )
+    if source == "known values":
+        # With no marginal to fall back on, even untypical items must count in full.
+        return measure(items, scale.validity, MarginalPrior.flat(), weight=1)
+    prior = MarginalPrior.exact()
+    if source == "marginal":
+        prior = MarginalPrior.near(scale.population.sampling_error)
+    return measure(items, scale.validity, prior, weight=chance)
+
+
+def _with_known_values(scale: Scale, X: Floats, source: ScaleSource) -> Scale:
     """First find r, a and s. Then, at their means, update the other items."""
     rows = scale.known.rows
     c = scale.normal_scores
@@ -189,25 +213,7 @@ def _with_known_values(scale: Scale, X: Floats, kind: MarginalKind) -> Scale:
     features = side_features.at(X[rows], c.means[rows])
     bounds = scale.population.bounds(scale.known.values)
     chance = chance_random(c.means[rows], c.means)
-
-    some = np.argsort(rows)[:: len(rows) // (MAX_MEASURED + 1) + 1]
-    items = KnownItems(
-        bounds=bounds[:, some],
-        consensus=c.means[rows[some]],
-        consensus_covariance=c.covariance(rows[some]),
-        feature_covariance=features[some] @ features[some].T,
-        error_covariance=scale.truth_from_verdicts(Validity.stated(0)).covariance(rows[some]),
-        chance_random=chance,
-    )
-    marginal_priors = {
-        "exact": MarginalPrior.exact(),
-        "given": MarginalPrior.near(scale.population.sampling_error),
-        "from known": MarginalPrior.flat(),
-    }
-    # With no marginal to fall back on, even untypical items must count in full.
-    measured = measure(
-        items, scale.validity, marginal_priors[kind], 1 if kind == "from known" else chance
-    )
+    measured = _measure(scale, source, features, bounds, chance)
 
     validity = measured.validity
     feature_share = chance * measured.feature_share
@@ -219,18 +225,17 @@ def _with_known_values(scale: Scale, X: Floats, kind: MarginalKind) -> Scale:
     after, beta, explained = update(before, observed, features, feature_variance)
     correction = side_features.correction(beta, explained)
 
-    moved = {"shifts": measured.shifts, "stretches": measured.stretches}
     predictor = replace(
         scale.predictor,
         validity=validity.mean,
         validity_sd=validity.sd,
         correction=correction,
-        population=replace(scale.predictor.population, **moved),
+        population=scale.predictor.population.moved(measured.shifts, measured.stretches),
     )
     return replace(
         scale,
         predictor=predictor,
-        population=replace(scale.population, **moved),
+        population=scale.population.moved(measured.shifts, measured.stretches),
         validity=validity,
         known_weight=chance,
         updated_truth=correction.apply(after, X, c.means),

@@ -35,7 +35,7 @@ class Correction:
 
 
 class SideFeatures(NamedTuple):
-    """The standardised features, less their part that follows c. Their total variance is up to 1."""
+    """The features, standardised to a total variance of 1, less their part that follows c."""
 
     means: Floats
     scales: Floats

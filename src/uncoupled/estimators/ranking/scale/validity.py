@@ -92,7 +92,7 @@ class Discount:
 def truth(
     consensus: Belief, mean: float, sd: float, groups: Indices | None = None, share: float = 0.0
 ) -> Belief:
-    """The belief about t, if r has this `mean` and `sd`. A group has this `share` of e in common."""
+    """The belief about t, if r has this `mean` and `sd`. A group shares this `share` of e."""
     mean_square = mean**2 + sd**2
     error_variance = max(1 - mean_square, 0)
     belief = consensus.rescaled(mean * consensus.means, np.sqrt(mean_square))

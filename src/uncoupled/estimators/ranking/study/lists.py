@@ -21,7 +21,7 @@ ODDS_AGAINST_LISTS = 100
 
 
 class SortedList(NamedTuple):
-    """Items with the largest first, and the positions of the verdicts that spell out their order."""
+    """Items with the largest first, and the positions of the verdicts that give their order."""
 
     items: Indices
     verdicts: Indices
@@ -42,7 +42,7 @@ def find_lists(verdicts: Verdicts) -> list[SortedList]:
         is_never_there = np.bincount(end, minlength=len(set_of_node)) == 0
         could_be_list &= np.bincount(set_of_node, is_never_there) == 1
     could_be_list[set_of_verdict[verdicts.tied]] = False
-    n_sets = np.count_nonzero(n_items > 2)
+    n_sets = int(np.sum(n_items > 2))
     if not _is_convincing(log_surprise[could_be_list], n_sets):
         return []
 

@@ -172,7 +172,7 @@ class Verdicts:
 
     @property
     def are_lone_rankings(self) -> bool:
-        """Whether these are rankings that cannot contradict each other, and so are the consensus."""
+        """Whether these are rankings that cannot contradict each other, and so are taken as z."""
         return self.ranking is not None and self.n_checks <= 0
 
     @cached_property
