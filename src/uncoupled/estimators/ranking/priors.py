@@ -57,10 +57,10 @@ MAX_SHARED_ERROR = 1.5
 VALIDITY_SD = 0.15
 """Known values may find the Fisher transform of r this far from what was stated or inferred."""
 
-ANY_VALIDITY = 0.05
+ANY_VALIDITY = 0.02
 """The chance that they find r to be anything at all."""
 
-FEATURE_SHARES = {0.0: 0.45, 0.3: 0.3, 0.65: 0.25}
+FEATURE_SHARES = {0.0: 0.7, 0.3: 0.15, 0.65: 0.15}
 """φ, the share of the judges' shared error that follows the features, and the chance of each."""
 
 GROUP_ERROR_SHARE = 0.2
