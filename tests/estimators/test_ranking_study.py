@@ -130,6 +130,20 @@ def test_a_chain_is_a_list_only_if_it_runs_one_way(rng):
     assert study_of(judged(steps, rng.normal(size=30), rng)).n_lists == 0
 
 
+def test_a_verdict_that_is_repeated_with_its_sides_swapped_is_a_duplicate(rng):
+    pairs = verdicts(rng.normal(size=100), 400, rng, blur=0.7)
+    left_won = rng.random(400) < 0.5
+    study = study_of(np.vstack([pairs, pairs]), left_won=np.append(left_won, ~left_won))
+    assert study.verdicts.counts.sum() == pytest.approx(400, rel=0.1)
+
+
+def test_a_list_leaves_the_other_verdicts_their_sides(rng):
+    pairs = np.vstack([shown(30, 200, rng), np.column_stack([np.arange(14), np.arange(1, 15)])])
+    study = study_of(pairs, left_won=rng.random(214) < 0.5, judges=np.arange(214) >= 200)
+    assert study.n_lists == 1
+    assert_array_equal(study.verdicts.side == 0, study.verdicts.judge == 1)
+
+
 def test_equal_rows_are_copies_only_if_coincidence_cannot_explain_them(rng):
     rare = np.repeat(rng.normal(size=(50, 4)), 3, axis=0)
     assert_array_equal(find_copies(rare), np.repeat(np.arange(50), 3))

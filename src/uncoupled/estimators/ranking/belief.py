@@ -72,7 +72,7 @@ class Belief:
     ----------
     means, own_variances : (n,) numbers
     factors : tuple of Factor
-    slack : (n,) numbers or 0
+    undrawn_variances : (n,) numbers or 0
         A further variance that never changes the rows' order, and so has no part in the draws.
     learnt : Learnt or None
     """
@@ -80,13 +80,17 @@ class Belief:
     means: Floats
     own_variances: Floats
     factors: tuple[Factor, ...] = ()
-    slack: Floats | float = 0.0
+    undrawn_variances: Floats | float = 0.0
     learnt: Learnt | None = None
 
     @cached_property
     def variances(self) -> Floats:
         """The variance of each row's score."""
-        variances = self.own_variances + self.slack + sum(factor.sds**2 for factor in self.factors)
+        variances = (
+            self.own_variances
+            + self.undrawn_variances
+            + sum(factor.sds**2 for factor in self.factors)
+        )
         if self.learnt is None:
             return variances
         removed = self.learnt.axes * np.sqrt(1 - self.learnt.sds**2)
@@ -100,7 +104,7 @@ class Belief:
             means=means,
             own_variances=self.own_variances * ratios**2,
             factors=tuple(factor._replace(sds=factor.sds * ratios) for factor in self.factors),
-            slack=self.slack * ratios**2,
+            undrawn_variances=self.undrawn_variances * ratios**2,
         )
 
     def plus(self, *factors: Factor, own_variances: Floats | float = 0.0) -> Self:
@@ -116,7 +120,7 @@ class Belief:
     def covariance(self, rows: Indices) -> Floats:
         """The covariance of some rows' scores, before anything is learnt from known values."""
         loadings = self.loadings(rows)
-        return loadings @ loadings.T + np.diag((self.own_variances + self.slack)[rows])
+        return loadings @ loadings.T + np.diag((self.own_variances + self.undrawn_variances)[rows])
 
     def shared_errors(self, normals: Floats) -> Floats:
         """Each row's shared error, given values of the factors' normals, laid end to end."""

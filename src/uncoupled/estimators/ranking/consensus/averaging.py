@@ -88,7 +88,8 @@ def average_over_blur(state: Propagation) -> Average:
     start = _grid_point(state, _log_posterior(state))
     margin = NEAR_CHANCE * state.weights.sum()
     is_near_chance = start.log_posterior < coin_flips.log_posterior + margin
-    dip = coin_flips.log_posterior - margin if is_exact and is_near_chance else np.inf
+    could_be_sort = is_exact and is_near_chance
+    floor = coin_flips.log_posterior - margin if could_be_sort else None
 
     points = [coin_flips, start]
     # The evidence of rankings is too rough for more than to tell them from coin flips.
@@ -98,8 +99,8 @@ def average_over_blur(state: Propagation) -> Average:
         lowest, highest = np.log(BLUR_RANGE)
         below = np.append(np.arange(log_blur, lowest, -GRID_STEP)[1:], np.log(EXACT_BLUR))
         above = np.arange(log_blur, highest, GRID_STEP)[1:]
-        points += _walk(state.snapshot(), below, points, dip)
-        points += _walk(state.snapshot(), above, points, dip=np.inf)
+        points += _walk(state.snapshot(), below, points, floor)
+        points += _walk(state.snapshot(), above, points, floor=None)
     return _mixture(points)
 
 
@@ -112,6 +113,7 @@ def at_one_blur(state: Propagation) -> Average:
 def _with_prior_blur(average: Average) -> Average:
     """A lone ranking's errors are a part of z, so τ's prior bears only on the validity."""
     blurs = priors.BLUR_MEDIAN * np.exp(priors.BLUR_LOG_SD * norm.ppf(priors.quantiles(10)))
+    blurs *= np.sqrt(average.likeliest.variance / average.likeliest.within_variance)
     chances = np.full(len(blurs), (1 - priors.EXACT_JUDGES) / len(blurs))
     return replace(
         average,
@@ -130,21 +132,25 @@ def _coin_flips(state: Propagation) -> GridPoint:
 
 
 def _walk(
-    state: Propagation, log_blurs: Floats, others: list[GridPoint], dip: float
+    state: Propagation, log_blurs: Floats, others: list[GridPoint], floor: float | None
 ) -> list[GridPoint]:
-    """The points at each log τ in turn, until they are negligible and also below `dip`."""
+    """The points at each log τ in turn, until they are negligible.
+
+    Where the verdicts could be a sort's, the walk goes on while the log posterior is above `floor`.
+    """
     # The evidence's error grows with the square of the drift, summed over the items.
     tolerance = min(ROUGH_TOLERANCE, 0.3 / np.sqrt(state.verdicts.n_items))
     points: list[GridPoint] = []
     for log_blur in log_blurs:
         state.parameters = state.parameters.with_log_blur(log_blur)
         state.solve()
-        if np.isfinite(dip):  # Until its order has formed, a sort would pass for guesses.
+        if floor is not None:  # Until its order has formed, a sort would pass for guesses.
             state.run(tolerance, learning=learn_trend, care=CARES[-1])
         state.run(tolerance, learning=learn_trend)
         points.append(_grid_point(state, _log_posterior(state)))
         best = max(point.log_posterior for point in others + points)
-        if points[-1].log_posterior < min(best - NEGLIGIBLE, dip):
+        lowest_wanted = best - NEGLIGIBLE if floor is None else min(best - NEGLIGIBLE, floor)
+        if points[-1].log_posterior < lowest_wanted:
             break
     return points
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.ranking import priors
@@ -11,7 +11,7 @@ from uncoupled.estimators.ranking.consensus.averaging import Average
 from uncoupled.estimators.ranking.study import Study
 
 WEAK_FEATURES = 0.1  # An m with less variance says little of how the items were chosen.
-MAX_OFFSET_SD = 1.5
+MAX_OFFSET = 2  # In sds of z. Even the top twentieth of the rows lies no further out.
 
 
 def item_belief(
@@ -24,7 +24,10 @@ def item_belief(
 ) -> Belief:
     """Join the `prior` of all rows, from their features, with the compared items' `posterior`.
 
-    `own_share` is the share of the prior's own variance that is ε's, and not u's.
+    A compared item's mean is m + u + ε + the selection's offset. Its verdicts leave a share
+    var(ε | verdicts)/v of it to m, and that share is shrunk as the trend of new rows is. Any other
+    row keeps its prior, plus its group's u. `own_share` is the share of the prior's own variance
+    that is ε's, and not u's.
     """
     rows = study.verdicts.rows
     parameters = posterior.likeliest
@@ -65,15 +68,29 @@ def _group_factors(variances: Floats, groups: Indices) -> tuple[Factor, ...]:
 
 def _exact_factor(covariance: Floats, rows: Indices, groups: Indices) -> Factor:
     """The joint error in each row's ε + u, measured from the mean of all rows."""
-    # In an upper triangle the groups' rows are short, as uncompared items may be very many.
-    jitter = 1e-12 * np.eye(len(covariance))
-    root = np.linalg.cholesky((covariance + jitter)[::-1, ::-1])[::-1, ::-1]
+    n_rows = len(groups)
+    n_items = len(rows)
+    n_groups = len(covariance) - n_items
+    has_epsilon = _indicators(rows, np.arange(n_items), (n_rows, n_items))
     grouped = np.flatnonzero(groups >= 0)
-    places = np.append(rows, grouped), np.append(np.arange(len(rows)), len(rows) + groups[grouped])
-    terms = csr_array((np.ones(len(places[0])), places), shape=(len(groups), len(root)))
-    mean_error = terms.mean(axis=0) @ root
-    is_compared = csr_array((np.ones(len(rows)), (rows, 0 * rows)), shape=(len(groups), 1))
-    return Factor.of_sparse(terms @ csr_array(root) - is_compared @ csr_array(mean_error[None]))
+    has_level = _indicators(grouped, groups[grouped], (n_rows, n_groups))
+    terms = csr_array(hstack([has_epsilon, has_level]))
+
+    # With an upper triangle the groups' rows are short, which matters if many rows are uncompared.
+    root = _upper_root(covariance)
+    mean_error = csr_array((terms.mean(axis=0) @ root)[None])
+    is_compared = _indicators(rows, np.zeros_like(rows), (n_rows, 1))
+    return Factor.of_sparse(terms @ csr_array(root) - is_compared @ mean_error)
+
+
+def _indicators(rows: Indices, columns: Indices, shape: tuple[int, int]) -> csr_array:
+    return csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
+
+
+def _upper_root(covariance: Floats) -> Floats:
+    """The upper triangle U with U Uᵀ = covariance, which is Cholesky's in the reverse order."""
+    jitter = 1e-12 * np.eye(len(covariance))
+    return np.flip(np.linalg.cholesky(np.flip(covariance) + jitter))
 
 
 def _with_feature_error(
@@ -98,11 +115,12 @@ def selection_offset(
     """
     lead = prior.means[is_compared].mean() - prior.means.mean()
     if_chosen_by_z = lead * prior.variances.mean() / max(prior.means.var(), WEAK_FEATURES)
+    if_chosen_by_z = np.clip(if_chosen_by_z, -MAX_OFFSET, MAX_OFFSET)
     variance = priors.SELECTION.var() * if_chosen_by_z**2
     if chance_related < 1:
         variance += (1 - chance_related) * _squared_distance(X, is_compared) / 2
     # The rows have variance 1 in all, which bounds how far a share of them can lie from the mean.
-    farthest = min(np.sqrt(1 / is_compared.mean() - 1), MAX_OFFSET_SD)
+    farthest = min(np.sqrt(1 / is_compared.mean() - 1), MAX_OFFSET)
     return float(priors.SELECTION.mean() * if_chosen_by_z), float(min(np.sqrt(variance), farthest))
 
 

@@ -165,8 +165,8 @@ def _cells(perceived: PerceivedDifference) -> tuple[Indices, _Cells]:
     steps = (perceived.z_score / MAX_CELL_Z_SCORE + 1) * ((N_LEVELS - 1) / 2)
     cells = np.rint(np.clip(steps, 0, N_LEVELS - 1)).astype(np.intp)
     if verdicts.side is not None:
-        cells += N_LEVELS * (verdicts.side < 0)
-    tie_cell = 2 * N_LEVELS
+        cells += N_LEVELS * (verdicts.side + 1).astype(np.intp)
+    tie_cell = 3 * N_LEVELS
     cells[verdicts.tied] = tie_cell
 
     sizes = np.bincount(cells)
@@ -174,7 +174,7 @@ def _cells(perceived: PerceivedDifference) -> tuple[Indices, _Cells]:
     summary = _Cells(
         ahead=np.bincount(cells, perceived.ahead)[used] / sizes[used],
         behind=np.bincount(cells, perceived.behind)[used] / sizes[used],
-        side=np.where(used < N_LEVELS, 1.0, -1.0),
+        side=used // N_LEVELS - 1.0,
         is_tie=used == tie_cell,
         noise=perceived.noise,
     )
@@ -197,6 +197,6 @@ def care_prior(n_judges: int) -> Floats:
         "careful": careful,
         "guessing": CARES == 0,
         "between": np.diff(edges) * (CARES > 0),
-        "backward": careful[::-1] + np.diff(edges) * (CARES < 0) / 2,
+        "backward": (careful[::-1] + np.diff(edges) * (CARES < 0)) / 2,
     }
     return np.sum([priors.JUDGE_KINDS[kind] * cares for kind, cares in kinds.items()], axis=0)

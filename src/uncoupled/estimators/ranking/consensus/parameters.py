@@ -136,13 +136,16 @@ def learn(
 ) -> Parameters:
     """One step for all the parameters, from the posterior and the likelihood at the cavities."""
     learnt, residuals = _learn_trend(parameters, sites, step_size)
-    blur_pull = (np.log(priors.BLUR_MEDIAN) - parameters.log_blur) / (2 * priors.BLUR_LOG_SD**2)
-    variance = _learn_variance(parameters, sites, residuals, -blur_pull, step_size)
-    blur_variance = _learn_blur(parameters, likelihood, weights, blur_pull, step_size / 2)
-    lowest, highest = variance * np.square(BLUR_RANGE)
-    if likelihood.perceived.verdicts.are_lone_rankings:
-        highest = lowest
-    noise = replace(parameters.noise, blur_variance=float(np.clip(blur_variance, lowest, highest)))
+    prior_gradient = (np.log(priors.BLUR_MEDIAN) - parameters.log_blur) / (
+        2 * priors.BLUR_LOG_SD**2
+    )
+    variance = _learn_variance(parameters, sites, residuals, -prior_gradient, step_size)
+    blur_variance = variance * BLUR_RANGE[0] ** 2
+    if not likelihood.perceived.verdicts.are_lone_rankings:
+        blur_variance = _learn_blur(
+            parameters, variance, likelihood, weights, prior_gradient, step_size
+        )
+    noise = replace(parameters.noise, blur_variance=blur_variance)
     if likelihood.perceived.verdicts.side is not None:
         noise = _learn_side_bias(noise, likelihood, weights, step_size / 2)
     if noise.tie_margin:
@@ -190,12 +193,12 @@ def _learn_trend(
 
 
 def _learn_variance(
-    parameters: Parameters, sites: Sites, residuals: Floats, pull: float, step_size: float
+    parameters: Parameters, sites: Sites, residuals: Floats, prior_gradient: float, step_size: float
 ) -> float:
-    """A step in log v. `pull` is the derivative of τ's log prior in it."""
+    """A step in log v. `prior_gradient` is the derivative of τ's log prior in it."""
     shrinkage = 1 - sites.posterior.variances[: len(residuals)] / parameters.variance
     gradient = (parameters.variance * residuals @ residuals - shrinkage.sum()) / 2
-    gradient += pull + priors.RESIDUAL_POWER * (
+    gradient += prior_gradient + priors.RESIDUAL_POWER * (
         1 - parameters.variance / parameters.within_variance
     )
     information = shrinkage @ shrinkage / 2 + 1
@@ -205,29 +208,37 @@ def _learn_variance(
 
 def _learn_blur(
     parameters: Parameters,
+    new_variance: float,
     likelihood: Likelihood,
     weights: Floats,
-    pull: float,
+    prior_gradient: float,
     step_size: float,
 ) -> float:
-    """A step in log τ². `pull` is the derivative of its log prior."""
+    """A step in log τ². `prior_gradient` is the derivative of its log prior.
+
+    Until other verdicts show something of a pair's items, τ and ε explain the same. So far as they
+    do, τ keeps its ratio to the sd of ε.
+    """
     blur_variance = parameters.noise.blur_variance
-    scores = blur_variance * likelihood.by_variance
-    gradient = weights @ scores + pull
-    information = weights @ scores**2 + 1 / (2 * priors.BLUR_LOG_SD) ** 2
-    # Until other verdicts show something of a pair's items, ε could explain the same as τ.
-    unseen_share = np.minimum(likelihood.perceived.gap_variances / (2 * parameters.variance), 1)
-    step_size *= 1 - np.average(unseen_share**2, weights=weights)
-    return blur_variance * float(np.exp(step_size * np.clip(gradient / information, -2, 2)))
+    derivatives = blur_variance * likelihood.by_variance
+    gradient = weights @ derivatives + prior_gradient
+    information = weights @ derivatives**2 + 1 / (2 * priors.BLUR_LOG_SD) ** 2
+    own_step = step_size * np.clip(gradient / information / 2, -1, 1)
+    variance_step = np.log(new_variance / parameters.variance)
+
+    unseen_shares = np.minimum(likelihood.perceived.gap_variances / (2 * parameters.variance), 1)
+    unseen = np.average(unseen_shares**2, weights=weights)
+    learnt = blur_variance * np.exp(unseen * variance_step + (1 - unseen) * own_step)
+    return float(np.clip(learnt, *(new_variance * np.square(BLUR_RANGE))))
 
 
 def _learn_side_bias(
     noise: Noise, likelihood: Likelihood, weights: Floats, step_size: float
 ) -> Noise:
-    scores = likelihood.by_side_bias
+    derivatives = likelihood.by_side_bias
     prior_precision = 2 / (priors.SIDE_BIAS_SCALE**2 + noise.side_bias**2)
-    gradient = weights @ scores - prior_precision * noise.side_bias
-    information = weights @ scores**2 + prior_precision
+    gradient = weights @ derivatives - prior_precision * noise.side_bias
+    information = weights @ derivatives**2 + prior_precision
     step = step_size * float(_step(gradient, information))
     return replace(noise, side_bias=noise.side_bias + step)
 
@@ -236,12 +247,12 @@ def _learn_ties(noise: Noise, likelihood: Likelihood, weights: Floats, step_size
     """Some items draw more ties wherever they stand, which must not move them to the middle."""
     assert noise.tie_proneness is not None
     verdicts = likelihood.perceived.verdicts
-    scores = likelihood.by_log_margin
-    margin_step = _step(weights @ scores, weights @ scores**2 + 1)
+    derivatives = likelihood.by_log_margin
+    margin_step = _step(weights @ derivatives, weights @ derivatives**2 + 1)
 
     prior_precision = 1 / noise.tie_proneness_variance
-    gradients = verdicts.item_totals(weights * scores) - prior_precision * noise.tie_proneness
-    informations = verdicts.item_totals(weights * scores**2) + prior_precision
+    gradients = verdicts.item_totals(weights * derivatives) - prior_precision * noise.tie_proneness
+    informations = verdicts.item_totals(weights * derivatives**2) + prior_precision
     proneness = noise.tie_proneness + step_size * _step(gradients, informations)
     # MacKay's update, in which the prior counts as one item.
     n_measured = np.sum(1 - prior_precision / informations)

@@ -28,7 +28,6 @@ Progress = Callable[[float, str], object]
 
 EXTRA_ROUNDS = 3
 DENSE_DEGREE = 4
-CLOSE_PAIRS = 0.7  # The mean square of the pairs' gaps in m, as a share of that of random pairs.
 
 
 @dataclass(frozen=True)
@@ -115,8 +114,8 @@ class _Rounds:
             self._progress(
                 0.6 if stage == "last" else self._n_rounds / 15, f"round {self._n_rounds}"
             )
-            self._targets, self._labels, level = _working_response(self.state, self._copies)
-            self._score, held_out = learner(self._targets, self._labels, stage)
+            self._targets, self._weights, level = _working_response(self.state, self._copies)
+            self._score, held_out = learner(self._targets, self._weights, stage)
             self.state.parameters = replace(
                 self.state.parameters, scores=held_out[self._copies], origin=level, slope=1
             )
@@ -132,23 +131,26 @@ class _Rounds:
         line = self._score
         copy_effects = None
         if not isinstance(line, LinearScore):  # A linear model stays linear, and ignores copies.
-            line, _ = self._line(self._targets, self._labels)
+            line, _ = self._line(self._targets, self._weights)
             if items_per_row > 1:
                 copy_effects = _copy_effects(self.state, self._distinct, self._copies)
         slopes = parameters.slope * line.coef
         error = FeatureError.of(
-            self._distinct, self._line.basis, slopes, self._labels, parameters.variance
+            self._distinct, self._line.basis, slopes, self._weights, parameters.variance
         )
         chance = _chance_related(
-            parameters.scores, self._without_features, self._copies, self._labels.sum()
+            parameters.scores, self._without_features, self._copies, self._weights.sum()
         )
         return FeatureFit(self._score, chance, items_per_row, self._n_rounds, error, copy_effects)
 
 
 def _pairs_are_close(state: Propagation) -> bool:
+    """Whether the pairs' mean square gap in m is three standard errors below that of random ones."""
     scores = state.parameters.scores
-    mean_square_gap = np.average(state.verdicts.gaps(scores) ** 2, weights=state.verdicts.weights())
-    return bool(mean_square_gap < CLOSE_PAIRS * 2 * scores.var())
+    weights = state.verdicts.weights()
+    mean_square_gap = np.average(state.verdicts.gaps(scores) ** 2, weights=weights)
+    relative_error = np.sqrt(2 / min(weights.sum(), len(scores)))
+    return bool(mean_square_gap < 2 * scores.var() * (1 - 3 * relative_error))
 
 
 def _distinct_items(
@@ -192,15 +194,15 @@ def _epsilon(state: Propagation) -> Belief:
 def _working_response(state: Propagation, copies: Indices) -> tuple[Floats, Floats, float]:
     """What the verdicts alone say of each distinct row, as targets with a mean of 0.
 
-    Also gives how many labels each target is worth, and the mean that was taken off.
+    Also gives the targets' weights, where 1 is worth a label, and the mean that was taken off.
     """
     epsilon = _epsilon(state)
-    labels = 1 - epsilon.variances / state.parameters.variance
-    labels = np.maximum(labels, labels.mean() / 10 + 1e-9)
-    targets = state.parameters.trend + _group_levels(state, unshrunk=True) + epsilon.means / labels
-    level = float(np.average(targets, weights=labels))
-    totals = np.bincount(copies, labels)
-    return np.bincount(copies, labels * targets) / totals - level, np.minimum(totals, 1), level
+    weights = 1 - epsilon.variances / state.parameters.variance
+    weights = np.maximum(weights, weights.mean() / 10 + 1e-9)
+    targets = state.parameters.trend + _group_levels(state, unshrunk=True) + epsilon.means / weights
+    level = float(np.average(targets, weights=weights))
+    totals = np.bincount(copies, weights)
+    return np.bincount(copies, weights * targets) / totals - level, np.minimum(totals, 1), level
 
 
 def _copy_effects(state: Propagation, distinct: Floats, copies: Indices) -> CopyEffects:
@@ -209,7 +211,7 @@ def _copy_effects(state: Propagation, distinct: Floats, copies: Indices) -> Copy
 
 
 def _chance_related(
-    held_out: Floats, from_verdicts: Floats, copies: Indices, labels: float
+    held_out: Floats, from_verdicts: Floats, copies: Indices, n_labels: float
 ) -> float:
     """From a score test of whether the held-out m follows what the verdicts alone say.
 
@@ -220,7 +222,7 @@ def _chance_related(
     products = np.bincount(copies, products)
     # Two items each help to predict the other, which doubles the variance of the sum.
     statistic = products.sum() / np.sqrt(2 * products @ products + 1e-300)
-    signal_share = labels / (labels + 2)
+    signal_share = n_labels / (n_labels + 2)
     log_bayes_factor = (
         np.log(2)
         + log_ndtr(statistic * np.sqrt(signal_share))

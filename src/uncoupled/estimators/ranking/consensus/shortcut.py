@@ -33,11 +33,11 @@ def sample_if_many(verdicts: Verdicts, n_features: int, rng: np.random.Generator
     size = max(SAMPLE_VERDICTS, SAMPLE_VERDICTS_PER_FEATURE * n_features)
     if len(verdicts) <= 2 * size or verdicts.n_items < MIN_ITEMS_PER_FEATURE * n_features:
         return verdicts
-    turns = rng.random(verdicts.n_items)[verdicts.ends].min(axis=0)
+    priorities = rng.random(verdicts.n_items)[verdicts.ends].min(axis=0)
     # In a dense graph a handful of items would fill the sample, so each gives only a few verdicts.
-    turns += rng.random(len(verdicts)) > SAMPLE_DEGREE * verdicts.n_items / (2 * len(verdicts))
-    turns += 1e-9 * rng.random(len(verdicts))
-    return verdicts.select(np.sort(np.argpartition(turns, size)[:size]))
+    priorities += rng.random(len(verdicts)) > SAMPLE_DEGREE * verdicts.n_items / (2 * len(verdicts))
+    priorities += 1e-9 * rng.random(len(verdicts))
+    return verdicts.select(np.sort(np.argpartition(priorities, size)[:size]))
 
 
 def refine(score: LinearScore, X: Floats, verdicts: Verdicts, sample: Propagation) -> LinearScore:

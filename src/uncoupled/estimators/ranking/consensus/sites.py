@@ -124,9 +124,9 @@ class Sites(ABC):
         """Move each site toward the one that matches the moments of cavity × likelihood."""
         curvature = self._signs**2 * curvature
         gain = step / (1 - curvature * cavities.variances)
-        pull = curvature * cavities.means + self._signs * slope
+        shift = curvature * cavities.means + self._signs * slope
         self.precisions = (1 - step) * self.precisions + gain * curvature
-        self.shifts = (1 - step) * self.shifts + gain * pull
+        self.shifts = (1 - step) * self.shifts + gain * shift
 
     def change_units(self, origin: float, unit: float) -> None:
         """Express the sites in terms of (z − origin)/unit. A negative unit turns z upside down."""

@@ -40,11 +40,11 @@ class FeatureError:
     typical: float
 
     @classmethod
-    def of(cls, X: Floats, basis: Basis, slopes: Floats, labels: Floats, variance: float) -> Self:
-        """Each row of X is worth so many `labels`, whose noise has this `variance`."""
+    def of(cls, X: Floats, basis: Basis, slopes: Floats, weights: Floats, variance: float) -> Self:
+        """A row with a weight of 1 is worth a label, whose noise has this `variance`."""
         design = basis(X)
         prior_precision = np.eye(design.shape[1]) / max(1 - variance, 0.1)
-        precision = prior_precision + (design.T * labels) @ design / variance
+        precision = prior_precision + (design.T * weights) @ design / variance
         root = np.linalg.inv(np.linalg.cholesky(precision)).T
         typical = float(np.sum((design @ root) ** 2) / len(X))
         ranges = rounded_outward(Ranges.of(X))

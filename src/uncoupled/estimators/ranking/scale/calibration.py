@@ -62,11 +62,11 @@ def with_moments(belief: Belief, means: Floats, variances: Floats, max_slope: fl
     """The belief about c that has these moments, and the correlations of the `belief` about z.
 
     Among few items, even a sure z has a range of c, which is its share of the quantiles. That is no
-    doubt about the order, so what a slope beyond `max_slope` adds to a variance becomes slack.
+    doubt about the order, so what a slope beyond `max_slope` adds to a variance is kept apart from the draws.
     """
     slopes = np.minimum(np.sqrt(variances / belief.variances), max_slope)
-    slack = np.maximum(variances - slopes**2 * belief.variances, 0)
-    return replace(belief.rescaled(means, slopes), slack=slack)
+    undrawn_variances = np.maximum(variances - slopes**2 * belief.variances, 0)
+    return replace(belief.rescaled(means, slopes), undrawn_variances=undrawn_variances)
 
 
 def _continued(knots: Floats) -> Floats:

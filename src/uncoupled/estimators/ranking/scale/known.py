@@ -19,6 +19,7 @@ from uncoupled.estimators.ranking.scale.validity import Validity
 _EDGES = np.sin(np.linspace(0, np.pi / 2, 25))
 VALIDITIES = (_EDGES[1:] + _EDGES[:-1]) / 2
 LOG_STRETCHES = np.linspace(-1.5, 1.5, 61)
+PAIR, STRETCH, SHIFT_PRIOR = range(3)  # The grid's axes: (r, φ), s, and the prior variance of a.
 N_PASSES = 3  # Of the approximation of values that only bound a score.
 
 
@@ -68,7 +69,7 @@ class KnownItems:
     consensus : (n,) numbers
         The mean of c.
     consensus_covariance, feature_covariance, error_covariance : (n, n) numbers
-        Those of c, of βᵀx and of e. The last two have about unit variance.
+        Those of c, of βᵀx and of e. The last two are for variances of up to 1.
     chance_random : float
         The chance that the items are a random sample. Otherwise their errors share an offset.
     """
@@ -84,7 +85,8 @@ class KnownItems:
         """The covariance of t for each pair of r and φ."""
         explained = validities[:, None, None] ** 2
         shares = feature_shares[:, None, None]
-        errors = shares * self.feature_covariance + (1 - shares) * self.error_covariance
+        left_shares = 1 - shares * min(self.feature_covariance.diagonal().mean(), 1)
+        errors = shares * self.feature_covariance + left_shares * self.error_covariance
         offset_variance = (1 - self.chance_random) ** 2
         return explained * self.consensus_covariance + (1 - explained) * errors + offset_variance
 
@@ -124,42 +126,51 @@ def as_normal(bounds: Floats, means: Floats, variances: Floats) -> tuple[Floats,
 
 def measure(items: KnownItems, validity: Validity, prior: MarginalPrior, weight: float) -> Measured:
     """The posterior, in which the known values' likelihood has this `weight`."""
-    has_features = items.feature_covariance.any()
-    feature_shares = priors.FEATURE_SHARES if has_features else {0.0: 1.0}
-    validities, shares = (axis.ravel() for axis in np.meshgrid(VALIDITIES, list(feature_shares)))
-    log_prior = np.log(np.outer(list(feature_shares.values()), _validity_prior(validity))).ravel()
-    log_prior = log_prior[:, None, None] + np.log(
-        np.outer(prior.stretch_chances, prior.shift_chances)
-    )
-    covariances = items.covariances(validities, shares)
-
+    grid = _Grid.of(validity, prior, has_features=bool(items.feature_covariance.any()))
+    covariances = items.covariances(grid.validities, grid.feature_shares)
     means = np.zeros(len(items.consensus))
     variances = np.ones(len(items.consensus))
-    only_bounds = np.ptp(items.bounds, axis=0).max() > 0.5
-    for _ in range(N_PASSES if only_bounds else 1):
+    has_wide_bounds = np.ptp(items.bounds, axis=0).max() > 0.5
+    for _ in range(N_PASSES if has_wide_bounds else 1):
         whitened = _Whitened(*as_normal(items.bounds, means, variances), items, covariances)
-        log_likelihood, shifts, shift_variances = whitened.fit(validities, prior, weight)
-        chances = softmax(log_prior + log_likelihood)
-        r = chances.sum(axis=(1, 2)) @ validities
-        s = chances.sum(axis=(0, 2)) @ prior.stretches
-        means = np.sum(chances * shifts) + s * r * items.consensus
+        fit = whitened.fit(grid.validities, prior, weight)
+        chances = softmax(grid.log_prior + fit.log_likelihoods)
+        by_pair = chances.sum(axis=(STRETCH, SHIFT_PRIOR))
+        r = by_pair @ grid.validities
+        s = chances.sum(axis=(PAIR, SHIFT_PRIOR)) @ prior.stretches
+        means = np.sum(chances * fit.shift_means) + s * r * items.consensus
         variances = s**2 * (1 - r**2 + r**2 * items.consensus_covariance.diagonal())
 
-    forward, backward = (
-        logsumexp(log_prior + whitened.fit(sign * validities, prior, 1.0)[0]) for sign in (1, -1)
-    )
-    if logit(priors.REVERSED) + backward - forward > 0:
-        raise ReversedError(
-            "The known values run against the comparisons: the items that win have the smaller"
-            " values. Put the larger item first in each pair, or change how the file is read:"
-            " reverse rank_one (--rank-one), or swap winner and loser."
-        )
-    by_part = chances.sum(axis=(1, 2))
-    return Measured(
-        Validity(VALIDITIES, by_part.reshape(-1, len(VALIDITIES)).sum(axis=0)),
-        *_particles(chances, shifts, shift_variances, prior.stretches),
-        feature_share=float(by_part @ shares),
-    )
+    _refuse_if_reversed(whitened, grid, prior)
+    by_validity = by_pair.reshape(-1, len(VALIDITIES)).sum(axis=0)
+    shifts, stretches = _particles(chances, fit, prior.stretches)
+    feature_share = float(by_pair @ grid.feature_shares)
+    return Measured(Validity(VALIDITIES, by_validity), shifts, stretches, feature_share)
+
+
+class _Grid(NamedTuple):
+    """Each pair of r and φ, and the log prior over the three axes."""
+
+    validities: Floats
+    feature_shares: Floats
+    log_prior: Floats
+
+    @classmethod
+    def of(cls, validity: Validity, prior: MarginalPrior, has_features: bool) -> "_Grid":
+        shares = priors.FEATURE_SHARES if has_features else {0.0: 1.0}
+        validities, feature_shares = np.meshgrid(VALIDITIES, list(shares))
+        of_pairs = np.outer(list(shares.values()), _validity_prior(validity)).ravel()
+        of_marginal = np.outer(prior.stretch_chances, prior.shift_chances)
+        log_prior = np.log(of_pairs)[:, None, None] + np.log(of_marginal)
+        return cls(validities.ravel(), feature_shares.ravel(), log_prior)
+
+
+class _GridFit(NamedTuple):
+    """At each point of the grid, the log likelihood, and the posterior mean and variance of a."""
+
+    log_likelihoods: Floats
+    shift_means: Floats
+    shift_variances: Floats
 
 
 class _Whitened:
@@ -175,23 +186,34 @@ class _Whitened:
         self.consensus = ((items.consensus / sds) @ axes)[:, None]
         self.ones = ((1 / sds) @ axes)[:, None]
 
-    def fit(
-        self, validities: Floats, prior: MarginalPrior, weight: float
-    ) -> tuple[Floats, Floats, Floats]:
-        """The log likelihood, and a's posterior mean and variance, by part, stretch and prior."""
+    def fit(self, validities: Floats, prior: MarginalPrior, weight: float) -> _GridFit:
+        """Regress the residuals from s r c on the column of ones, whose coefficient is a."""
         s = prior.stretches[:, None]
         variances = s**2 * self.eigenvalues + 1
         residuals = self.values - s * validities[:, None, None] * self.consensus
 
-        def total(terms: Floats) -> Floats:
-            return weight * terms.sum(axis=2, keepdims=True)
+        def over_items(terms: Floats) -> Floats:
+            return weight * terms.sum(axis=-1, keepdims=True)
 
-        precision = total(self.ones**2 / variances)
-        pull = total(self.ones * residuals / variances)
-        spread = 1 + precision * prior.shift_variances
-        shift_variances = prior.shift_variances / spread
-        misfit = total(residuals**2 / variances + np.log(variances)) - pull**2 * shift_variances
-        return -(misfit + np.log(spread)) / 2, pull * shift_variances, shift_variances
+        information = over_items(self.ones**2 / variances)
+        gradient = over_items(self.ones * residuals / variances)
+        precision_ratio = 1 + information * prior.shift_variances
+        shift_variances = prior.shift_variances / precision_ratio
+        deviance = over_items(residuals**2 / variances + np.log(variances))
+        deviance = deviance - gradient**2 * shift_variances + np.log(precision_ratio)
+        return _GridFit(-deviance / 2, gradient * shift_variances, shift_variances)
+
+
+def _refuse_if_reversed(whitened: _Whitened, grid: _Grid, prior: MarginalPrior) -> None:
+    forward = whitened.fit(grid.validities, prior, weight=1).log_likelihoods
+    backward = whitened.fit(-grid.validities, prior, weight=1).log_likelihoods
+    log_bayes_factor = logsumexp(grid.log_prior + backward) - logsumexp(grid.log_prior + forward)
+    if logit(priors.REVERSED) + log_bayes_factor > 0:
+        raise ReversedError(
+            "The known values run against the comparisons: the items that win have the smaller"
+            " values. Put the larger item first in each pair, or change how the file is read:"
+            " reverse rank_one (--rank-one), or swap winner and loser."
+        )
 
 
 def _validity_prior(validity: Validity) -> Floats:
@@ -203,16 +225,14 @@ def _validity_prior(validity: Validity) -> Floats:
     return (1 - priors.ANY_VALIDITY) * near + priors.ANY_VALIDITY * np.diff(_EDGES)
 
 
-def _particles(
-    chances: Floats, shifts: Floats, shift_variances: Floats, stretches: Floats
-) -> tuple[Floats, Floats]:
+def _particles(chances: Floats, fit: _GridFit, stretches: Floats) -> tuple[Floats, Floats]:
     """Equally likely pairs of a and s, spread evenly over the posterior."""
     levels = priors.quantiles(N_PARTICLES)
     picks = np.unravel_index(np.searchsorted(np.cumsum(chances), levels), chances.shape)
     normals = np.random.default_rng(0).permutation(stats.norm.ppf(levels))
-    picked_shifts = shifts[picks] + np.sqrt(shift_variances[picks]) * normals
-    picked_stretches = stretches[picks[1]]
+    picked_shifts = fit.shift_means[picks] + np.sqrt(fit.shift_variances[picks]) * normals
+    picked_stretches = stretches[picks[STRETCH]]
     # The exact means, so that the estimates do not depend on the picks.
-    picked_shifts += np.sum(chances * shifts) - picked_shifts.mean()
-    picked_stretches *= chances.sum(axis=(0, 2)) @ stretches / picked_stretches.mean()
+    picked_shifts += np.sum(chances * fit.shift_means) - picked_shifts.mean()
+    picked_stretches *= chances.sum(axis=(PAIR, SHIFT_PRIOR)) @ stretches / picked_stretches.mean()
     return picked_shifts, picked_stretches

@@ -23,7 +23,13 @@ from uncoupled.estimators.ranking.scale.known import (
 )
 from uncoupled.estimators.ranking.scale.population import Population, census_size
 from uncoupled.estimators.ranking.scale.quantiles import Quantiles
-from uncoupled.estimators.ranking.scale.update import Correction, Observed, SideFeatures, update
+from uncoupled.estimators.ranking.scale.update import (
+    Correction,
+    Observed,
+    SideFeatures,
+    mean_square,
+    update,
+)
 from uncoupled.estimators.ranking.scale.validity import (
     Discount,
     Validity,
@@ -186,7 +192,8 @@ def _measure(
 ) -> Measured:
     """The posterior of r, a, s and φ, from the known rows' `features` and `bounds`."""
     rows = scale.known.rows
-    some = np.argsort(rows)[:: len(rows) // (MAX_MEASURED + 1) + 1]
+    places = np.linspace(0, len(rows) - 1, min(len(rows), MAX_MEASURED)).round().astype(np.intp)
+    some = np.argsort(rows)[places]
     only_errors = scale.truth_from_verdicts(Validity.stated(0))
     items = KnownItems(
         bounds=bounds[:, some],
@@ -217,7 +224,7 @@ def _with_known_values(scale: Scale, X: Floats, source: ScaleSource) -> Scale:
 
     validity = measured.validity
     feature_share = chance * measured.feature_share
-    before = scale.truth_from_verdicts(validity, feature_share)
+    before = scale.truth_from_verdicts(validity, feature_share * mean_square(features))
     t_bounds = (bounds - measured.shifts.mean()) / measured.stretches.mean()
     values, noise = as_normal(t_bounds, before.means[rows], before.variances[rows])
     feature_variance = feature_share * (1 - validity.mean**2 - validity.sd**2)

@@ -60,6 +60,11 @@ class SideFeatures(NamedTuple):
         return Correction(float(-self.means @ coef), coef, float(-self.slopes @ beta), explained)
 
 
+def mean_square(features: Floats) -> float:
+    """The share of the features' variance that does not follow c, as these rows show it."""
+    return min(float(np.sum(features**2)) / len(features), 1.0)
+
+
 class Observed(NamedTuple):
     """The known `rows`, their t, its `noise` variances, and the sd of an offset that they share."""
 
@@ -80,7 +85,8 @@ def update(
     shared = truth.loadings(rows)
     offset = np.full((len(rows), 1), observed.offset_sd)
     design = np.hstack([shared, np.sqrt(feature_variance) * features, offset])
-    own_variances = (truth.own_variances + truth.slack)[rows] - feature_variance
+    own_variances = (truth.own_variances + truth.undrawn_variances)[rows]
+    own_variances -= feature_variance * mean_square(features)
     sds = np.sqrt(np.maximum(own_variances, 0) + observed.noise)
 
     left, singular_values, axes = np.linalg.svd(design / sds[:, None], full_matrices=False)
@@ -93,8 +99,8 @@ def update(
     _, shares, shared_axes = np.linalg.svd(gains[:, of_shared], full_matrices=False)
     learnt = Learnt(shared_axes.T, np.sqrt(np.maximum(1 - shares**2, 0)))
     of_features = slice(shared.shape[1], -1)
-    explained_shares = gains[:, of_features] ** 2
-    explained = feature_variance * explained_shares.sum() / max(features.shape[1], 1)
+    explained_share = np.sum(gains[:, of_features] ** 2) / max(features.shape[1], 1)
+    explained = feature_variance * mean_square(features) * explained_share
     belief = replace(
         truth, means=truth.means + truth.shared_errors(normals[of_shared]), learnt=learnt
     )

@@ -27,7 +27,7 @@ class Study:
     Attributes
     ----------
     verdicts : Verdicts
-        With lists turned into rankings, and copied verdicts weighted down.
+        With lists turned into rankings, and duplicate verdicts weighted down.
     n_rows : int
         The number of rows of X, compared or not.
     groups : (n_rows,) integers or None
@@ -36,8 +36,8 @@ class Study:
         Whether the user gave the groups.
     n_lists : int
         The number of sorted lists that came as pairs, and are read as rankings.
-    copied_share : float
-        The share of a judge's repeats of a pair that are taken for copies.
+    duplicate_share : float
+        The share of a judge's repeats of a pair that are taken for duplicates.
     ties_are_equal_targets : bool
         Whether most items have one value, such as zero, so that ties say little about m.
     """
@@ -47,7 +47,7 @@ class Study:
     groups: Indices | None
     groups_are_declared: bool
     n_lists: int
-    copied_share: float
+    duplicate_share: float
     ties_are_equal_targets: bool
 
     @property
@@ -78,10 +78,10 @@ class Study:
         if self.n_lists:
             lists = "1 sorted list" if self.n_lists == 1 else f"{self.n_lists:,} sorted lists"
             lines.append(f"the pairs spell out {lists}, which are read as rankings")
-        if self.copied_share:
+        if self.duplicate_share:
             lines.append(
                 "repeats of a pair disagree less than fresh verdicts would, so"
-                f" {self.copied_share:.0%} of them are taken for copies"
+                f" {self.duplicate_share:.0%} of them are taken for duplicates"
             )
         if self.ties_are_equal_targets:
             lines.append("most items have one value, so ties are not used to fit the features")
@@ -95,7 +95,7 @@ def read_study(
     verdicts = Verdicts.of(comparisons, n_rows)
     lists = find_lists(verdicts)
     verdicts = with_lists_as_rankings(verdicts, lists)
-    verdicts, copied_share = downweight_repeats(verdicts)
+    verdicts, duplicate_share = downweight_repeats(verdicts)
 
     is_declared = groups is not None
     if groups is None:
@@ -108,7 +108,7 @@ def read_study(
         groups=groups if groups.max() > 0 else None,
         groups_are_declared=is_declared,
         n_lists=len(lists),
-        copied_share=copied_share,
+        duplicate_share=duplicate_share,
         ties_are_equal_targets=bool(has_some_ties and _is_mostly_one_value(marginal)),
     )
 

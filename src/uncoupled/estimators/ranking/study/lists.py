@@ -68,12 +68,15 @@ def with_lists_as_rankings(verdicts: Verdicts, lists: list[SortedList]) -> Verdi
     replaced = np.concatenate([found.verdicts for found in lists])
     others = np.setdiff1d(np.arange(len(verdicts)), replaced)
     origins = np.append(others, sources)
+    side = None
+    if verdicts.side is not None and len(others):
+        side = np.append(verdicts.side[others], np.zeros(len(sources)))
     return replace(
         verdicts,
         ends=np.hstack([verdicts.ends[:, others], entries[pairs].T]),
         tied=verdicts.tied[origins],
         counts=np.append(verdicts.counts[others], np.minimum(verdicts.counts[sources], 1)),
-        side=None,
+        side=side,
         judge=verdicts.judge[origins],
         ranking=origins,
     ).merged()

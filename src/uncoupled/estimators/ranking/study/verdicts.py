@@ -27,7 +27,7 @@ class Verdicts:
     counts : (n,) numbers
         How many times the verdict was given.
     side : (n,) numbers or None
-        1 where the first item stood on the left, and −1 where it stood on the right.
+        1 where the first item stood on the left, −1 on the right, and 0 in a sorted list.
     judge : (n,) integers
         Numbers from 0. Unnamed judges are taken to be one.
     ranking : (n,) integers or None
