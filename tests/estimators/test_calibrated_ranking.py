@@ -174,6 +174,7 @@ def test_a_linear_models_own_errors_are_not_blamed_on_the_judges():
     assert covered(model.item_intervals(), y) > 0.88
 
 
+@pytest.mark.usefixtures("marginal_is_right")
 def test_intervals_allow_for_few_comparisons_of_a_nearly_noiseless_target():
     def coverage(seed):
         (X, _), noise = world(3000, seed), np.random.default_rng(seed + 50).normal(size=3000)

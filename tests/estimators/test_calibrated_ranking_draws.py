@@ -60,6 +60,7 @@ def test_a_draw_deals_out_a_census_and_carries_the_error_of_a_sample(rng):
     assert means.std() == pytest.approx(np.sqrt(1 / 25 + 1 / 200), rel=0.15)
 
 
+@pytest.mark.usefixtures("marginal_is_right")
 def test_new_rows_share_the_error_in_the_features_effect(rng):
     X, y = linear_world(60, rng, d=10)
     row = 2 * np.resize([1, -1], 10).clip(X.min(axis=0) / 2, X.max(axis=0) / 2)

@@ -112,7 +112,7 @@ def test_stack_recovers_a_mixture_and_gives_no_negative_share(rng):
     targets = [0.7, 0.3, -0.4] @ columns
     members = [Member(np.asarray, held_out=column) for column in columns]
     stacked = stack(members, targets - targets.mean(), np.ones(20_000))
-    assert_allclose(stacked.shares, [0.7, 0.3, 0], atol=0.01)
+    assert_allclose(stacked.shares, [0.7, 0.3], atol=0.01)
 
 
 def test_supervised_ensemble_predicts_in_the_labels_units(rng):

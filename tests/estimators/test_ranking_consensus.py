@@ -74,9 +74,7 @@ def test_the_likelihoods_derivatives_match_finite_differences():
 def test_the_evidence_of_a_small_graph_matches_simulation(is_exact, rng):
     pairs = np.array([[0, 1], [1, 2], [0, 2], [3, 1], [2, 4], [4, 3], [0, 4]])
     study = read_study(Comparisons(pairs), 5, None, None)
-    state = Propagation(
-        study, replace(Parameters.first_guess(study.verdicts, False), noise=Noise(1))
-    )
+    state = Propagation(study, replace(Parameters.first_guess(study), noise=Noise(1)))
     state.run(learning=None)
     if is_exact:
         state = state.with_exact_covariance()
@@ -210,6 +208,23 @@ def test_an_uncompared_item_takes_the_level_of_its_declared_group(rng):
     pairs = judged(np.flatnonzero(is_compared)[shown(150, 900, rng)], y, rng, blur=0.3)
     estimates = fit(200, pairs, groups=groups).estimate_items()
     assert r2(estimates[~is_compared], y[~is_compared]) > 0.6
+
+
+def test_declared_groups_that_cut_across_unlinked_villages_leave_their_levels_open(rng):
+    villages = np.arange(300) // 15
+    y = np.sqrt(0.5) * (stats.zscore(rng.normal(size=20))[villages] + rng.normal(size=300))
+    pairs = judged(shown(15, 1500, rng) + 15 * rng.integers(20, size=(1500, 1)), y, rng, blur=0.3)
+    with pytest.warns(UserWarning, match="20 groups"):
+        by_sex = fit(300, pairs, groups=np.arange(300) % 2)
+    assert_allclose(by_sex.item_intervals(), fit(300, pairs).item_intervals(), atol=0.2)
+
+
+@pytest.mark.parametrize("size", [1, 20])
+def test_declaring_well_linked_groups_does_not_lower_the_validity(size, rng):
+    groups = np.arange(200) // size
+    y = 0.95 * rng.normal(size=200)[groups] + 0.3 * rng.normal(size=200)
+    pairs = verdicts(y, 2000, rng, blur=0.4)
+    assert fit(200, pairs, groups=groups).validity_ > fit(200, pairs).validity_ - 0.03
 
 
 @slow

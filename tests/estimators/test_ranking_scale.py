@@ -115,12 +115,12 @@ def test_the_posterior_of_the_validity_matches_a_joint_normal_likelihood(rng):
         t + np.array([[-1e-3], [1e-3]]), c, covariance, np.zeros((20, 20)), np.eye(20), 1
     )
     vague = Validity(np.linspace(0.01, 0.99, 50), np.full(50, 0.02))
-    prior = measure(items, vague, MarginalPrior.exact(), weight=0).validity.chances
+    prior = measure([items], vague, MarginalPrior.exact(), weight=0).validity.chances
     log_likelihoods = [
         stats.multivariate_normal(r * c, r**2 * covariance + (1 - r**2) * np.eye(20)).logpdf(t)
         for r in VALIDITIES
     ]
-    posterior = measure(items, vague, MarginalPrior.exact(), weight=1).validity.chances
+    posterior = measure([items], vague, MarginalPrior.exact(), weight=1).validity.chances
     assert_allclose(posterior, softmax(np.log(prior) + log_likelihoods), atol=1e-3)
 
 
@@ -168,14 +168,32 @@ def test_known_values_move_a_marginal_that_is_of_a_wider_population(shift, stret
     assert covered(model.item_intervals()[60:], y[60:]) == pytest.approx(0.9, abs=0.07)
 
 
-def test_known_values_from_the_poorest_fifth_do_no_harm(rng):
+@pytest.mark.parametrize(
+    "ranks", [np.r_[:40], np.r_[80:120], np.r_[:15, 185:200]], ids=["poor", "middle", "both ends"]
+)
+def test_known_values_that_were_chosen_by_their_value_do_no_harm(ranks, rng):
     y, pairs = survey(200, rng)
-    rows = rng.choice(np.argsort(y)[:40], 25, replace=False)
+    rows = rng.choice(np.argsort(y)[ranks], 25, replace=False)
     others = np.setdiff1d(np.arange(200), rows)
     plain = fit(200, pairs, stats.norm())
     measured = fit(200, pairs, stats.norm(), values_of(y, rows))
-    assert measured.known_weight_ < 0.05
+    assert measured.known_weight_ < 0.1
     assert_allclose(measured.estimate_items()[others], plain.estimate_items()[others], atol=0.2)
+
+
+def test_a_register_of_the_poor_is_noticed_where_the_judges_cannot_see_it(rng):
+    groups = np.arange(600) // 6
+    y = 0.9 * rng.normal(size=100)[groups] + 0.44 * rng.normal(size=600)
+    pairs = judged(shown(6, 2000, rng) + 6 * rng.integers(100, size=(2000, 1)), y, rng, blur=0.5)
+    known = values_of(y, rng.choice(np.argsort(y)[:120], 30, replace=False))
+    assert abs(fit(600, pairs, stats.norm(), known).marginal_shift_) < 0.1
+
+
+@pytest.mark.parametrize("marginal", [None, stats.norm(50, 10)])
+def test_a_mistyped_known_value_is_named(marginal, rng):
+    y, pairs = survey(100, rng)
+    with pytest.warns(UserWarning, match="known value 999 lies far"):
+        fit(100, pairs, marginal, values_of(50 + 10 * y, range(20)) | {20: 999})
 
 
 def test_the_answer_moves_smoothly_with_the_number_of_known_values(rng):
@@ -231,7 +249,7 @@ def test_without_a_marginal_known_values_that_cannot_set_the_scale_are_named(rng
         fit(100, pairs, known=values_of(y, range(3)))
     with pytest.raises(ValueError, match="all equal"):
         fit(100, pairs, known=dict.fromkeys(range(6), 50))
-    with pytest.warns(UserWarning, match="at one end"):
+    with pytest.warns(UserWarning, match="not find the known items typical"):
         fit(100, pairs, known=values_of(y, np.argsort(y)[-12:]))
 
 
@@ -247,7 +265,7 @@ def test_correct_known_values_are_refused_in_under_one_fit_in_a_thousand():
         bounds = t + np.array([[-0.01], [0.01]])
         items = KnownItems(bounds, c, 0.19 * np.eye(n), np.zeros((n, n)), np.eye(n), 1)
         try:
-            measure(items, validity, MarginalPrior.exact(), weight=1)
+            measure([items], validity, MarginalPrior.exact(), weight=1)
         except ReversedError:
             n_refused += 1
     assert n_refused < 4

@@ -109,11 +109,13 @@ def test_the_guess_of_the_groups_depends_on_no_order_of_rows(n_links, rng):
 
 def test_declared_groups_replace_the_guess_and_are_described(rng):
     pairs = in_villages(rng, 20, 15, 1500, 0)
-    study = study_of(pairs, groups=np.arange(300) // 150)
-    assert_array_equal(study.groups, np.arange(300) // 150)
-    assert "declared" in study.describe()[0]
+    declared = np.minimum(np.arange(300) // 15, 18)
+    (grouping,) = study_of(pairs, groups=declared).groupings
+    assert_array_equal(grouping.labels, declared)
+    assert "declared" in study_of(pairs, groups=declared).describe()[0]
     assert "20 groups" in study_of(pairs).describe()[0]
-    assert study_of(pairs, groups=np.zeros(300, int)).groups is None
+    across = study_of(pairs, groups=np.arange(300) % 2).groupings
+    assert [grouping.n_groups for grouping in across] == [2, 20]
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def draw_study(rng, groups, pairs):
     t = r * c + np.sqrt(1 - r**2) * e
     # The items are a sample of a population that may differ from the marginal.
     sample = np.sort(rng.normal(size=len(z)))[stats.rankdata(t).astype(int) - 1]
-    y = 0.1 * rng.standard_t(2) + np.exp(0.04 * rng.standard_t(2)) * sample
+    y = 0.12 * rng.standard_t(2) + np.exp(0.04 * rng.standard_t(2)) * sample
     return y, np.where(first_wins[:, None], pairs, pairs[:, ::-1])
 
 

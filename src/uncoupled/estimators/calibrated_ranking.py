@@ -77,7 +77,7 @@ class CalibratedRanking(UncoupledRegressor):
     ----------
     study_ : Study
         What was declared or guessed about how the comparisons were collected. `study_.describe()`
-        says it in words, and `study_.groups` has each row's group.
+        says it in words, and `study_.groupings` has the rows' groups.
     accuracy_ : float
         The share of held-out comparisons that the model gets right, ties apart. It is NaN if under
         ten can be held out. It is measured on the pairs that were asked, so close pairs lower it.
@@ -185,8 +185,8 @@ class CalibratedRanking(UncoupledRegressor):
             Measured targets of a few items. The keys are ids if the comparisons hold ids, and
             otherwise row positions.
         groups : (n_items,) labels, optional
-            Each row's group, such as its village. Each group has a level of its own. By default,
-            groups are guessed from who was compared with whom.
+            Each row's group, such as its village. Each group has a level of its own. Groups are
+            also guessed from who was compared with whom, and these replace a guess like them.
 
         Returns
         -------
@@ -203,7 +203,7 @@ class CalibratedRanking(UncoupledRegressor):
         distribution = given_marginal
         if source == "known values":
             distribution = marginal_from_known(measured.values)
-        check_known_range(measured.values, distribution)
+        check_known_range(measured.values, distribution, is_given=marginal is not None)
         validity = self._stated_validity(source)
         bounds = outlier_bounds(rows, self._ranges)
         features = clip_outliers(rows, bounds)
@@ -532,8 +532,8 @@ class CalibratedRanking(UncoupledRegressor):
         yield from report.cautions(self._consensus, ids)
         if self.scale_source_ == "known values" and self.known_weight_ < 0.5:
             yield (
-                "The judges place the known items at one end, so they say little about the scale"
-                " elsewhere. Measure some items from across the whole range, or give a marginal."
+                "The judges do not find the known items typical of the rest, so the scale may be"
+                " far off. Measure some items that are chosen at random, or give a marginal."
             )
 
     def _report(self, fraction: float, stage: str) -> None:

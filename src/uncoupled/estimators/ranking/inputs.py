@@ -15,6 +15,7 @@ from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.parametric import ParametricMarginal
 
 MIN_KNOWN = 5  # Fewer values say too little about a spread.
+FAR_QUARTILE_RANGES = 8  # Without a marginal, a known value this far beyond a quartile is named.
 
 
 def checked_coverage(coverage: float) -> float:
@@ -66,11 +67,25 @@ def marginal_from_known(values: Floats) -> Marginal:
     return ParametricMarginal(stats.norm(values.mean(), values.std(ddof=1)))
 
 
-def check_known_range(values: Floats, marginal: Marginal) -> None:
-    """Warn or refuse where known values seem to be in other units than the marginal."""
+def check_known_range(values: Floats, marginal: Marginal, *, is_given: bool) -> None:
+    """Warn or refuse where known values seem mistyped, or in other units than the marginal."""
+    if not len(values):
+        return
     is_outside = np.isin(marginal.cdf(values), (0, 1))
     message = "known values lie outside the marginal's range. Check that both have the same units."
     if is_outside.all() and len(values) >= MIN_KNOWN:
         raise ValueError(f"All {message}")
     if 2 * is_outside.sum() > len(values):
         warnings.warn(f"Most {message}", stacklevel=3)
+        return
+
+    low, high = marginal.ppf([0.001, 0.999]) if is_given else np.quantile(values, [0.25, 0.75])
+    margin = (1 if is_given else FAR_QUARTILE_RANGES) * (high - low)
+    far = values[(values < low - margin) | (values > high + margin)]
+    if len(far) and margin:
+        others = "the marginal's range" if is_given else "the others, which set the scale"
+        warnings.warn(
+            f"The known value {far[0]:g} lies far beyond {others}. If it is mistyped, or a code for"
+            ' "missing", correct it or leave it out.',
+            stacklevel=3,
+        )

@@ -14,7 +14,7 @@ RESIDUAL_POWER = 1.0
 """The share of z's variance that the features leave has a density that rises with this power."""
 
 GROUP_SHARE = stats.beta(1, 1.25)
-"""g, the share of the variance of z that is u's."""
+"""g, the variance of the groups' levels over that of the levels and m + ε together."""
 
 SELECTION = stats.beta(0.6, 0.4)
 """How far the compared items were chosen by their z, and not by their features."""
@@ -69,12 +69,15 @@ GROUP_ERROR_SHARE = 0.2
 REVERSED = 0.003
 """The chance that the comparisons were read the wrong way round."""
 
-SHIFT_SCALE = 0.1
+SHIFT_SCALE = 0.12
 STRETCH_SCALE = 0.04
 """a and log s follow Student's t with two degrees of freedom."""
 
 RANDOM_KNOWN = 0.9
 """The chance that the known items are a random sample of the items."""
+
+CHOSEN_LOG_SD = 0.7
+"""If not, their scores have a standard normal mean, and a log sd that varies by this much."""
 
 
 def quantiles(n: int) -> Floats:

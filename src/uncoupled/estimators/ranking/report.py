@@ -51,7 +51,7 @@ def median_blur(posterior: Average) -> float:
 def error_rates(consensus: Consensus) -> Floats:
     """At each τ of the grid, the share of random pairs that the judges get the wrong way round."""
     by_blur = np.arctan(consensus.fitted.blurs / np.sqrt(2)) / np.pi
-    care = mean_over_verdicts(consensus, np.abs(consensus.fitted.judges.care))
+    care = mean_over_verdicts(consensus, consensus.fitted.judges.care)
     return care * by_blur + (1 - care) / 2
 
 
@@ -151,7 +151,12 @@ def cautions(consensus: Consensus, ids: NDArray[Any] | None) -> Iterator[str]:
 
 
 def _may_be_chance(consensus: Consensus) -> bool:
-    return bool(consensus.fitted.blur_chances[0] > 1.5 * priors.COIN_FLIPS)
+    """Whether the verdicts favour coin flips, or named judges who do little but guess."""
+    chances = consensus.fitted.blur_chances
+    if chances[0] > 1.5 * priors.COIN_FLIPS:
+        return True
+    is_near_chance = abs(chances @ error_rates(consensus) - 0.5) < 0.1
+    return bool(is_near_chance and reliability(consensus) < 0.5)
 
 
 def _about_unlinked(groups: Indices, ids: NDArray[Any] | None) -> str:

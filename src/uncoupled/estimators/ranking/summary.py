@@ -173,7 +173,9 @@ def _validity(model: "CalibratedRanking") -> list[str]:
         ]
     if np.isnan(low):
         return [f"{model.validity_:g}, as stated"]
-    if model.n_known_:
+    if model.known_weight_ < MIN_TYPICAL_WEIGHT and model.scale_source_ != "known values":
+        source = "this is mostly guessed, as the known items do not look like a random sample"
+    elif model.n_known_:
         source = f"this was measured on {counted(model.n_known_, 'known value')}"
     else:
         source = "this was guessed from how far the judges disagree, and not measured"
@@ -224,10 +226,10 @@ def _scale(model: "CalibratedRanking") -> list[str]:
     lines = [
         f"{known} moved the marginal's median from {given} to {moved}"
         f" (90% interval: {low} to {high})",
-        f"that is {model.marginal_shift_:+.2f} standard deviations; its spread was multiplied by"
+        f"that is {model.marginal_shift_:+z.2f} standard deviations; its spread was multiplied by"
         f" {model.marginal_stretch_:.2f}",
     ]
     if model.known_weight_ < MIN_TYPICAL_WEIGHT:
-        untypical = "the judges find the known items untypical, so they hardly check the marginal"
+        untypical = "the known items look untypical of the rest, so they hardly check the marginal"
         lines += [untypical, _FROM_MARGINAL]
     return lines

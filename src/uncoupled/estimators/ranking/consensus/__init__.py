@@ -201,10 +201,11 @@ def _scores(features: FeatureFit, X: Floats, state: Propagation) -> Floats:
 
 def _variance_between_groups(study: Study, fitted: Average) -> float:
     """The variance of u among the rows, which is less than its prior's where groups are few."""
-    if study.groups is None:
-        return 0.0
-    shares = np.bincount(study.groups[study.groups >= 0]) / np.sum(study.groups >= 0)
-    return fitted.group_variance * float(1 - shares @ shares)
+    variance = 0.0
+    for grouping, prior_variance in zip(study.groupings, fitted.group_variances, strict=True):
+        sizes = np.bincount(grouping.labels[grouping.labels >= 0])
+        variance += prior_variance * (1 - sizes @ sizes / sizes.sum() ** 2)
+    return float(variance)
 
 
 def _trend(

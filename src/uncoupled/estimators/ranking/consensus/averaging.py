@@ -16,7 +16,7 @@ from scipy.stats import norm
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.ranking import priors
-from uncoupled.estimators.ranking.consensus.judges import CARES, JudgeEstimates
+from uncoupled.estimators.ranking.consensus.judges import MAX_CARE, JudgeEstimates
 from uncoupled.estimators.ranking.consensus.parameters import BLUR_RANGE, Parameters, learn_trend
 from uncoupled.estimators.ranking.consensus.propagation import ROUGH_TOLERANCE, Propagation
 from uncoupled.estimators.ranking.consensus.sites import ExactSites, Normals
@@ -36,6 +36,7 @@ class GridPoint(NamedTuple):
     """The posterior at one τ. `covariance` is a lower triangle, or None if it is not kept."""
 
     log_posterior: float
+    blur: float
     parameters: Parameters
     unknowns: Normals
     covariance: Floats | None
@@ -49,10 +50,11 @@ class Average:
     Attributes
     ----------
     blurs, blur_chances : (n_points,) numbers
-        The posterior of τ, in sds of z within a group. The first point is that of coin flips.
+        The posterior of τ, in sds of z, less any differences between groups that no link shows.
+        The first point is that of coin flips.
     likeliest : Parameters
         Those at the likeliest point, coin flips apart.
-    slope, variance, group_variance : float
+    slope, variance, group_variances : numbers
         The means of those parameters.
     residuals : Normals
         Of each item's ε, followed by each group's u.
@@ -66,7 +68,7 @@ class Average:
     likeliest: Parameters
     slope: float
     variance: float
-    group_variance: float
+    group_variances: Floats
     residuals: Normals
     covariance: Floats | None
     judges: JudgeEstimates
@@ -88,7 +90,7 @@ def average_over_blur(state: Propagation) -> Average:
     start = _grid_point(state, _log_posterior(state))
     margin = NEAR_CHANCE * state.weights.sum()
     is_near_chance = start.log_posterior < coin_flips.log_posterior + margin
-    could_be_sort = is_exact and is_near_chance
+    could_be_sort = is_exact and is_near_chance and _have_no_circle(verdicts)
     floor = coin_flips.log_posterior - margin if could_be_sort else None
 
     points = [coin_flips, start]
@@ -145,7 +147,7 @@ def _walk(
         state.parameters = state.parameters.with_log_blur(log_blur)
         state.solve()
         if floor is not None:  # Until its order has formed, a sort would pass for guesses.
-            state.run(tolerance, learning=learn_trend, care=CARES[-1])
+            state.run(tolerance, learning=learn_trend, care=MAX_CARE)
         state.run(tolerance, learning=learn_trend)
         points.append(_grid_point(state, _log_posterior(state)))
         best = max(point.log_posterior for point in others + points)
@@ -172,19 +174,28 @@ def _log_chance_of_one_order(verdicts: Verdicts) -> float:
 
     If no verdicts go round in a circle, then at least one of the n! orders agrees with them all.
     """
-    n = verdicts.n_items
-    wins = coo_array((verdicts.counts, tuple(verdicts.ends)), shape=(n, n))
-    n_parts, _ = connected_components(wins, connection="strong")
-    if n_parts < n or verdicts.tied.any() or verdicts.ranking is not None:
+    if verdicts.tied.any() or verdicts.ranking is not None or not _have_no_circle(verdicts):
         return -np.inf
-    return float(np.log(priors.NEVER_SLIPS) - gammaln(n + 1))
+    return float(np.log(priors.NEVER_SLIPS) - gammaln(verdicts.n_items + 1))
+
+
+def _have_no_circle(verdicts: Verdicts) -> bool:
+    n = verdicts.n_items
+    decisive = ~verdicts.tied
+    wins = coo_array((verdicts.counts[decisive], tuple(verdicts.ends[:, decisive])), shape=(n, n))
+    n_parts, _ = connected_components(wins, connection="strong")
+    return bool(n_parts == n)
 
 
 def _grid_point(state: Propagation, log_posterior: float) -> GridPoint:
     sites = state.sites
+    parameters = state.parameters
+    levels = state.study.levels_of_rows(sites.posterior.means[state.verdicts.n_items :])
+    seen_variance = parameters.within_variance + levels[state.verdicts.rows].var()
     return GridPoint(
         log_posterior=log_posterior,
-        parameters=state.parameters,
+        blur=float(np.sqrt(parameters.noise.blur_variance / seen_variance)),
+        parameters=parameters,
         unknowns=Normals(sites.posterior.means - sites.prior.means, sites.posterior.variances),
         covariance=sites.covariance if isinstance(sites, ExactSites) else None,
         judges=state.panel.estimates,
@@ -210,12 +221,12 @@ def _mixture(points: list[GridPoint]) -> Average:
     care_variances = chances @ (care_sd**2 + (care - mean_care) ** 2)
     parameters = [point.parameters for point in points]
     return Average(
-        blurs=np.array([each.blur for each in parameters]),
+        blurs=np.array([point.blur for point in points]),
         blur_chances=chances,
         likeliest=parameters[1 + chances[1:].argmax()],
         slope=float(chances @ [each.slope for each in parameters]),
         variance=float(chances @ [each.variance for each in parameters]),
-        group_variance=float(chances @ [each.group_variance for each in parameters]),
+        group_variances=chances @ np.array([each.group_variances for each in parameters]),
         residuals=Normals(mean, variances + (deviations**2).sum(axis=0)),
         covariance=covariance,
         judges=JudgeEstimates(mean_care, np.sqrt(care_variances), chances @ lean),

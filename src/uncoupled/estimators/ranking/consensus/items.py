@@ -9,6 +9,7 @@ from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.belief import Belief, Factor
 from uncoupled.estimators.ranking.consensus.averaging import Average
 from uncoupled.estimators.ranking.study import Study
+from uncoupled.estimators.ranking.study.groups import Grouping
 
 WEAK_FEATURES = 0.1  # An m with less variance says little of how the items were chosen.
 MAX_OFFSET = 2  # In sds of z. Even the top twentieth of the rows lies no further out.
@@ -39,15 +40,16 @@ def item_belief(
     means[rows] = trend + posterior.residuals.means[: len(rows)]
     means[rows] -= (1 - chance_related) * prior_share * trend
 
-    groups = np.full(study.n_rows, -1) if study.groups is None else study.groups
-    means += np.append(posterior.residuals.means[len(rows) :], 0)[groups]
-    own_variances = prior.own_variances * np.where(groups >= 0, own_share, 1)
+    means += study.levels_of_rows(posterior.residuals.means[len(rows) :])
+    knows_all_groups = all(grouping.is_declared for grouping in study.groupings)
+    own_variances = prior.own_variances * (own_share if knows_all_groups else 1)
     if posterior.covariance is None:
         own_variances[rows] = epsilon_variances
-        factors = _group_factors(posterior.residuals.variances[len(rows) :], groups)
+        level_variances = study.by_grouping(posterior.residuals.variances[len(rows) :])
+        factors = tuple(map(_group_factor, level_variances, study.groupings))
     else:
         own_variances[rows] = 0
-        factors = (_exact_factor(posterior.covariance, rows, groups),)
+        factors = (_exact_factor(posterior.covariance, study),)
     belief = Belief(means, own_variances, factors)
     for error in prior.factors:
         belief = _with_feature_error(belief, error, rows, prior_share)
@@ -57,24 +59,23 @@ def item_belief(
     return belief.plus(Factor.common(np.where(is_compared, offset_sd, 0.0)))
 
 
-def _group_factors(variances: Floats, groups: Indices) -> tuple[Factor, ...]:
-    """The error in each group's u, measured from the mean u of all rows."""
-    if not len(variances):
-        return ()
+def _group_factor(variances: Floats, grouping: Grouping) -> Factor:
+    """The error in each group's level, measured from the mean level of all rows."""
+    groups = grouping.labels
     shares = np.bincount(groups[groups >= 0]) / len(groups)
     from_mean = (1 - 2 * shares) * variances + shares**2 @ variances
-    return (Factor.of_groups(np.sqrt(from_mean)[groups], groups),)
+    return Factor.of_groups(np.sqrt(from_mean)[groups], groups)
 
 
-def _exact_factor(covariance: Floats, rows: Indices, groups: Indices) -> Factor:
+def _exact_factor(covariance: Floats, study: Study) -> Factor:
     """The joint error in each row's ε + u, measured from the mean of all rows."""
-    n_rows = len(groups)
-    n_items = len(rows)
-    n_groups = len(covariance) - n_items
-    has_epsilon = _indicators(rows, np.arange(n_items), (n_rows, n_items))
-    grouped = np.flatnonzero(groups >= 0)
-    has_level = _indicators(grouped, groups[grouped], (n_rows, n_groups))
-    terms = csr_array(hstack([has_epsilon, has_level]))
+    n_rows = study.n_rows
+    rows = study.verdicts.rows
+    blocks = [_indicators(rows, np.arange(len(rows)), (n_rows, len(rows)))]
+    for grouping in study.groupings:
+        grouped = np.flatnonzero(grouping.labels >= 0)
+        blocks.append(_indicators(grouped, grouping.labels[grouped], (n_rows, grouping.n_groups)))
+    terms = csr_array(hstack(blocks))
 
     # With an upper triangle the groups' rows are short, which matters if many rows are uncompared.
     root = _upper_root(covariance)

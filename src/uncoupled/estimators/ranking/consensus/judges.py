@@ -22,9 +22,12 @@ from uncoupled.estimators.ranking.consensus.likelihood import (
 from uncoupled.estimators.ranking.study.verdicts import Verdicts
 
 # The grid of types. No judge is perfect, which keeps every verdict possible.
-_POSITIVE_CARES = np.append(np.linspace(0.05, 0.95, 19), [0.98, 0.995, 0.9998])
+MAX_CARE = 0.9998
+_POSITIVE_CARES = np.append(np.linspace(0.05, 0.95, 19), [0.98, 0.995, MAX_CARE])
 CARES = np.concatenate([-_POSITIVE_CARES[::-1], [0], _POSITIVE_CARES])
-LEANS = np.linspace(-0.9998, 0.9998, 5)
+# A lone judge has all the verdicts, which pin the care down more finely.
+LONE_CARES = np.append(np.linspace(0.005, 0.995, 199), MAX_CARE)
+LEANS = np.linspace(-MAX_CARE, MAX_CARE, 5)
 # Verdicts are counted in cells of the z-score of their gap, which makes many judges cheap.
 N_LEVELS = 17
 MAX_CELL_Z_SCORE = 4
@@ -63,11 +66,11 @@ class Panel:
         has_leans = verdicts.side is not None and verdicts.n_judges > 1
         leans = LEANS if has_leans else np.zeros(1)
         lean_prior = np.where(leans == 0, 1 - priors.LEANING_JUDGES, priors.LEANING_JUDGES / 4)
-        cares = CARES[-1] == CARES if verdicts.are_lone_rankings else care_prior(verdicts.n_judges)
-        prior = np.outer(lean_prior, cares).ravel()
+        cares, care_prior = _cares_and_prior(verdicts)
+        prior = np.outer(lean_prior, care_prior).ravel()
         prior /= prior.sum()
-        care = np.tile(CARES, len(leans))
-        lean = np.outer(leans, 1 - np.abs(CARES)).ravel()
+        care = np.tile(cares, len(leans))
+        lean = np.outer(leans, 1 - np.abs(cares)).ravel()
         posterior = np.tile(prior, (verdicts.n_judges, 1))
         return cls(care, lean, prior, posterior, np.zeros_like(posterior))
 
@@ -174,29 +177,33 @@ def _cells(perceived: PerceivedDifference) -> tuple[Indices, _Cells]:
     summary = _Cells(
         ahead=np.bincount(cells, perceived.ahead)[used] / sizes[used],
         behind=np.bincount(cells, perceived.behind)[used] / sizes[used],
-        side=used // N_LEVELS - 1.0,
+        side=(used // N_LEVELS - 1).astype(float),
         is_tie=used == tie_cell,
         noise=perceived.noise,
     )
     return (np.cumsum(sizes > 0) - 1)[cells], summary
 
 
-def care_prior(n_judges: int) -> Floats:
-    """The prior chance of each of `CARES`.
+def _cares_and_prior(verdicts: Verdicts) -> tuple[Floats, Floats]:
+    """The grid of cares, and the prior chance of each.
 
     A lone judge is careful, as nothing could tell their guesses from blur, or show them backward.
     """
-    edges = np.concatenate([[-1], (CARES[1:] + CARES[:-1]) / 2, [1]])
+    if verdicts.are_lone_rankings:
+        return np.array([MAX_CARE]), np.ones(1)
+    cares = LONE_CARES if verdicts.n_judges == 1 else CARES
+    edges = np.concatenate([cares[:1], (cares[1:] + cares[:-1]) / 2, [1]])
     slip_rates = (1 - edges) / 2
-    careful = np.diff(np.exp(-slip_rates / priors.MEAN_SLIP_RATE)) * (CARES > 0)
+    careful = np.diff(np.exp(-slip_rates / priors.MEAN_SLIP_RATE)) * (cares > 0)
     careful *= 1 - priors.NEVER_SLIPS
     careful[-1] += priors.NEVER_SLIPS
-    if n_judges == 1:
-        return careful
+    if verdicts.n_judges == 1:
+        return cares, careful
+    between = np.diff(edges) * (cares > 0)
     kinds = {
         "careful": careful,
-        "guessing": CARES == 0,
-        "between": np.diff(edges) * (CARES > 0),
-        "backward": (careful[::-1] + np.diff(edges) * (CARES < 0)) / 2,
+        "guessing": cares == 0,
+        "between": between,
+        "backward": np.flip(careful + between) / 2,
     }
-    return np.sum([priors.JUDGE_KINDS[kind] * cares for kind, cares in kinds.items()], axis=0)
+    return cares, np.sum([priors.JUDGE_KINDS[kind] * kinds[kind] for kind in kinds], axis=0)

@@ -13,10 +13,11 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri, softmax
 
-from uncoupled.arrays import Floats
+from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.consensus.likelihood import Likelihood, Noise
 from uncoupled.estimators.ranking.consensus.sites import Normals, Sites
+from uncoupled.estimators.ranking.study import Study
 from uncoupled.estimators.ranking.study.verdicts import Verdicts
 
 MIN_VARIANCE = 1e-5
@@ -38,8 +39,8 @@ class Parameters:
     origin, slope : float
     variance : float
         v, the variance of ε.
-    group_share : float
-        g, the share of the variance of z that is u's.
+    n_groups, group_shares : (n_groupings,) numbers
+        For each grouping, its size and g: its levels' variance over that of them and m + ε.
     noise : Noise
     """
 
@@ -47,17 +48,25 @@ class Parameters:
     origin: float
     slope: float
     variance: float
-    group_share: float
+    n_groups: Indices
+    group_shares: Floats
     noise: Noise
 
     @classmethod
-    def first_guess(cls, verdicts: Verdicts, has_groups: bool) -> Self:
+    def first_guess(cls, study: Study) -> Self:
         """The priors' centres, with m = 0."""
-        group_share = float(priors.GROUP_SHARE.mean()) if has_groups else 0.0
-        variance = 1 - group_share
+        verdicts = study.verdicts
+        n_groups = np.array([grouping.n_groups for grouping in study.groupings], dtype=np.intp)
         blur = BLUR_RANGE[0] if verdicts.are_lone_rankings else priors.BLUR_MEDIAN
-        noise = with_first_tie_margin(Noise(blur**2 * variance), verdicts)
-        return cls(np.zeros(verdicts.n_items), 0.0, 1.0, variance, group_share, noise)
+        return cls(
+            scores=np.zeros(verdicts.n_items),
+            origin=0.0,
+            slope=1.0,
+            variance=1.0,
+            n_groups=n_groups,
+            group_shares=np.full(len(n_groups), priors.GROUP_SHARE.mean()),
+            noise=with_first_tie_margin(Noise(blur**2), verdicts),
+        )
 
     @cached_property
     def trend(self) -> Floats:
@@ -70,19 +79,14 @@ class Parameters:
         return float(self.trend.var() + self.variance)
 
     @property
-    def group_variance(self) -> float:
-        """The variance of u."""
-        return self.within_variance * self.group_share / (1 - self.group_share)
+    def group_variances(self) -> Floats:
+        """The variance of the levels in each grouping."""
+        return self.within_variance * self.group_shares / (1 - self.group_shares)
 
     @property
     def sd(self) -> float:
         """The sd of z."""
-        return float(np.sqrt(self.within_variance + self.group_variance))
-
-    @property
-    def blur(self) -> float:
-        """τ, in sds of z within a group."""
-        return float(np.sqrt(self.noise.blur_variance / self.within_variance))
+        return float(np.sqrt(self.within_variance + self.group_variances.sum()))
 
     @property
     def log_blur(self) -> float:
@@ -150,8 +154,10 @@ def learn(
         noise = _learn_side_bias(noise, likelihood, weights, step_size / 2)
     if noise.tie_margin:
         noise = _learn_ties(noise, likelihood, weights, step_size / 2)
-    group_share = _learn_group_share(parameters, sites, step_size / 2)
-    return replace(learnt, variance=variance, group_share=group_share, noise=noise)
+    group_shares = parameters.group_shares.copy()
+    for k, share in enumerate(group_shares):
+        group_shares[k] += step_size / 2 * (_mean_group_share(parameters, sites, k) - share)
+    return replace(learnt, variance=variance, group_shares=group_shares, noise=noise)
 
 
 def learn_trend(
@@ -265,22 +271,21 @@ def _learn_ties(noise: Noise, likelihood: Likelihood, weights: Floats, step_size
     )
 
 
-def _learn_group_share(parameters: Parameters, sites: Sites, step_size: float) -> float:
-    """A step toward g's posterior mean, given what the links between groups say of each u."""
-    if not parameters.group_share:
-        return 0.0
-    groups = slice(len(parameters.scores), None)
+def _mean_group_share(parameters: Parameters, sites: Sites, grouping: int) -> float:
+    """The posterior mean of a grouping's g, given what the links say of each group's level."""
+    start = len(parameters.scores) + parameters.n_groups[:grouping].sum()
+    groups = slice(start, start + parameters.n_groups[grouping])
     posterior = Normals(sites.posterior.means[groups], sites.posterior.variances[groups])
     prior_variances = sites.prior.variances[groups]
     precisions = np.maximum(1 / posterior.variances - 1 / prior_variances, 0)
     shifts = posterior.means / posterior.variances
 
     candidates = parameters.within_variance * GROUP_SHARES / (1 - GROUP_SHARES)
-    variances = prior_variances + (candidates - parameters.group_variance)[:, None]
+    variances = prior_variances + (candidates - parameters.group_variances[grouping])[:, None]
     spreads = 1 + variances * precisions
     log_likelihoods = (shifts**2 * variances / spreads - np.log(spreads)).sum(axis=1) / 2
     chances = softmax(log_likelihoods + _LOG_GROUP_SHARE_PRIOR)
-    return parameters.group_share + step_size * (chances @ GROUP_SHARES - parameters.group_share)
+    return float(chances @ GROUP_SHARES)
 
 
 _LOG_GROUP_SHARE_PRIOR = np.log(np.diff(priors.GROUP_SHARE.cdf(_SHARE_EDGES)))

@@ -40,14 +40,13 @@ class Propagation:
     def __init__(self, study: Study, parameters: Parameters | None = None) -> None:
         self.study = study
         self.verdicts = study.verdicts
-        has_groups = study.groups is not None
-        self.parameters = parameters or Parameters.first_guess(self.verdicts, has_groups)
+        self.parameters = parameters or Parameters.first_guess(study)
         self.weights = self.verdicts.weights()
         self.panel = Panel.before(self.verdicts)
         self._record_weights = (
             self.weights
         )  # These do not follow the closeness of a ranking's pairs.
-        design = Design.of(self.verdicts, study.groups)
+        design = Design.of(study)
         rankings = self.verdicts.ranking
         self.sites: Sites = FactorisedSites(
             design, None if rankings is None else self.verdicts.counts
@@ -186,10 +185,11 @@ class Propagation:
 
     def _prior(self) -> Normals:
         parameters = self.parameters
-        n_groups = len(self.sites.design.group_sizes)
-        means = np.append(parameters.trend, np.zeros(n_groups))
-        variances = parameters.variance, parameters.group_variance
-        return Normals(means, np.repeat(variances, [self.verdicts.n_items, n_groups]))
+        n_groups = parameters.n_groups
+        means = np.append(parameters.trend, np.zeros(n_groups.sum()))
+        item_variances = np.full(self.verdicts.n_items, parameters.variance)
+        level_variances = np.repeat(parameters.group_variances, n_groups)
+        return Normals(means, np.append(item_variances, level_variances))
 
 
 def _move(before: Normals, after: Normals) -> Floats:

@@ -67,7 +67,7 @@ def fit_features(
     has_many_verdicts = is_dense(state.verdicts)
     # A line carries the differences within groups over to those between them, and puts z on a
     # scale on which a trend stays straight in long tails.
-    if model is Ridge or has_many_verdicts or state.study.groups is not None:
+    if model is Ridge or has_many_verdicts or state.study.groupings:
         rounds.make("line", EXTRA_ROUNDS)
     rounds.make("first")
     if _pairs_are_close(rounds.state):  # At m = 0, their items seemed all alike.
@@ -145,7 +145,7 @@ class _Rounds:
 
 
 def _pairs_are_close(state: Propagation) -> bool:
-    """Whether the pairs' mean square gap in m is three standard errors below that of random ones."""
+    """Whether the pairs' mean square gap in m is three standard errors below random ones'."""
     scores = state.parameters.scores
     weights = state.verdicts.weights()
     mean_square_gap = np.average(state.verdicts.gaps(scores) ** 2, weights=weights)
@@ -169,16 +169,14 @@ def _distinct_items(
     return copies, firsts
 
 
-def _group_levels(state: Propagation, unshrunk: bool = False) -> Floats | float:
+def _group_levels(state: Propagation, unshrunk: bool = False) -> Floats:
     """The mean of each item's u. If `unshrunk`, up to half of its prior's pull is undone."""
-    if state.study.groups is None:
-        return 0.0
     groups = slice(state.verdicts.n_items, None)
     levels = state.sites.posterior.means[groups]
     if unshrunk:
         open_shares = state.sites.posterior.variances[groups] / state.sites.prior.variances[groups]
         levels = levels / np.maximum(1 - open_shares, 0.5)
-    return levels[state.study.groups[state.verdicts.rows]]
+    return state.study.levels_of_rows(levels)[state.verdicts.rows]
 
 
 def _item_means(state: Propagation) -> Floats:

@@ -20,7 +20,8 @@ from scipy.linalg.lapack import dpotri
 from scipy.sparse import csr_array
 
 from uncoupled.arrays import Floats, Indices
-from uncoupled.estimators.ranking.study.verdicts import Verdicts, numbered
+from uncoupled.estimators.ranking.study import Study
+from uncoupled.estimators.ranking.study.verdicts import numbered
 
 
 class Normals(NamedTuple):
@@ -38,7 +39,8 @@ class Normals(NamedTuple):
 class Design:
     """Each verdict's gap, as a sum of `signs` times `unknowns`, with a row for each term.
 
-    The terms are the two items and, if there are groups, the two groups' u. A group's sign is 0
+    The terms are the two items, and the levels of their two groups in each grouping.
+    A group's sign is 0
     where it cancels.
     """
 
@@ -48,19 +50,21 @@ class Design:
     group_sizes: Indices
 
     @classmethod
-    def of(cls, verdicts: Verdicts, row_groups: Indices | None) -> Self:
-        """For these verdicts, and the group of each row of X."""
-        signs = np.array([[1.0], [-1.0]])
-        if row_groups is None:
-            return cls(verdicts.ends, signs, verdicts.n_items, np.empty(0, dtype=np.intp))
-        item_groups = row_groups[verdicts.rows]
-        groups = item_groups[verdicts.ends]
-        is_link = groups[0] != groups[1]
+    def of(cls, study: Study) -> Self:
+        """For the study's verdicts and groups."""
+        verdicts = study.verdicts
+        item_signs = np.array([[1.0], [-1.0]])
+        unknowns = [verdicts.ends]
+        signs = [item_signs]
+        sizes = np.empty(0, dtype=np.intp)
+        for grouping in study.groupings:
+            item_groups = grouping.labels[verdicts.rows]
+            groups = item_groups[verdicts.ends]
+            unknowns.append(verdicts.n_items + len(sizes) + groups)
+            signs.append(item_signs * (groups[0] != groups[1]))
+            sizes = np.append(sizes, np.bincount(item_groups, minlength=grouping.n_groups))
         return cls(
-            unknowns=np.vstack([verdicts.ends, verdicts.n_items + groups]),
-            signs=np.vstack([np.broadcast_to(signs, groups.shape), signs * is_link]),
-            n_items=verdicts.n_items,
-            group_sizes=np.bincount(item_groups, minlength=row_groups.max() + 1),
+            np.vstack(unknowns), np.vstack(np.broadcast_arrays(*signs)), verdicts.n_items, sizes
         )
 
     @property

@@ -60,7 +60,9 @@ def stack(members: list[Member], targets: Floats, weights: Floats) -> Stack:
     member_errors = ((design - response[:, None]) ** 2).mean(axis=0)
     prior = _prior_rows(len(members), n_labels=weights.sum(), noise=member_errors.min())
     shares, _ = nnls(np.vstack([design, prior]), np.append(response, np.zeros(len(prior))))
-    return Stack(members, shares)
+    # A member with no share would keep its training rows for nothing.
+    used = np.flatnonzero(shares) if shares.any() else [0]
+    return Stack([members[k] for k in used], shares[used])
 
 
 def _prior_rows(n_members: int, n_labels: float, noise: float) -> Floats:

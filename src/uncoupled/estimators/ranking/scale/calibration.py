@@ -62,7 +62,7 @@ def with_moments(belief: Belief, means: Floats, variances: Floats, max_slope: fl
     """The belief about c that has these moments, and the correlations of the `belief` about z.
 
     Among few items, even a sure z has a range of c, which is its share of the quantiles. That is no
-    doubt about the order, so what a slope beyond `max_slope` adds to a variance is kept apart from the draws.
+    doubt about the order, so the variance that a slope beyond `max_slope` adds is not drawn.
     """
     slopes = np.minimum(np.sqrt(variances / belief.variances), max_slope)
     undrawn_variances = np.maximum(variances - slopes**2 * belief.variances, 0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
-from scipy.special import expit, log_ndtr, logit, logsumexp, ndtr, softmax
+from scipy.special import log_ndtr, logit, logsumexp, ndtr, softmax
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.ranking import priors
@@ -100,15 +100,6 @@ class Measured(NamedTuple):
     feature_share: float
 
 
-def chance_random(known_consensus: Floats, all_consensus: Floats) -> float:
-    """The chance that the known items are a random sample, from where the judges place them."""
-    n_known = len(known_consensus)
-    lead = (known_consensus.mean() - all_consensus.mean()) / (all_consensus.std() + 1e-12)
-    if_random = stats.norm.logpdf(lead, scale=np.sqrt(1 / n_known))
-    if_chosen = stats.norm.logpdf(lead, scale=np.sqrt(1 / n_known + 1))
-    return float(expit(logit(priors.RANDOM_KNOWN) + if_random - if_chosen))
-
-
 def as_normal(bounds: Floats, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
     """Values and noise variances that tell as much about N(means, variances) as the bounds do.
 
@@ -124,22 +115,30 @@ def as_normal(bounds: Floats, means: Floats, variances: Floats) -> tuple[Floats,
     return means + sign * sds * slope / curvature, variances * (1 / curvature - 1) + 1e-5
 
 
-def measure(items: KnownItems, validity: Validity, prior: MarginalPrior, weight: float) -> Measured:
-    """The posterior, in which the known values' likelihood has this `weight`."""
-    grid = _Grid.of(validity, prior, has_features=bool(items.feature_covariance.any()))
-    covariances = items.covariances(grid.validities, grid.feature_shares)
-    means = np.zeros(len(items.consensus))
-    variances = np.ones(len(items.consensus))
-    has_wide_bounds = np.ptp(items.bounds, axis=0).max() > 0.5
+def measure(
+    blocks: list[KnownItems], validity: Validity, prior: MarginalPrior, weight: float
+) -> Measured:
+    """The posterior, in which the known values' likelihood has this `weight`.
+
+    The errors of different blocks of the known items are taken to be independent.
+    """
+    has_features = any(block.feature_covariance.any() for block in blocks)
+    grid = _Grid.of(validity, prior, has_features)
+    bounds = np.hstack([block.bounds for block in blocks])
+    consensus = np.hstack([block.consensus for block in blocks])
+    consensus_variances = np.hstack([block.consensus_covariance.diagonal() for block in blocks])
+    means = np.zeros(len(consensus))
+    variances = np.ones(len(consensus))
+    has_wide_bounds = np.mean(np.ptp(bounds, axis=0) > 0.5) > 0.05
     for _ in range(N_PASSES if has_wide_bounds else 1):
-        whitened = _Whitened(*as_normal(items.bounds, means, variances), items, covariances)
+        whitened = _Whitened.of(*as_normal(bounds, means, variances), blocks, grid)
         fit = whitened.fit(grid.validities, prior, weight)
         chances = softmax(grid.log_prior + fit.log_likelihoods)
         by_pair = chances.sum(axis=(STRETCH, SHIFT_PRIOR))
         r = by_pair @ grid.validities
         s = chances.sum(axis=(PAIR, SHIFT_PRIOR)) @ prior.stretches
-        means = np.sum(chances * fit.shift_means) + s * r * items.consensus
-        variances = s**2 * (1 - r**2 + r**2 * items.consensus_covariance.diagonal())
+        means = np.sum(chances * fit.shift_means) + s * r * consensus
+        variances = s**2 * (1 - r**2 + r**2 * consensus_variances)
 
     _refuse_if_reversed(whitened, grid, prior)
     by_validity = by_pair.reshape(-1, len(VALIDITIES)).sum(axis=0)
@@ -173,18 +172,29 @@ class _GridFit(NamedTuple):
     shift_variances: Floats
 
 
-class _Whitened:
-    """The values, the consensus and a column of ones, on the axes of each covariance."""
+class _Whitened(NamedTuple):
+    """The values, the consensus and a column of ones, on the axes of each pair's covariance."""
 
-    def __init__(
-        self, values: Floats, noise: Floats, items: KnownItems, covariances: Floats
-    ) -> None:
-        sds = np.sqrt(noise)
-        eigenvalues, axes = np.linalg.eigh(covariances / np.outer(sds, sds))
-        self.eigenvalues = np.maximum(eigenvalues, 0)[:, None]
-        self.values = ((values / sds) @ axes)[:, None]
-        self.consensus = ((items.consensus / sds) @ axes)[:, None]
-        self.ones = ((1 / sds) @ axes)[:, None]
+    eigenvalues: Floats
+    values: Floats
+    consensus: Floats
+    ones: Floats
+
+    @classmethod
+    def of(
+        cls, values: Floats, noise: Floats, blocks: list[KnownItems], grid: _Grid
+    ) -> "_Whitened":
+        parts = []
+        start = 0
+        for block in blocks:
+            items = slice(start, start + len(block.consensus))
+            start = items.stop
+            sds = np.sqrt(noise[items])
+            covariances = block.covariances(grid.validities, grid.feature_shares)
+            eigenvalues, axes = np.linalg.eigh(covariances / np.outer(sds, sds))
+            rotated = [(column / sds) @ axes for column in (values[items], block.consensus, 1)]
+            parts.append([np.maximum(eigenvalues, 0), *rotated])
+        return cls(*np.concatenate(parts, axis=-1)[:, :, None])
 
     def fit(self, validities: Floats, prior: MarginalPrior, weight: float) -> _GridFit:
         """Regress the residuals from s r c on the column of ones, whose coefficient is a."""

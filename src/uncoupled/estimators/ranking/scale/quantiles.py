@@ -50,7 +50,7 @@ class Quantiles:
         """For a sorted sample, whose tails are continued unless they end in a repeated value.
 
         A bin gives a knot at its mean. If most of it has one value, it gives a step at that value.
-        A sample with no negative value has no tail below 0.
+        A sample with no negative value has a tail that only approaches 0.
         """
         n = len(ordered)
         rank_scores = ndtri(np.arange(1, n + 1) / (n + 1))
@@ -66,14 +66,22 @@ class Quantiles:
                 knots.append((rank_scores[start:stop].mean(), values.mean()))
         scores, values = np.array(knots).T
         is_closed = values[[0, -1]] == values[[1, -2]]
-        open_support = [0 if ordered[0] >= 0 else -np.inf, np.inf]
-        return cls(scores, values)._with_tails(np.where(is_closed, values[[0, -1]], open_support))
+        support = np.where(is_closed, values[[0, -1]], [-np.inf, np.inf])
+        table = cls(scores, values)._with_tails(support)
+        return table._kept_above_zero(values[0] / 4) if ordered[0] >= 0 else table
 
     @classmethod
     def _steps(cls, jumps: Floats, values: Floats) -> Self:
         """The `values` in turn, with a jump to the next at each of these scores."""
         at = np.flatnonzero(np.diff(values))
         return cls(np.repeat(jumps[at], 2), np.column_stack([values[at], values[at + 1]]).ravel())
+
+    def _kept_above_zero(self, floor: float) -> Self:
+        """Below the floor, the line gives way to a hyperbola with the same slope there."""
+        values = self.values.copy()
+        is_low = values < floor
+        values[is_low] = floor**2 / (2 * floor - values[is_low])
+        return type(self)(self.scores, values)
 
     def _with_tails(self, support: Floats) -> Self:
         """Continued within the support, by the lines through the outer 1.5 sds."""

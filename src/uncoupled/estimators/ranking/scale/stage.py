@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.columns import Ranges
@@ -18,11 +19,11 @@ from uncoupled.estimators.ranking.scale.known import (
     MarginalPrior,
     Measured,
     as_normal,
-    chance_random,
     measure,
 )
 from uncoupled.estimators.ranking.scale.population import Population, census_size
 from uncoupled.estimators.ranking.scale.quantiles import Quantiles
+from uncoupled.estimators.ranking.scale.sampling import Summary, chance_random, chance_typical
 from uncoupled.estimators.ranking.scale.update import (
     Correction,
     Observed,
@@ -38,7 +39,8 @@ from uncoupled.estimators.ranking.scale.validity import (
 from uncoupled.marginals.base import Marginal
 
 MAX_SLOPE = 2  # Of c in a standardised z, but for the steps that few items make.
-MAX_MEASURED = 150  # More known values add little to r, a and s. All of them update the items.
+BLOCK_SIZE = 100
+MAX_MEASURED = 1000  # More known values add little to r, a and s. All of them update the items.
 
 ScaleSource = Literal["marginal", "census", "known values", "percentiles"]
 """What gives the estimates their units. Only a marginal or known values leave a and s open."""
@@ -97,11 +99,16 @@ class Scale:
         belief = self.updated_truth or self.truth_from_verdicts(self.validity)
         return belief.plus(Factor.common(self.validity.sd * self.normal_scores.means))
 
+    @property
+    def error_groups(self) -> Indices | None:
+        """The groups whose items share a part of e: those that were compared together, if any."""
+        groupings = self.consensus.study.groupings
+        return groupings[-1].labels if groupings else None
+
     def truth_from_verdicts(self, validity: Validity, feature_share: float = 0.0) -> Belief:
         """The same before any update by known values, and without the doubt about r."""
-        groups = self.consensus.study.groups
         share = (1 - feature_share) * priors.GROUP_ERROR_SHARE
-        return truth(self.normal_scores, validity.mean, validity.sd, groups, share)
+        return truth(self.normal_scores, validity.mean, validity.sd, self.error_groups, share)
 
     def means(self) -> Floats:
         """E[y] for each fitted row."""
@@ -187,29 +194,62 @@ def _inferred_validity(consensus: Consensus, population: Population) -> Validity
     return Validity.inferred(blur_variances, chances / chances.sum())
 
 
+def _marginal_prior(source: ScaleSource, population: Population) -> MarginalPrior:
+    if source == "known values":
+        return MarginalPrior.flat()
+    if source == "marginal":
+        return MarginalPrior.near(population.sampling_error)
+    return MarginalPrior.exact()
+
+
+def _blocks(scale: Scale) -> list[Indices]:
+    """Positions among the known items, in blocks that keep a group together."""
+    rows = scale.known.rows
+    groups = scale.error_groups
+    keys = rows if groups is None else groups[rows]
+    # By a hash, so that one more known value hardly changes which are used.
+    order = np.lexsort([rows, pd.util.hash_array(keys)])[:MAX_MEASURED]
+    return np.split(order, range(BLOCK_SIZE, len(order), BLOCK_SIZE))
+
+
+def _chance_random(scale: Scale, source: ScaleSource, bounds: Floats) -> float:
+    """The chance that the known items are a random sample, as judged from their first block."""
+    some = _blocks(scale)[0]
+    rows = scale.known.rows[some]
+    c = scale.normal_scores.means
+    consensus = Summary.of((c[rows] - c.mean()) / (c.std() + 1e-12))
+    if source == "known values":
+        return chance_typical(consensus)
+    # A value that many items share stands for the mean of their scores.
+    scores, noise = as_normal(bounds[:, some], np.zeros(len(rows)), np.ones(len(rows)))
+    values = Summary.of(scores / (1 + noise) / np.sqrt(1 - scale.population.tied_variance))
+    correlation = min(scale.validity.mean * c.std(), 0.99)
+    errors = scale.truth.covariance(rows)
+    return chance_random(
+        values, consensus, correlation, errors, _marginal_prior(source, scale.population)
+    )
+
+
 def _measure(
     scale: Scale, source: ScaleSource, features: Floats, bounds: Floats, chance: float
 ) -> Measured:
     """The posterior of r, a, s and φ, from the known rows' `features` and `bounds`."""
-    rows = scale.known.rows
-    places = np.linspace(0, len(rows) - 1, min(len(rows), MAX_MEASURED)).round().astype(np.intp)
-    some = np.argsort(rows)[places]
     only_errors = scale.truth_from_verdicts(Validity.stated(0))
-    items = KnownItems(
-        bounds=bounds[:, some],
-        consensus=scale.normal_scores.means[rows[some]],
-        consensus_covariance=scale.normal_scores.covariance(rows[some]),
-        feature_covariance=features[some] @ features[some].T,
-        error_covariance=only_errors.covariance(rows[some]),
-        chance_random=chance,
-    )
-    if source == "known values":
-        # With no marginal to fall back on, even untypical items must count in full.
-        return measure(items, scale.validity, MarginalPrior.flat(), weight=1)
-    prior = MarginalPrior.exact()
-    if source == "marginal":
-        prior = MarginalPrior.near(scale.population.sampling_error)
-    return measure(items, scale.validity, prior, weight=chance)
+    blocks = []
+    for block in _blocks(scale):
+        rows = scale.known.rows[block]
+        items = KnownItems(
+            bounds=bounds[:, block],
+            consensus=scale.normal_scores.means[rows],
+            consensus_covariance=scale.normal_scores.covariance(rows),
+            feature_covariance=features[block] @ features[block].T,
+            error_covariance=only_errors.covariance(rows),
+            chance_random=chance,
+        )
+        blocks.append(items)
+    # With no marginal to fall back on, even untypical items must count in full.
+    weight = 1 if source == "known values" else chance
+    return measure(blocks, scale.validity, _marginal_prior(source, scale.population), weight)
 
 
 def _with_known_values(scale: Scale, X: Floats, source: ScaleSource) -> Scale:
@@ -219,7 +259,7 @@ def _with_known_values(scale: Scale, X: Floats, source: ScaleSource) -> Scale:
     side_features = SideFeatures.of(X, c.means)
     features = side_features.at(X[rows], c.means[rows])
     bounds = scale.population.bounds(scale.known.values)
-    chance = chance_random(c.means[rows], c.means)
+    chance = _chance_random(scale, source, bounds)
     measured = _measure(scale, source, features, bounds, chance)
 
     validity = measured.validity

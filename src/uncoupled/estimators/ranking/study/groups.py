@@ -6,10 +6,13 @@ single items, each set that is not closed joins its nearest neighbour, for as lo
 two or more closed sets remain, then all the sets are groups.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from sklearn.metrics import adjusted_rand_score
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.ranking.graph import linked_groups
@@ -18,8 +21,37 @@ from uncoupled.estimators.ranking.study.verdicts import Verdicts
 # Pairs that were chosen to be close form bands of z. Those are no groups, and have more links.
 MAX_LINKS_PER_ITEM = 2
 MIN_PARTNERS = 3  # With fewer on average, only sets with no link at all can be told apart.
+SAME_GROUPS = 0.7  # The adjusted Rand index from which two groupings count as one.
 SMOOTHING_STEPS = 12
 WELL_MIXED = 0.5  # Closed sets would keep the points from drawing together as fast as this.
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Each row's group, numbered from 0. A guess has −1 for the rows that were not compared."""
+
+    labels: Indices
+    is_declared: bool
+
+    @property
+    def n_groups(self) -> int:
+        """The number of groups."""
+        return int(self.labels.max()) + 1
+
+
+def groupings(verdicts: Verdicts, n_rows: int, declared: Indices | None) -> tuple[Grouping, ...]:
+    """The declared groups and the guessed ones.
+
+    Declared groups replace a guess that is much the same. If they cut across it, as the sexes do
+    across villages, then both have their levels.
+    """
+    guessed = np.full(n_rows, -1)
+    guessed[verdicts.rows] = find_groups(verdicts)
+    found = [Grouping(guessed, is_declared=False)]
+    if declared is not None:
+        agreement = adjusted_rand_score(declared[verdicts.rows], guessed[verdicts.rows])
+        found = [Grouping(declared, is_declared=True), *(found if agreement < SAME_GROUPS else [])]
+    return tuple(grouping for grouping in found if grouping.n_groups > 1)
 
 
 def find_groups(verdicts: Verdicts) -> Indices:

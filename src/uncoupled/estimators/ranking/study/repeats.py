@@ -1,7 +1,7 @@
 """A judge who is asked again may repeat their error, and a row may have been entered twice.
 
-Fresh verdicts on one pair sometimes disagree, and duplicates never do. So the disagreements that are
-missing show what share of the repeats are duplicates.
+Fresh verdicts on one pair sometimes disagree, and duplicates never do. So the disagreements that
+are missing show what share of the repeats are duplicates.
 """
 
 from dataclasses import replace
@@ -15,7 +15,7 @@ MAX_UNANIMOUS = 50  # More answers with no dissent add no certainty, and unsettl
 
 
 def downweight_repeats(verdicts: Verdicts) -> tuple[Verdicts, float]:
-    """Count one judge's k verdicts on a pair as k/(1 + (k − 1)ρ), and give the duplicate share ρ."""
+    """Count one judge's k verdicts on a pair as k/(1 + (k − 1)ρ). Also gives the share ρ."""
     # Equal verdicts have been added up, unless their sides or their rankings differ.
     if verdicts.counts.max() <= 1 and verdicts.side is None and verdicts.ranking is None:
         return verdicts, 0.0
