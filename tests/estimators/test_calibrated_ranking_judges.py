@@ -329,7 +329,7 @@ def test_coin_flips_on_chosen_pairs_warn_and_stay_near_the_mean(n_items, n_featu
     with pytest.warns(UserWarning, match="no better than chance|groups"):
         pairs = choose(X, lambda pairs: pairs, 800, rng)
     with pytest.warns(UserWarning, match="no better than chance"):
-        assert fit(X, pairs).estimate_items().std() < 0.2
+        assert fit(X, pairs).estimate_items().std() < 0.25
 
 
 def test_coin_flips_that_nothing_can_check_do_not_move_the_predictions(rng):

@@ -178,7 +178,8 @@ def test_known_values_that_were_chosen_by_their_value_do_no_harm(ranks, rng):
     plain = fit(200, pairs, stats.norm())
     measured = fit(200, pairs, stats.norm(), values_of(y, rows))
     assert measured.known_weight_ < 0.1
-    assert_allclose(measured.estimate_items()[others], plain.estimate_items()[others], atol=0.2)
+    explained = [r2(model.estimate_items()[others], y[others]) for model in (plain, measured)]
+    assert explained[1] > explained[0] - 0.03
 
 
 def test_a_register_of_the_poor_is_noticed_where_the_judges_cannot_see_it(rng):

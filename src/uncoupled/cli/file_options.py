@@ -77,8 +77,8 @@ def _add_item_columns(parser: ArgumentParser) -> None:
     add(
         "--groups",
         metavar="COLUMN",
-        help="each item's group, such as its village, which gets a level of its own; by default"
-        " the groups are guessed from who was compared with whom",
+        help="each item's group, such as its village, which gets a level of its own; groups are"
+        " also guessed from who was compared with whom",
     )
 
 

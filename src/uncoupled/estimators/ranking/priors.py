@@ -66,7 +66,7 @@ FEATURE_SHARES = {0.0: 0.7, 0.3: 0.15, 0.65: 0.15}
 GROUP_ERROR_SHARE = 0.2
 """The share of the rest of that error that the items of a group have in common."""
 
-REVERSED = 0.003
+REVERSED = 0.001
 """The chance that the comparisons were read the wrong way round."""
 
 SHIFT_SCALE = 0.12

@@ -88,7 +88,11 @@ def _seeds_note(results: Results, name: str) -> str:
     if not experiment.measure or experiment.data == "theorems":
         return ""
     n_seeds = len(results.settings.seeds_of(name))
-    return "The results are of 1 seed." if n_seeds == 1 else f"The means are over {n_seeds} seeds."
+    return (
+        "The results are of 1 seed."
+        if n_seeds == 1
+        else f"The means are over {n_seeds} seeds, and so is any sd, which divides by that number."
+    )
 
 
 def _failure_note(results: Results, name: str) -> str:

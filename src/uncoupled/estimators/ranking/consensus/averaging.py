@@ -37,6 +37,7 @@ class GridPoint(NamedTuple):
 
     log_posterior: float
     blur: float
+    signal: float
     parameters: Parameters
     unknowns: Normals
     covariance: Floats | None
@@ -52,6 +53,8 @@ class Average:
     blurs, blur_chances : (n_points,) numbers
         The posterior of τ, in sds of z, less any differences between groups that no link shows.
         The first point is that of coin flips.
+    signals : (n_points,) numbers
+        The sd of the items' means at each point.
     likeliest : Parameters
         Those at the likeliest point, coin flips apart.
     slope, variance, group_variances : numbers
@@ -65,6 +68,7 @@ class Average:
 
     blurs: Floats
     blur_chances: Floats
+    signals: Floats
     likeliest: Parameters
     slope: float
     variance: float
@@ -121,6 +125,7 @@ def _with_prior_blur(average: Average) -> Average:
         average,
         blurs=np.append([1 / EXACT_BLUR, EXACT_BLUR], blurs),
         blur_chances=np.append([0, priors.EXACT_JUDGES], chances),
+        signals=np.ones(len(blurs) + 2),
     )
 
 
@@ -191,10 +196,12 @@ def _grid_point(state: Propagation, log_posterior: float) -> GridPoint:
     sites = state.sites
     parameters = state.parameters
     levels = state.study.levels_of_rows(sites.posterior.means[state.verdicts.n_items :])
-    seen_variance = parameters.within_variance + levels[state.verdicts.rows].var()
+    levels = levels[state.verdicts.rows]
+    seen_variance = parameters.within_variance + levels.var()
     return GridPoint(
         log_posterior=log_posterior,
         blur=float(np.sqrt(parameters.noise.blur_variance / seen_variance)),
+        signal=float(np.std(sites.posterior.means[: len(levels)] + levels)),
         parameters=parameters,
         unknowns=Normals(sites.posterior.means - sites.prior.means, sites.posterior.variances),
         covariance=sites.covariance if isinstance(sites, ExactSites) else None,
@@ -206,14 +213,19 @@ def _mixture(points: list[GridPoint]) -> Average:
     """The first point is that of coin flips."""
     chances = softmax([point.log_posterior for point in points])
     means = np.array([point.unknowns.means for point in points])
+    variances = np.array([point.unknowns.variances for point in points])
+    # Only the order of z matters later, so the points' different spreads are no doubt about it.
+    spreads = np.mean(means**2 + variances, axis=1)
+    ratios = chances @ spreads / spreads
+    means *= np.sqrt(ratios)[:, None]
     mean = chances @ means
     deviations = np.sqrt(chances)[:, None] * (means - mean)
-    variances = chances @ np.array([point.unknowns.variances for point in points])
+    weights = chances * ratios
     covariance = None
     if points[-1].covariance is not None:
-        lower = np.diag(chances[0] * points[0].unknowns.variances)
-        for chance, point in zip(chances[1:], points[1:], strict=True):
-            lower += chance * point.covariance
+        lower = np.diag(weights[0] * variances[0])
+        for weight, point in zip(weights[1:], points[1:], strict=True):
+            lower += weight * point.covariance
         covariance = np.tril(lower) + np.tril(lower, -1).T + deviations.T @ deviations
 
     care, care_sd, lean = np.array([point.judges for point in points]).swapaxes(0, 1)
@@ -223,11 +235,12 @@ def _mixture(points: list[GridPoint]) -> Average:
     return Average(
         blurs=np.array([point.blur for point in points]),
         blur_chances=chances,
+        signals=np.array([point.signal for point in points]),
         likeliest=parameters[1 + chances[1:].argmax()],
         slope=float(chances @ [each.slope for each in parameters]),
         variance=float(chances @ [each.variance for each in parameters]),
         group_variances=chances @ np.array([each.group_variances for each in parameters]),
-        residuals=Normals(mean, variances + (deviations**2).sum(axis=0)),
+        residuals=Normals(mean, weights @ variances + (deviations**2).sum(axis=0)),
         covariance=covariance,
         judges=JudgeEstimates(mean_care, np.sqrt(care_variances), chances @ lean),
     )

@@ -68,7 +68,7 @@ class Quantiles:
         is_closed = values[[0, -1]] == values[[1, -2]]
         support = np.where(is_closed, values[[0, -1]], [-np.inf, np.inf])
         table = cls(scores, values)._with_tails(support)
-        return table._kept_above_zero(values[0] / 4) if ordered[0] >= 0 else table
+        return table._kept_above_zero(values[0] / 8) if ordered[0] >= 0 else table
 
     @classmethod
     def _steps(cls, jumps: Floats, values: Floats) -> Self:

@@ -185,9 +185,9 @@ def fit_scale(
 
 
 def _inferred_validity(consensus: Consensus, population: Population) -> Validity:
-    # Under coin flips the consensus is already at the mean, so the validity has nothing to shrink.
-    blur_variances = consensus.fitted.blurs[1:] ** 2
-    chances = consensus.fitted.blur_chances[1:] + 1e-300
+    blur_variances = consensus.fitted.blurs**2
+    # r multiplies the consensus, so each τ counts by how far it spreads the items.
+    chances = consensus.fitted.blur_chances * consensus.fitted.signals + 1e-300
     if not consensus.fitted.likeliest.noise.tie_margin:
         # Equal targets were put in a random order, which is no error.
         blur_variances = np.maximum(blur_variances - 2 * population.tied_variance, 0)
