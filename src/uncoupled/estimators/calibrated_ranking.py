@@ -42,7 +42,8 @@ from uncoupled.estimators.ranking.outliers import clip_outliers, outlier_bounds
 from uncoupled.estimators.ranking.pairs import Scores, check_count, choose_pairs
 from uncoupled.estimators.ranking.saved.contents import Contents
 from uncoupled.estimators.ranking.saved.storage import write_model
-from uncoupled.estimators.ranking.scale.stage import Known, ScaleSource, fit_scale
+from uncoupled.estimators.ranking.scale.result import Known, ScaleSource
+from uncoupled.estimators.ranking.scale.stage import fit_scale
 from uncoupled.estimators.ranking.study import read_study
 from uncoupled.estimators.ranking.summary import summarise
 

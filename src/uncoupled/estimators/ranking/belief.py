@@ -97,6 +97,11 @@ class Belief:
         removed_variances = sum(self.shared_errors(column) ** 2 for column in removed.T)
         return np.maximum(variances - removed_variances, self.own_variances)
 
+    @property
+    def n_shared_errors(self) -> int:
+        """The number of standard normals that the factors multiply."""
+        return sum(factor.directions.shape[1] for factor in self.factors)
+
     def rescaled(self, means: Floats, ratios: Floats | float) -> Self:
         """With new means, and each row's errors multiplied by its ratio."""
         return replace(
@@ -139,9 +144,8 @@ class Belief:
         factors = tuple(Factor(f.sds, f.directions.astype(np.float32)) for f in self.factors)
         fast = replace(self, factors=factors)  # NumPy has no fast product of half floats.
         own_sds = np.sqrt(self.own_variances)
-        n_normals = sum(factor.directions.shape[1] for factor in factors)
         while True:
-            normals = rng.standard_normal(n_normals)
+            normals = rng.standard_normal(self.n_shared_errors)
             if self.learnt is not None:
                 axes, sds = self.learnt
                 seen = normals[: len(axes)]

@@ -10,7 +10,7 @@ from scipy import stats
 
 from uncoupled.arrays import Floats, Indices
 from uncoupled.estimators.ranking.scale.population import census_size
-from uncoupled.estimators.ranking.scale.stage import ScaleSource
+from uncoupled.estimators.ranking.scale.result import ScaleSource
 from uncoupled.marginals.base import Marginal
 from uncoupled.marginals.parametric import ParametricMarginal
 

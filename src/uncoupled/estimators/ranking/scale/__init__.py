@@ -6,5 +6,6 @@ population    t ↦ y, through the marginal's `quantiles`
 sampling      whether the known items are a random sample
 known         what known values say of the validity, and of the marginal
 update        what they say of the other items
-stage         the steps put together, and their result
+with_known    those three steps in turn
+stage         the whole stage, which gives a `result`
 """
