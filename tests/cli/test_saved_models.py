@@ -142,6 +142,16 @@ def test_a_row_of_empty_cells_keeps_its_place(stored):
     assert_allclose(predictions[::2], read(STORED / "expected.csv").estimate[1:4:2], rtol=1e-6)
 
 
+@pytest.mark.parametrize("sample", [[1, 2, 3], [0] * 99 + [123456.78], [1234.56] + [5000] * 99])
+def test_a_sample_that_would_give_a_value_away_is_not_saved(sample, tmp_path):
+    X = np.arange(20.0)[:, None]
+    pairs = [(i, j) for i in range(20) for j in range(i)]
+    model = CalibratedRanking(regressor="linear").fit(X, comparisons=pairs, marginal=sample)
+    with pytest.raises(ValueError, match="give them away"):
+        model.save(tmp_path / "model.json")
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_file_holds_nobodys_name_or_value_and_does_not_grow(run):
     sizes = []
     for n in (1600, 400):

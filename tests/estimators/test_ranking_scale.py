@@ -197,6 +197,12 @@ def test_a_mistyped_known_value_is_named(marginal, rng):
         fit(100, pairs, marginal, values_of(50 + 10 * y, range(20)) | {20: 999})
 
 
+def test_every_draw_of_a_census_holds_each_of_its_values_beside_the_known_ones(rng):
+    y, pairs = survey(40, rng)
+    draws = fit(40, pairs, census(y), values_of(y, range(10))).sample_items(20)
+    assert (np.sort(draws.T) == np.sort(y)).all()
+
+
 def test_the_answer_moves_smoothly_with_the_number_of_known_values(rng):
     y, pairs = survey(100, rng)
     fits = [fit(100, pairs, stats.norm(), values_of(y, range(n))) for n in range(9)]

@@ -152,6 +152,13 @@ def test_equal_rows_are_copies_only_if_coincidence_cannot_explain_them(rng):
     assert_array_equal(find_copies(rng.integers(3, size=(150, 3)).astype(float)), range(150))
 
 
+def test_an_extreme_cell_of_a_sparse_column_is_clipped_wherever_its_rows_are(rng):
+    column = np.concatenate([np.zeros(20_000), rng.normal(size=14), [99999]])
+    for _ in range(5):
+        X = rng.permutation(column)[:, None]
+        assert outlier_bounds(X, Ranges.of(X)).high < 10
+
+
 def test_only_extreme_cells_are_clipped(rng):
     X = np.column_stack([rng.normal(size=500), rng.lognormal(size=500), np.arange(500) < 2])
     X[:30, 0] = 99999

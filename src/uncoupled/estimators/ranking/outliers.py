@@ -5,6 +5,7 @@ values without their two tails, and an outlier lies many times that width outsid
 """
 
 import numpy as np
+import pandas as pd
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.columns import Ranges
@@ -25,7 +26,10 @@ def outlier_bounds(X: Floats, ranges: Ranges) -> Ranges:
     high = np.full(X.shape[1], np.inf)
     sample = X[:: len(X) // SAMPLE_ROWS + 1]
     for j, column in enumerate(X.T):
-        low_fence, high_fence = _fences(sample[:, j])
+        values = np.unique(sample[:, j])
+        if len(values) < MIN_DISTINCT_VALUES:  # A sample can miss a sparse column's values.
+            values = np.sort(pd.unique(column))
+        low_fence, high_fence = _fences(values)
         if ranges.low[j] < low_fence:
             step = _round_step(low_fence, high_fence)
             low[j] = step * np.floor(column[column >= low_fence].min() / step)
@@ -48,9 +52,8 @@ def _round_step(low_fence: float, high_fence: float) -> float:
     return float(10 ** np.floor(np.log10(bulk_width) - 1))
 
 
-def _fences(column: Floats) -> tuple[float, float]:
-    """The values below and above which a cell of this column is an outlier."""
-    values = np.unique(column)
+def _fences(values: Floats) -> tuple[float, float]:
+    """The limits beyond which a cell is an outlier, from its column's sorted distinct values."""
     if len(values) < MIN_DISTINCT_VALUES:
         return -np.inf, np.inf
     n_tail = int(np.ceil(TAIL_SHARE * len(values)))

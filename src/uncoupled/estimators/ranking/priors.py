@@ -11,7 +11,7 @@ RELATED_FEATURES = 0.5
 """The chance that the features say anything about z."""
 
 RESIDUAL_POWER = 1.0
-"""The share of z's variance that the features leave has a density that rises with this power."""
+"""The density of m's scale is in proportion to var(ε)/var(m + ε), to this power."""
 
 GROUP_SHARE = stats.beta(1, 1.25)
 """g, the variance of the groups' levels over that of the levels and m + ε together."""

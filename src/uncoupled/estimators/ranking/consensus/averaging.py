@@ -181,7 +181,10 @@ def _log_chance_of_one_order(verdicts: Verdicts) -> float:
     """
     if verdicts.tied.any() or verdicts.ranking is not None or not _have_no_circle(verdicts):
         return -np.inf
-    return float(np.log(priors.NEVER_SLIPS) - gammaln(verdicts.n_items + 1))
+    # Each judge who never slips makes the next one likelier to, as in Pólya's urn.
+    earlier = np.arange(verdicts.n_judges)
+    chances = (priors.PRIOR_JUDGES * priors.NEVER_SLIPS + earlier) / (priors.PRIOR_JUDGES + earlier)
+    return float(np.log(chances).sum() - gammaln(verdicts.n_items + 1))
 
 
 def _have_no_circle(verdicts: Verdicts) -> bool:

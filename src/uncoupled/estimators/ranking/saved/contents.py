@@ -10,6 +10,8 @@ from uncoupled.arrays import Floats
 from uncoupled.estimators.columns import Ranges
 from uncoupled.estimators.ranking.consensus.trend import rounded_outward
 from uncoupled.estimators.ranking.predictor import Predictor
+from uncoupled.estimators.ranking.scale.population import sample_of
+from uncoupled.estimators.ranking.scale.quantiles import can_be_pooled
 from uncoupled.files.errors import counted, shown, warn
 from uncoupled.files.features import Encoder, Numeric, column_slices, encode
 from uncoupled.files.tables import Table
@@ -57,6 +59,12 @@ class Contents:
             raise ValueError(
                 "Only a linear model can be saved, because the others hold the fitted rows. Fit"
                 " again with CalibratedRanking(regressor='linear')."
+            )
+        sample = sample_of(model.marginal_)
+        if sample is not None and not can_be_pooled(sample):
+            raise ValueError(
+                "The marginal's sample has so few values, or so few that differ, that a saved model"
+                " would give them away. Give a larger sample, or its percentiles or brackets."
             )
         if encoders is None:
             default_names = [f"x{j}" for j in range(model.n_features_in_)]

@@ -52,16 +52,12 @@ class Population:
     @classmethod
     def of(cls, marginal: Marginal, n_items: float, *, may_differ: bool) -> Self:
         """Before any value is known."""
-        size: float = getattr(marginal, "effective_size", np.inf)
-        if np.isfinite(size):
-            ordered = marginal.ppf(priors.quantiles(max(round(size), 2)))
-            if ordered[0] == ordered[-1]:
-                ordered[[0, -1]] = marginal.ppf([0.0, 1.0])
-            quantiles = Quantiles.of_sample(ordered)
-        else:
+        sample = sample_of(marginal)
+        if sample is None:
             quantiles = Quantiles.of_distribution(marginal)
-        if census_size(marginal):
-            size = np.inf
+        else:
+            quantiles = Quantiles.of_sample(sample)
+        size = np.inf if sample is None or census_size(marginal) else float(len(sample))
         if not may_differ:
             return cls(quantiles, np.zeros(1), np.ones(1), n_items, size)
         t = stats.t(2).ppf(priors.quantiles(N_PARTICLES))
@@ -69,6 +65,11 @@ class Population:
         return cls(
             quantiles, priors.SHIFT_SCALE * t, np.exp(logs) / np.exp(logs).mean(), n_items, size
         )
+
+    @property
+    def is_census(self) -> bool:
+        """Whether the marginal holds the value of each item, and no others."""
+        return bool(np.isinf(self.n_items))
 
     @property
     def sampling_error(self) -> float:
@@ -124,7 +125,7 @@ class Population:
 
     def draw_sorted(self, n: int, rng: np.random.Generator) -> Floats:
         """One draw of the targets of all n items, in rising order."""
-        if np.isinf(self.n_items):
+        if self.is_census:
             return self.draw(ndtri(priors.quantiles(n)), rng)
         expected = ndtri(np.arange(1, n + 1) / (n + 1))
         return self.draw(np.interp(expected, *_order_statistics(n, rng)), rng)
@@ -158,6 +159,17 @@ class Population:
         kernels = np.exp(-2 * (np.pi * np.outer(SDS, frequencies)) ** 2)
         smoothed = middle + irfft(rfft(values - middle) * kernels)
         return np.asarray(np.clip(smoothed, values[0], values[-1]))
+
+
+def sample_of(marginal: Marginal) -> Floats | None:
+    """The sorted, unweighted sample that is worth as much as the marginal's, if it has one."""
+    size = getattr(marginal, "effective_size", None)
+    if size is None:
+        return None
+    ordered = marginal.ppf(priors.quantiles(max(round(size), 2)))
+    if ordered[0] == ordered[-1]:
+        ordered[[0, -1]] = marginal.ppf([0.0, 1.0])
+    return ordered
 
 
 def census_size(marginal: Marginal) -> int:

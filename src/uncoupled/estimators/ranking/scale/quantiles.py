@@ -95,6 +95,11 @@ class Quantiles:
         return type(self)(scores, np.clip(values, *support))
 
 
+def can_be_pooled(ordered: Floats) -> bool:
+    """Whether a sorted sample fills two bins, so that its table hides every rare value."""
+    return bool(np.diff(_bin_edges(ordered)).min() >= MIN_BIN)
+
+
 def _bin_edges(ordered: Floats) -> Indices:
     """Positions from 0 to n, evenly spaced in normal scores, that never part equal values."""
     n = len(ordered)

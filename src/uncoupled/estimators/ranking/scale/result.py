@@ -105,7 +105,12 @@ class Scale:
         draws = empty_draws(n_draws, len(self.truth.means))
         for draw, t in zip(draws, self.truth.draws(rng), strict=False):
             t[self.known.rows] = known_t
-            draw[np.argsort(t)] = population.draw_sorted(len(t), rng)
+            order = np.argsort(t)
+            values = population.draw_sorted(len(t), rng)
+            if population.is_census:  # The known items have taken their values out of it.
+                order = order[~np.isin(order, self.known.rows)]
+                values = _without(values, self.known.values)
+            draw[order] = values
         return self._with_known(draws.T)
 
     def target_slopes(self, z: Belief) -> Floats:
@@ -122,3 +127,11 @@ class Scale:
     def _with_known(self, values: Floats) -> Floats:
         values.T[..., self.known.rows] = self.known.values
         return values
+
+
+def _without(ordered: Floats, values: Floats) -> Floats:
+    """The sorted array, less an entry for each of the values: its own, or the next free one."""
+    ranks = np.arange(len(values))
+    places = np.searchsorted(ordered, np.sort(values))
+    others_below = np.minimum(np.maximum.accumulate(places - ranks), len(ordered) - len(values))
+    return np.delete(ordered, others_below + ranks)

@@ -78,7 +78,7 @@ class Discount:
         """From r and the variances of u + ε and of u, in the units in which z has variance 1."""
         variance = max(residual_variance - group_variance, 1e-9)
         share = variance / max(1 - group_variance, variance)
-        weight = min(share / (validity**2 * share + 1 - validity**2), 1.0)
+        weight = share / (validity**2 * share + 1 - validity**2)
         error_ratio = np.sqrt((weight**2 * variance + group_variance) / residual_variance)
         return cls(weight, priors.MAX_SHARED_ERROR * np.sqrt(variance), float(error_ratio))
 
