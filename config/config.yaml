@@ -196,6 +196,7 @@ experiments:
     default: false
     section: *beyond
     title: CR's error against the number of comparisons
+    caption: CR is told that the judges never err.
     max_seeds: 10
     vary: {n_pairs: [20, 80, 320, 1280, 5120]}
   judges:
@@ -206,7 +207,8 @@ experiments:
       Each setting changes one thing about the simulated judges. They reverse a share of their verdicts (flip),
       see each difference with a random error (blur), all misjudge an item in the same way (shared_error), call
       close pairs a tie (tie_gap), or compare items only within groups (pairing). The sizes of blur, shared_error
-      and tie_gap are in standard deviations of the target.
+      and tie_gap are in standard deviations of the target. Without flips, blur or a shared error, CR is told that
+      the judges never err.
     max_seeds: 5
     vary: {flip: [0.0, 0.2], blur: [0.5], shared_error: [0.5], tie_gap: [0.5], pairing: [groups]}
     metrics: [mse, coverage]

@@ -8,7 +8,7 @@ experiments:
     title: The paper's protocol on further datasets
     caption: >-
       These datasets were chosen by a fixed rule, and no method was tuned on them. The bandwidths that are tried
-      for the KDE are in proportion to each target's standard deviation.
+      for the KDE are in proportion to each target's standard deviation. CR is told that the judges never err.
     data: wide
     max_seeds: 10
     methods: [LR, SVMRank, RA, TT, CR, SVMRank-shrunk, Rank-blend, Ensemble]

@@ -152,6 +152,17 @@ def test_a_sample_that_would_give_a_value_away_is_not_saved(sample, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_command_refuses_such_a_sample_and_writes_nothing(run):
+    Path("items.csv").write_text("id,x\n" + "".join(f"i{k},{k}\n" for k in range(20)))
+    Path("pairs.csv").write_text("winner,loser\n" + "".join(f"i{k + 2},i{k}\n" for k in range(18)))
+    Path("sample.csv").write_text("value\n1\n2\n3\n")
+    files = "--items items.csv --comparisons pairs.csv --marginal sample.csv"
+    code, _, error = run(f"estimate {files} --save-model tiny.json --out tiny.csv")
+    assert code == 1
+    assert "tiny.json" in error
+    assert not list(Path().glob("tiny.*"))
+
+
 def test_the_file_holds_nobodys_name_or_value_and_does_not_grow(run):
     sizes = []
     for n in (1600, 400):

@@ -10,7 +10,7 @@ from uncoupled.cli.reporting import Written, answer_tables
 from uncoupled.cli.terminal import Progress
 from uncoupled.estimators.ranking.saved.contents import Contents
 from uncoupled.estimators.ranking.saved.storage import write_model
-from uncoupled.files.errors import counted
+from uncoupled.files.errors import InputError, counted
 
 
 def answer_for_fit(inputs: Inputs, fit: Fit, progress: Progress) -> Answers:
@@ -36,7 +36,10 @@ def write_results(inputs: Inputs, fit: Fit, answers: Answers, progress: Progress
         lines.append(f"{options.judges_out}: {counted(len(judges), 'judge')}")
     with Staging() as staging:
         if options.save_model and fit.model:
-            contents = Contents.of(fit.model, inputs.encoders)
+            try:
+                contents = Contents.of(fit.model, inputs.encoders)
+            except ValueError as error:
+                raise InputError(f"{options.save_model} cannot be written. {error}") from error
             write_model(contents, staging.scratch_for(options.save_model))
             features = counted(len(inputs.encoders), "feature")
             lines.append(f"{options.save_model}: a model of {features}, for uncoupled predict")
