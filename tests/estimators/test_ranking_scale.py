@@ -44,7 +44,7 @@ def values_of(y, rows):
 
 
 def population_of(marginal, n_items):
-    return Population.of(as_marginal(marginal), n_items, may_differ=False)
+    return Population.of(as_marginal(marginal), n_items, may_differ=False, is_pooled=False)
 
 
 def test_calibration_standardises_a_normal_mixture_and_continues_beyond_it(rng):
@@ -106,6 +106,16 @@ def test_a_samples_table_rises_keeps_its_mean_and_holds_no_rare_value(kind, n, r
         assert not np.isin(sample, table.values).any()
 
 
+@pytest.mark.parametrize("kind", ["normal", "skewed", "mostly zero"])
+def test_a_sample_that_is_not_pooled_keeps_its_extremes(kind, rng):
+    sample = np.sort(SAMPLES[kind](250, rng))
+    table = Quantiles.of_sample(sample, is_pooled=False)
+    assert (np.diff(table.scores) >= 0).all()
+    assert (np.diff(table.values) >= 0).all()
+    ends = stats.norm.ppf([1 / 251, 250 / 251])
+    assert_allclose(table(ends), sample[[0, -1]], rtol=1e-6)
+
+
 def test_the_posterior_of_the_validity_matches_a_joint_normal_likelihood(rng):
     c = rng.normal(size=20)
     t = 0.7 * c + 0.7 * rng.normal(size=20)
@@ -146,6 +156,15 @@ def test_intervals_cover_on_studies_drawn_from_the_priors(n_groups, size, n_with
         )
 
     assert_allclose(over_seeds(coverages, 150), 0.9, atol=0.03)
+
+
+def test_a_nonlinear_model_reaches_the_top_of_a_long_tail(rng):
+    X = rng.uniform(-1.7, 1.7, size=(120, 1))
+    y = np.exp(2 * X[:, 0] + X[:, 0] ** 3 / 2)
+    model = CalibratedRanking(validity=1).fit(
+        X, comparisons=verdicts(y, 2500, rng), marginal=census(y)
+    )
+    assert r2(model.predict(X), y) > 0.98
 
 
 def test_doubt_about_the_marginal_reaches_a_share_unless_it_is_a_census(rng):

@@ -50,13 +50,15 @@ class Population:
     sample_size: float
 
     @classmethod
-    def of(cls, marginal: Marginal, n_items: float, *, may_differ: bool) -> Self:
-        """Before any value is known."""
+    def of(cls, marginal: Marginal, n_items: float, *, may_differ: bool, is_pooled: bool) -> Self:
+        """Before any value is known. A sample that `is_pooled` hides its values, and blurs them."""
         sample = sample_of(marginal)
         if sample is None:
             quantiles = Quantiles.of_distribution(marginal)
+        elif census_size(marginal) and not is_pooled:
+            quantiles = Quantiles.of_census(sample)
         else:
-            quantiles = Quantiles.of_sample(sample)
+            quantiles = Quantiles.of_sample(sample, is_pooled=is_pooled)
         size = np.inf if sample is None or census_size(marginal) else float(len(sample))
         if not may_differ:
             return cls(quantiles, np.zeros(1), np.ones(1), n_items, size)

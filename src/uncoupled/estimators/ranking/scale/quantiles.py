@@ -14,7 +14,7 @@ EDGE = 5.25  # Some distributions are slow or inexact further out, where a line 
 KNOTS_PER_SD = 64
 TAIL = np.array([0.25, 0.5, 1, 2, 4, 8, 16])  # The knots beyond an edge.
 MAX_BINS = 64
-MIN_BIN = 5  # A sample's values are pooled in bins of this many, so that none can be read off.
+MIN_BIN = 5  # A pooled sample's bins have this many values, so that none can be read off.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Quantiles:
         return cls._steps(ndtri(np.arange(1, len(ordered)) / len(ordered)), ordered)
 
     @classmethod
-    def of_sample(cls, ordered: Floats) -> Self:
+    def of_sample(cls, ordered: Floats, *, is_pooled: bool = True) -> Self:
         """For a sorted sample, whose tails are continued unless they end in a repeated value.
 
         A bin gives a knot at its mean. If most of it has one value, it gives a step at that value.
@@ -54,7 +54,7 @@ class Quantiles:
         """
         n = len(ordered)
         rank_scores = ndtri(np.arange(1, n + 1) / (n + 1))
-        edges = _bin_edges(ordered)
+        edges = _bin_edges(ordered, MIN_BIN if is_pooled else 1)
         edge_scores = ndtri(np.clip(edges, 0.5, n - 0.5) / n)
         knots = []
         for k, (start, stop) in enumerate(pairwise(edges)):
@@ -97,13 +97,13 @@ class Quantiles:
 
 def can_be_pooled(ordered: Floats) -> bool:
     """Whether a sorted sample fills two bins, so that its table hides every rare value."""
-    return bool(np.diff(_bin_edges(ordered)).min() >= MIN_BIN)
+    return bool(np.diff(_bin_edges(ordered, MIN_BIN)).min() >= MIN_BIN)
 
 
-def _bin_edges(ordered: Floats) -> Indices:
+def _bin_edges(ordered: Floats, min_bin: int) -> Indices:
     """Positions from 0 to n, evenly spaced in normal scores, that never part equal values."""
     n = len(ordered)
-    smallest = min(MIN_BIN, n // 2)
+    smallest = min(min_bin, n // 2)
     outermost = ndtri(smallest / n)
     ranks = np.round(n * ndtr(np.linspace(outermost, -outermost, MAX_BINS - 1))).astype(np.intp)
     at_ranks = ordered[np.minimum(ranks, n - 1)]

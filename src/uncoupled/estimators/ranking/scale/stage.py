@@ -7,6 +7,7 @@ import numpy as np
 from uncoupled.arrays import Floats
 from uncoupled.estimators.columns import Ranges
 from uncoupled.estimators.ranking.consensus import Consensus
+from uncoupled.estimators.ranking.learners.linear import LinearScore
 from uncoupled.estimators.ranking.predictor import Predictor
 from uncoupled.estimators.ranking.scale.calibration import Calibration
 from uncoupled.estimators.ranking.scale.population import Population, census_size
@@ -35,7 +36,13 @@ def fit_scale(
     """Put the consensus on the marginal's scale. X was clipped to these `bounds`."""
     is_whole_census = census_size(marginal) == len(X)
     n_items = np.inf if is_whole_census else len(X) / consensus.features.items_per_row
-    population = Population.of(marginal, n_items, may_differ=source in ("marginal", "known values"))
+    # Only a linear model can be saved, and so only it must hide the marginal's values.
+    population = Population.of(
+        marginal,
+        n_items,
+        may_differ=source in ("marginal", "known values"),
+        is_pooled=bool(X.shape[1]) and isinstance(consensus.trend.score, LinearScore),
+    )
     if stated_validity is None:
         validity = _inferred_validity(consensus, population)
         discount = Discount.of(validity.mean, consensus.trend.variance, consensus.group_variance)
