@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from uncoupled.arrays import Floats, Indices
+from uncoupled.estimators.ranking.pairs import group_codes
 from uncoupled.estimators.ranking.scale.population import census_size
 from uncoupled.estimators.ranking.scale.result import ScaleSource
 from uncoupled.marginals.base import Marginal
@@ -34,15 +35,7 @@ def group_numbers(groups: Any, X: Any, n_rows: int) -> Indices | None:
     if isinstance(groups, pd.Series) and isinstance(X, pd.DataFrame):
         has_same_ids = groups.index.is_unique and X.index.isin(groups.index).all()
         groups = groups.loc[X.index] if has_same_ids else groups
-    labels = np.asarray(groups, dtype=object)
-    if labels.shape != (n_rows,):
-        raise ValueError(
-            f"groups must have a label for each of the {n_rows} rows, not shape {labels.shape}."
-        )
-    numbers = pd.factorize(labels)[0]
-    if (numbers < 0).any():
-        raise ValueError(f"groups has no label for row {numbers.argmin()}. Give each row one.")
-    return numbers
+    return group_codes(groups, n_rows)
 
 
 def scale_source(marginal: Marginal | None, known_values: Floats) -> ScaleSource:

@@ -15,6 +15,7 @@ from scipy.special import gammaln, softmax
 from scipy.stats import norm
 
 from uncoupled.arrays import Floats
+from uncoupled.estimators.copula import normal_quantiles
 from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.consensus.judges import MAX_CARE, JudgeEstimates
 from uncoupled.estimators.ranking.consensus.parameters import BLUR_RANGE, Parameters, learn_trend
@@ -94,7 +95,7 @@ def average_over_blur(state: Propagation) -> Average:
     start = _grid_point(state, _log_posterior(state))
     margin = NEAR_CHANCE * state.weights.sum()
     is_near_chance = start.log_posterior < coin_flips.log_posterior + margin
-    could_be_sort = is_exact and is_near_chance and _have_no_circle(verdicts)
+    could_be_sort = is_exact and is_near_chance and _is_acyclic(verdicts)
     floor = coin_flips.log_posterior - margin if could_be_sort else None
 
     points = [coin_flips, start]
@@ -118,7 +119,7 @@ def at_one_blur(state: Propagation) -> Average:
 
 def _with_prior_blur(average: Average) -> Average:
     """A lone ranking's errors are a part of z, so τ's prior bears only on the validity."""
-    blurs = priors.BLUR_MEDIAN * np.exp(priors.BLUR_LOG_SD * norm.ppf(priors.quantiles(10)))
+    blurs = priors.BLUR_MEDIAN * np.exp(priors.BLUR_LOG_SD * normal_quantiles(10))
     blurs *= np.sqrt(average.likeliest.variance / average.likeliest.within_variance)
     chances = np.full(len(blurs), (1 - priors.EXACT_JUDGES) / len(blurs))
     return replace(
@@ -179,7 +180,7 @@ def _log_chance_of_one_order(verdicts: Verdicts) -> float:
 
     If no verdicts go round in a circle, then at least one of the n! orders agrees with them all.
     """
-    if verdicts.tied.any() or verdicts.ranking is not None or not _have_no_circle(verdicts):
+    if verdicts.tied.any() or verdicts.ranking is not None or not _is_acyclic(verdicts):
         return -np.inf
     # Each judge who never slips makes the next one likelier to, as in Pólya's urn.
     earlier = np.arange(verdicts.n_judges)
@@ -187,7 +188,7 @@ def _log_chance_of_one_order(verdicts: Verdicts) -> float:
     return float(np.log(chances).sum() - gammaln(verdicts.n_items + 1))
 
 
-def _have_no_circle(verdicts: Verdicts) -> bool:
+def _is_acyclic(verdicts: Verdicts) -> bool:
     n = verdicts.n_items
     decisive = ~verdicts.tied
     wins = coo_array((verdicts.counts[decisive], tuple(verdicts.ends[:, decisive])), shape=(n, n))
@@ -198,13 +199,11 @@ def _have_no_circle(verdicts: Verdicts) -> bool:
 def _grid_point(state: Propagation, log_posterior: float) -> GridPoint:
     sites = state.sites
     parameters = state.parameters
-    levels = state.study.levels_of_rows(sites.posterior.means[state.verdicts.n_items :])
-    levels = levels[state.verdicts.rows]
-    seen_variance = parameters.within_variance + levels.var()
+    seen_variance = parameters.within_variance + state.group_levels().var()
     return GridPoint(
         log_posterior=log_posterior,
         blur=float(np.sqrt(parameters.noise.blur_variance / seen_variance)),
-        signal=float(np.std(sites.posterior.means[: len(levels)] + levels)),
+        signal=float(state.item_means().std()),
         parameters=parameters,
         unknowns=Normals(sites.posterior.means - sites.prior.means, sites.posterior.variances),
         covariance=sites.covariance if isinstance(sites, ExactSites) else None,

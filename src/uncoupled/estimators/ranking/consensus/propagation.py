@@ -43,9 +43,8 @@ class Propagation:
         self.parameters = parameters or Parameters.first_guess(study)
         self.weights = self.verdicts.weights()
         self.panel = Panel.before(self.verdicts)
-        self._record_weights = (
-            self.weights
-        )  # These do not follow the closeness of a ranking's pairs.
+        # Unlike `weights`, these do not follow the closeness of a ranking's pairs.
+        self._record_weights = self.weights
         design = Design.of(study)
         rankings = self.verdicts.ranking
         self.sites: Sites = FactorisedSites(
@@ -145,6 +144,20 @@ class Propagation:
     def perceived(self, cavities: Normals) -> PerceivedDifference:
         """What the judges perceive of the gaps under these cavities."""
         return PerceivedDifference(self.verdicts, *self.sites.gaps(cavities), self.parameters.noise)
+
+    def group_levels(self, unshrunk: bool = False) -> Floats:
+        """The mean of each item's u. If `unshrunk`, up to half of its prior's pull is undone."""
+        groups = slice(self.verdicts.n_items, None)
+        posterior = self.sites.posterior
+        levels = posterior.means[groups]
+        if unshrunk:
+            open_shares = posterior.variances[groups] / self.sites.prior.variances[groups]
+            levels = levels / np.maximum(1 - open_shares, 0.5)
+        return self.study.levels_of_rows(levels)[self.verdicts.rows]
+
+    def item_means(self) -> Floats:
+        """The mean of each item's z, with the levels of its groups."""
+        return self.sites.posterior.means[: self.verdicts.n_items] + self.group_levels()
 
     def _likelihoods(
         self, cavities: Normals, care: float | None = None

@@ -98,7 +98,7 @@ class _Rounds:
         self.state = state
         self._progress = progress
         self._n_rounds = 0
-        self._without_features = _item_means(state)
+        self._without_features = state.item_means()
         self._copies, firsts = _distinct_items(X, state, rng)
         self._distinct = X[state.verdicts.rows[firsts]]
         self._learner = model(self._distinct, int(rng.integers(1 << 31)))
@@ -169,20 +169,6 @@ def _distinct_items(
     return copies, firsts
 
 
-def _group_levels(state: Propagation, unshrunk: bool = False) -> Floats:
-    """The mean of each item's u. If `unshrunk`, up to half of its prior's pull is undone."""
-    groups = slice(state.verdicts.n_items, None)
-    levels = state.sites.posterior.means[groups]
-    if unshrunk:
-        open_shares = state.sites.posterior.variances[groups] / state.sites.prior.variances[groups]
-        levels = levels / np.maximum(1 - open_shares, 0.5)
-    return state.study.levels_of_rows(levels)[state.verdicts.rows]
-
-
-def _item_means(state: Propagation) -> Floats:
-    return state.sites.posterior.means[: state.verdicts.n_items] + _group_levels(state)
-
-
 def _epsilon(state: Propagation) -> Belief:
     items = slice(state.verdicts.n_items)
     posterior = state.sites.posterior
@@ -197,7 +183,7 @@ def _working_response(state: Propagation, copies: Indices) -> tuple[Floats, Floa
     epsilon = _epsilon(state)
     weights = 1 - epsilon.variances / state.parameters.variance
     weights = np.maximum(weights, weights.mean() / 10 + 1e-9)
-    targets = state.parameters.trend + _group_levels(state, unshrunk=True) + epsilon.means / weights
+    targets = state.parameters.trend + state.group_levels(unshrunk=True) + epsilon.means / weights
     level = float(np.average(targets, weights=weights))
     totals = np.bincount(copies, weights)
     return np.bincount(copies, weights * targets) / totals - level, np.minimum(totals, 1), level

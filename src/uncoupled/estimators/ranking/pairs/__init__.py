@@ -6,8 +6,8 @@ The formulas are those of docs/choosing-pairs.md.
 """
 
 from uncoupled.estimators.ranking.pairs.choose import choose_pairs
-from uncoupled.estimators.ranking.pairs.limits import check_count
+from uncoupled.estimators.ranking.pairs.limits import check_count, group_codes
 from uncoupled.estimators.ranking.pairs.rules import missing_links
 from uncoupled.estimators.ranking.pairs.scores import Scores
 
-__all__ = ["Scores", "check_count", "choose_pairs", "missing_links"]
+__all__ = ["Scores", "check_count", "choose_pairs", "group_codes", "missing_links"]

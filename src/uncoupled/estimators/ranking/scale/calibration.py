@@ -8,8 +8,8 @@ from numpy.polynomial.hermite_e import hermegauss
 from scipy.special import ndtr, ndtri
 
 from uncoupled.arrays import Floats
+from uncoupled.estimators.copula import normal_quantiles
 from uncoupled.estimators.ranking.belief import Belief
-from uncoupled.estimators.ranking.priors import quantiles
 
 N_POINTS = 1 << 16
 N_KNOTS = 513
@@ -32,7 +32,7 @@ class Calibration:
         """For rows whose z have these means and variances."""
         some = slice(None, None, 2 * len(means) // N_POINTS + 1)
         n_rows = len(means[some])
-        nodes = ndtri(quantiles(max(N_POINTS // n_rows, 8)))
+        nodes = normal_quantiles(max(N_POINTS // n_rows, 8))
         errors = np.outer(np.sqrt(variances[some]), nodes / nodes.std())
         points = np.sort(means[some, None] + errors, axis=None)
         edge = max(3.0, float(-ndtri(1 / n_rows)))

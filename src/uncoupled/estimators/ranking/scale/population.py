@@ -16,6 +16,7 @@ from scipy.ndimage import map_coordinates
 from scipy.special import ndtr, ndtri
 
 from uncoupled.arrays import Floats
+from uncoupled.estimators.copula import normal_quantiles
 from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.scale.quantiles import Quantiles
 from uncoupled.marginals.base import Marginal
@@ -128,7 +129,7 @@ class Population:
     def draw_sorted(self, n: int, rng: np.random.Generator) -> Floats:
         """One draw of the targets of all n items, in rising order."""
         if self.is_census:
-            return self.draw(ndtri(priors.quantiles(n)), rng)
+            return self.draw(normal_quantiles(n), rng)
         expected = ndtri(np.arange(1, n + 1) / (n + 1))
         return self.draw(np.interp(expected, *_order_statistics(n, rng)), rng)
 
@@ -137,7 +138,7 @@ class Population:
         smaller_sample = min(self.n_items, 2 * self.sample_size, 1e12)
         knots = np.linspace(0, -ndtri(1 / (smaller_sample + 1)), 32)
         added = self.sampling_error * ndtr(knots) * ndtr(-knots) / stats.norm.pdf(knots) ** 2
-        total = 1 + np.interp(np.abs(ndtri(priors.quantiles(100))), knots, added).mean()
+        total = 1 + np.interp(np.abs(normal_quantiles(100)), knots, added).mean()
         return means / np.sqrt(total), (variances + np.interp(np.abs(means), knots, added)) / total
 
     def _quantile_with_shift(self, sds: Floats, level: float) -> Floats:

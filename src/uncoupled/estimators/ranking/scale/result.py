@@ -13,10 +13,7 @@ from uncoupled.estimators.ranking.consensus import Consensus
 from uncoupled.estimators.ranking.predictor import Predictor, empty_draws
 from uncoupled.estimators.ranking.scale.calibration import Calibration, with_moments
 from uncoupled.estimators.ranking.scale.population import Population
-from uncoupled.estimators.ranking.scale.validity import (
-    Validity,
-    truth,
-)
+from uncoupled.estimators.ranking.scale.validity import Validity, truth
 
 MAX_SLOPE = 2  # Of c in a standardised z, but for the steps that few items make.
 
@@ -67,9 +64,8 @@ class Scale:
         means[others], variances[others] = predictor.calibration.moments(
             z.means[others], z.variances[others]
         )
-        return with_moments(
-            z, means, variances, MAX_SLOPE / np.sqrt(z.means.var() + z.variances.mean())
-        )
+        z_sd = np.sqrt(z.means.var() + z.variances.mean())
+        return with_moments(z, means, variances, MAX_SLOPE / z_sd)
 
     @cached_property
     def truth(self) -> Belief:

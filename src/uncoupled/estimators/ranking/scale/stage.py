@@ -6,6 +6,7 @@ import numpy as np
 
 from uncoupled.arrays import Floats
 from uncoupled.estimators.columns import Ranges
+from uncoupled.estimators.ranking import priors
 from uncoupled.estimators.ranking.consensus import Consensus
 from uncoupled.estimators.ranking.learners.linear import LinearScore
 from uncoupled.estimators.ranking.predictor import Predictor
@@ -13,13 +14,8 @@ from uncoupled.estimators.ranking.scale.calibration import Calibration
 from uncoupled.estimators.ranking.scale.population import Population, census_size
 from uncoupled.estimators.ranking.scale.quantiles import Quantiles
 from uncoupled.estimators.ranking.scale.result import Known, Scale, ScaleSource
-from uncoupled.estimators.ranking.scale.update import (
-    Correction,
-)
-from uncoupled.estimators.ranking.scale.validity import (
-    Discount,
-    Validity,
-)
+from uncoupled.estimators.ranking.scale.update import Correction
+from uncoupled.estimators.ranking.scale.validity import Discount, Validity
 from uncoupled.estimators.ranking.scale.with_known import with_known_values
 from uncoupled.marginals.base import Marginal
 
@@ -62,7 +58,7 @@ def fit_scale(
         population=population,
     )
     if is_whole_census:
-        census = marginal.ppf((np.arange(len(X)) + 0.5) / len(X))
+        census = marginal.ppf(priors.quantiles(len(X)))
         population = replace(population, quantiles=Quantiles.of_census(census))
     scale = Scale(consensus, predictor, population, validity, known)
     return with_known_values(scale, X, source) if len(known.rows) else scale

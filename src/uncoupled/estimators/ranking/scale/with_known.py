@@ -16,15 +16,8 @@ from uncoupled.estimators.ranking.scale.known import (
 from uncoupled.estimators.ranking.scale.population import Population
 from uncoupled.estimators.ranking.scale.result import Scale, ScaleSource
 from uncoupled.estimators.ranking.scale.sampling import Summary, chance_random, chance_typical
-from uncoupled.estimators.ranking.scale.update import (
-    Observed,
-    SideFeatures,
-    mean_square,
-    update,
-)
-from uncoupled.estimators.ranking.scale.validity import (
-    Validity,
-)
+from uncoupled.estimators.ranking.scale.update import Observed, SideFeatures, mean_square, update
+from uncoupled.estimators.ranking.scale.validity import Validity
 
 BLOCK_SIZE = 100
 MAX_MEASURED = 1000  # More known values add little to r, a and s.

@@ -50,7 +50,8 @@ def groupings(verdicts: Verdicts, n_rows: int, declared: Indices | None) -> tupl
     found = [Grouping(guessed, is_declared=False)]
     if declared is not None:
         agreement = adjusted_rand_score(declared[verdicts.rows], guessed[verdicts.rows])
-        found = [Grouping(declared, is_declared=True), *(found if agreement < SAME_GROUPS else [])]
+        cutting_across = found if agreement < SAME_GROUPS else []
+        found = [Grouping(declared, is_declared=True), *cutting_across]
     return tuple(grouping for grouping in found if grouping.n_groups > 1)
 
 
